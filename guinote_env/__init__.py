@@ -1,0 +1,54 @@
+"""Guiñote: the game, and its environments for PettingZoo and Gymnasium."""
+
+from typing import Any
+
+import gymnasium
+import pettingzoo
+
+from guinote_env.agent import Agent
+from guinote_env.batch import Batch, Step
+from guinote_env.encoding import observation_fields, state_fields
+from guinote_env.envs.aec import GuinoteAEC
+from guinote_env.errors import GuinoteError, IllegalAction
+from guinote_env.events import Event
+from guinote_env.game import Game
+from guinote_env.match import Match
+from guinote_env.names import ACTION_NAMES
+from guinote_env.rules import Rules
+from guinote_env.snapshot import Snapshot
+from guinote_env.view import View, Views
+
+__all__ = [
+    "ACTION_NAMES",
+    "Agent",
+    "Batch",
+    "Event",
+    "Game",
+    "GuinoteError",
+    "IllegalAction",
+    "Match",
+    "Rules",
+    "Snapshot",
+    "Step",
+    "View",
+    "Views",
+    "env",
+    "observation_fields",
+    "state_fields",
+]
+
+
+def env(rules: Rules | None = None, **options: Any) -> GuinoteAEC:
+    """The PettingZoo environment, also registered as "guinote/guinote-v0"."""
+    return GuinoteAEC(rules, **options)
+
+
+pettingzoo.register("aec", "guinote/guinote-v0", entry_point="guinote_env:env")
+# It checks its own input. Gymnasium's wrappers would only hide `action_masks`.
+gymnasium.register(
+    "Guinote-v0",
+    entry_point="guinote_env.envs.single:GuinoteEnv",
+    vector_entry_point="guinote_env.envs.vector:GuinoteVectorEnv",
+    order_enforce=False,
+    disable_env_checker=True,
+)

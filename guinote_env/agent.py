@@ -1,0 +1,75 @@
+"""What an agent is, and the random one that the environments seat by default."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from guinote_env.engine.chance import derive
+from guinote_env.engine.random_play import random_actions
+from guinote_env.engine.state import Ints
+from guinote_env.errors import GuinoteError, brief
+from guinote_env.names import ACTION_NAMES
+from guinote_env.seeds import key_from
+from guinote_env.view import View, Views
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """Anything with `act`. docs/agents.md describes the optional methods."""
+
+    def act(self, view: View) -> str | int:
+        """The name or number of one of `view.legal_actions`."""
+
+
+def check_agent(name: str, agent: Any) -> Agent:
+    if isinstance(agent, type):
+        raise GuinoteError(f"{name} is a class: pass an instance, like {agent.__name__}()")
+    if not callable(getattr(agent, "act", None)):
+        raise GuinoteError(
+            f"{name} must have a method act(view), which {brief(agent)} lacks:"
+            " for a built-in agent, pass guinote_agents.load('heuristic')"
+        )
+    return agent
+
+
+class CompiledAgent(ABC):
+    """An agent of this project. Its choices are a kernel of views and seeds, safe in threads."""
+
+    name: str
+
+    def __init__(self, seed: int | None = None) -> None:
+        self.reset(seed)
+
+    def reset(self, seed: int | None = None) -> None:
+        self._key = key_from(seed)
+
+    def act(self, view: View) -> str:
+        if not isinstance(view, View):
+            raise GuinoteError(f"act takes game.view(seat), not {brief(view)}")
+        self._key = derive(self._key, -2)
+        return ACTION_NAMES[self.act_batch(Views._of(view._state), [self._key])[0]]
+
+    def act_batch(self, views: Views, seeds: ArrayLike) -> Ints:
+        keys = np.asarray(seeds)
+        if keys.shape != (len(views),) or (keys.dtype.kind not in "iu" and keys.size):
+            raise GuinoteError(f"act_batch needs one whole seed for each of its {len(views)} views")
+        if not views._states["legal"].all():
+            raise GuinoteError("it is not this seat's turn: pass game.view(game.to_move)")
+        return self._choose(views, keys.astype(np.int64))
+
+    @abstractmethod
+    def _choose(self, views: Views, seeds: Ints) -> Ints: ...
+
+    def __repr__(self) -> str:
+        return f"<agent {self.name}>"
+
+
+class RandomAgent(CompiledAgent):
+    """Any legal card, uniformly. It announces whatever it can, and declares at 101."""
+
+    name = "random-v1"
+
+    def _choose(self, views: Views, seeds: Ints) -> Ints:
+        return random_actions(views._states, seeds)

@@ -1,0 +1,41 @@
+"""The decorator that compiles a kernel, with a disk cache that cannot go stale."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Compiler:
+    """Compiles kernels that use only code from `folder` and from the folders of `base`.
+
+    Numba checks a cached function against its own file alone, though the machine code holds
+    its callees and constants too. It names the cache after the function, so a digest of all
+    these sources goes into that name.
+    """
+
+    def __init__(self, folder: Path, base: "Compiler | None" = None) -> None:
+        digest = hashlib.sha256(base.digest.encode() if base else b"")
+        for source in sorted(folder.glob("*.py")):
+            digest.update(source.read_bytes())
+        self.digest: str = digest.hexdigest()[:12]
+
+    def __call__(self, function: Function) -> Function:
+        """Compile a kernel that Python may call."""
+        return self._compile(function)
+
+    def inline(self, function: Function) -> Function:
+        """Compile a small kernel into each of its callers."""
+        return self._compile(function, forceinline=True)
+
+    def _compile(self, function: Function, **options: Any) -> Function:
+        function.__qualname__ += f"_{self.digest}"
+        compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+        return cast(Function, compiled)
+
+
+kernel = Compiler(Path(__file__).parent)

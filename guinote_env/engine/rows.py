@@ -1,0 +1,140 @@
+"""Kernels over the rows of an array of hands, each of which starts afresh when it ends."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guinote_env.engine.chance import derive, pick
+from guinote_env.engine.episode import deal_first_hand
+from guinote_env.engine.jit import kernel
+from guinote_env.engine.knowledge import erase
+from guinote_env.engine.observation_v1 import (
+    seat_in_focus,
+    write_full_state,
+    write_history,
+    write_mask,
+    write_observation,
+)
+from guinote_env.engine.play import allows, apply, chosen_action, skip_forced_turns, start_hand
+from guinote_env.engine.state import NONE, OVER, Bytes, Floats, Ints, States
+
+
+@kernel
+def deal_rows(states: States, keys: Ints, rows: Ints) -> None:
+    for row in rows:
+        keys[row] = derive(keys[row], -2)
+        deal_first_hand(states[row], keys[row])
+
+
+@kernel
+def first_illegal(legal: Ints, actions: Ints) -> int:
+    """The first row whose action is illegal, or NONE. A finished hand ignores its action."""
+    for row in range(len(legal)):
+        if legal[row] != 0 and not allows(legal[row], actions[row]):
+            return row
+    return NONE
+
+
+@kernel
+def pick_actions(start: int, stop: int, legal: Ints, key: int, actions: Ints) -> None:
+    for row in range(start, stop):
+        actions[row] = pick(derive(key, row), legal[row]) if legal[row] else NONE
+
+
+@kernel
+def step_rows(
+    start: int,
+    stop: int,
+    states: States,
+    keys: Ints,
+    legal: Ints,
+    actions: Ints,
+    skip_forced: bool,
+    autoreset: bool,
+    reward_points: bool,
+    observation: Bytes,
+    mask: Bytes,
+    to_move: Bytes,
+    reward: Floats,
+    done: NDArray[np.bool_],
+    points: NDArray[np.int16],
+    full_state: Bytes,
+    history: Bytes,
+) -> None:
+    """Apply checked actions and write the results. An empty array stands for "none"."""
+    for row in range(start, stop):
+        state = states[row]
+        ended = False
+        if len(actions) and state.phase != OVER:
+            apply(state, actions[row])
+            if skip_forced:
+                skip_forced_turns(state)
+            ended = state.phase == OVER
+        payoff = 0
+        if ended:
+            payoff = state.points[0] - state.points[1] if reward_points else 1 - 2 * state.winner
+        reward[row, 0], reward[row, 1] = payoff, -payoff
+        points[row, 0], points[row, 1] = state.points[0], state.points[1]
+        done[row] = state.phase == OVER
+        if ended and autoreset:
+            keys[row] = derive(keys[row], -2)
+            deal_first_hand(state, keys[row])
+
+        legal[row] = state.legal
+        to_move[row] = state.mover
+        seat = seat_in_focus(state)
+        write_observation(state, seat, observation[row])
+        write_mask(state, seat, mask[row])
+        if len(full_state):
+            write_full_state(state, full_state[row])
+        if len(history):
+            write_history(state, seat, history[row])
+
+
+@kernel
+def copy_rows(source: States, source_rows: Ints, target: States, target_rows: Ints) -> None:
+    for index in range(len(target_rows)):
+        target[target_rows[index]] = source[source_rows[index]]
+
+
+@kernel
+def erase_rows(states: States, rows: Ints, views: States) -> None:
+    """The mover's view of each row."""
+    for index, row in enumerate(rows):
+        erase(states, row, seat_in_focus(states[row]), views, index)
+
+
+@kernel
+def observe_views(views: States, observation: Bytes) -> None:
+    for row in range(len(views)):
+        write_observation(views[row], views[row].seat, observation[row])
+
+
+@kernel
+def mask_views(views: States, mask: Bytes) -> None:
+    for row in range(len(views)):
+        write_mask(views[row], views[row].seat, mask[row])
+
+
+@kernel
+def list_actions(states: States, actions: Bytes) -> None:
+    """Write each row's actions so far, padded with NONE."""
+    actions[:] = NONE
+    for row in range(len(states)):
+        length = 0
+        for index in range(states[row].log_length):
+            actions[row, length] = chosen_action(states[row], index)
+            length += actions[row, length] != NONE
+
+
+@kernel
+def replay_rows(states: States, leaders: Bytes, actions: Bytes) -> int:
+    """Return the first row with an illegal action, or NONE."""
+    for row in range(len(states)):
+        start_hand(states[row], leaders[row])
+        for action in actions[row]:
+            if action == NONE:
+                break
+            if not allows(states[row].legal, action):
+                return row
+            apply(states[row], action)
+    return NONE

@@ -1,0 +1,97 @@
+"""The arguments, spaces and reset options that all the environments share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from gymnasium import spaces
+
+from guinote_env.batch import REWARDS
+from guinote_env.encoding import DEFAULT_VERSION, check_version
+from guinote_env.engine import single
+from guinote_env.engine.cards import ACTIONS, CARDS
+from guinote_env.engine.knowledge import EVENT_KINDS
+from guinote_env.engine.observation_v1 import HISTORY_SHAPE, OBSERVATION_SIZE
+from guinote_env.engine.state import MAX_SEATS, Bytes, States
+from guinote_env.errors import GuinoteError, brief, nearest, one_of
+from guinote_env.game import Game
+from guinote_env.rules import OPTIONS, Rules, rules_from
+
+Observation: TypeAlias = dict[str, Bytes]
+
+RENDER_MODES = ["ansi", "human"]
+METADATA = {"name": "guinote_v0", "render_modes": RENDER_MODES, "render_fps": 2}
+
+
+@dataclass(frozen=True)
+class Settings:
+    rules: Rules
+    episode: str = "hand"
+    reward: str = "win"
+    on_illegal: str = "raise"
+    history: bool = False
+    observation_version: int = DEFAULT_VERSION
+    render_mode: str | None = None
+
+    @classmethod
+    def read(cls, rules: Rules | None, options: dict[str, Any]) -> Self:
+        own = [field.name for field in fields(cls)]
+        for name in options:
+            if name not in (*own, *OPTIONS):
+                hint = nearest(name, (*own, *OPTIONS))
+                raise GuinoteError(f"there is no option {brief(name)}: {hint}")
+        rules = rules_from(rules, **{name: options[name] for name in options if name in OPTIONS})
+        return cls(rules, **{name: options[name] for name in options if name in own})
+
+    def __post_init__(self) -> None:
+        one_of("episode", self.episode, ("hand", "match"))
+        one_of("reward", self.reward, REWARDS)
+        one_of("on_illegal", self.on_illegal, ("raise", "lose"))
+        one_of("render_mode", self.render_mode, (None, *RENDER_MODES))
+        check_version(self.observation_version)
+
+    def observation_space(self) -> spaces.Dict:
+        parts: dict[str, spaces.Space[Any]] = {
+            "observation": spaces.Box(0, 1, (OBSERVATION_SIZE,), np.int8),
+            "action_mask": spaces.Box(0, 1, (ACTIONS,), np.int8),
+        }
+        if self.history:
+            highest = np.array([len(EVENT_KINDS), MAX_SEATS, CARDS], np.int8)
+            parts["history"] = spaces.Box(0, np.broadcast_to(highest, HISTORY_SHAPE), dtype=np.int8)
+        if self.episode == "match":
+            highest = np.repeat(np.array([self.rules.garras, self.rules.cotos], np.int8), 2)
+            parts["score"] = spaces.Box(0, highest, dtype=np.int8)
+        return spaces.Dict(parts)
+
+    def opening(self, key: int, options: Mapping[str, Any] | None) -> Game:
+        """The first hand of the episode with this key, as the reset options change it."""
+        game, deals, leader = ((options or {}).get(name) for name in ("game", "deals", "leader"))
+        if game is None:
+            if leader is None:
+                leader = 0 if deals is not None else single.opening_leader(key, self.rules.players)
+            return Game(self.rules, key, deals=deals, leader=leader)
+        if deals is not None or leader is not None:
+            raise GuinoteError("a game has its own deals and leader: give one or the other")
+        if not isinstance(game, Game):
+            raise GuinoteError(f"the option 'game' must be a Game, not {brief(game)}")
+        if game.rules != self.rules:
+            raise GuinoteError(f"the game has {game.rules}, but this environment has {self.rules}")
+        if game.to_move is None:
+            raise GuinoteError("the game is over: start from one that is still being played")
+        return game.copy()
+
+    def show(self, text: str) -> str | None:
+        if self.render_mode == "human":
+            print(text, end="\n\n")
+        return text if self.render_mode == "ansi" else None
+
+
+def score_of(results: States, seat: int) -> Bytes:
+    """For each match: our garras, theirs, our cotos, theirs."""
+    sides = slice(None, None, -1 if seat % 2 else 1)
+    return np.concatenate([results["garras"][:, sides], results["cotos"][:, sides]], axis=1)
+
+
+def not_started() -> GuinoteError:
+    return GuinoteError("there is no episode in play: call reset() first")

@@ -1,0 +1,135 @@
+"""Many episodes at once, with agents in some or all of the seats."""
+
+import copy
+from collections.abc import Sequence
+
+import numpy as np
+
+from guinote_env.agent import Agent
+from guinote_env.engine import rows as row_kernels
+from guinote_env.engine import seated
+from guinote_env.engine.episode import EPISODE
+from guinote_env.engine.state import NONE, Ints, States, new_states
+from guinote_env.errors import GuinoteError, IllegalAction, brief
+from guinote_env.names import action_number
+from guinote_env.refusal import refusal
+from guinote_env.rules import Rules, blank_states
+from guinote_env.view import View, Views
+
+
+class Episodes:
+    """The Gymnasium environments and the arena both play through this.
+
+    An episode has two unrelated keys: one for its deals, one for the seeds that agents are given.
+    """
+
+    def __init__(
+        self, rules: Rules, size: int, agents: Sequence[Agent | None], *, matches: bool
+    ) -> None:
+        self.rules = rules
+        self.states = blank_states(rules, size)
+        self.results = np.zeros(size, EPISODE)
+        self.results["is_match"] = matches
+        self.agent_keys = np.zeros(size, np.int64)
+        self._agents = [
+            (agent, sum(1 << seat for seat, other in enumerate(agents) if other is agent))
+            for agent in {id(agent): agent for agent in agents if agent is not None}.values()
+        ]
+        self._agent_seats = sum(seats for _, seats in self._agents)
+        # For agents that have only `act`: by row and seat, the hand's number and its own copy.
+        self._copies: dict[int, dict[int, tuple[int, Agent]]] = {}
+
+    def start(self, rows: Ints, keys: Ints, agent_keys: Ints) -> None:
+        seated.start_rows(self.states, self.results, rows, keys)
+        self.agent_keys[rows] = agent_keys
+        self._forget(rows)
+
+    def start_next(self, rows: Ints) -> None:
+        seated.restart_rows(self.states, self.results, self.agent_keys, rows)
+        self._forget(rows)
+
+    def _forget(self, rows: Ints) -> None:
+        for row in rows.tolist() if self._copies else ():
+            self._copies.pop(row, None)
+
+    def check(self, rows: Ints, actions: Ints, culprit: str) -> None:
+        """Raise if any action is illegal. `culprit` starts the message, and may name the {row}."""
+        index = seated.first_refused(self.states, rows, actions)
+        if index != NONE:
+            row = int(rows[index])
+            raise refusal(self.states, row, int(actions[index]), culprit.format(row=row))
+
+    def apply(self, rows: Ints, actions: Ints) -> None:
+        seated.apply_turns(self.states, self.results, rows, actions)
+
+    def advance(self, skip_forced_of: int = 0) -> None:
+        """Let the agents play until each episode is over or waits for a seat that has none.
+
+        `skip_forced_of` is a set of such seats whose forced turns are played for them.
+        """
+        rows, seeds = np.empty((2, len(self.states)), np.int64)
+        turns = self.states, self.results, self.agent_keys
+        while True:
+            if skip_forced_of:
+                seated.collect_turns(*turns, skip_forced_of, True, rows, seeds)
+            if not seated.count_waiting(self.states, self.results, self._agent_seats):
+                return
+            for agent, seats in self._agents:
+                # A stateless agent loses nothing by missing a forced turn.
+                is_stateless = hasattr(agent, "act_batch")
+                found = seated.collect_turns(*turns, seats, is_stateless, rows, seeds)
+                if found:
+                    self._play(agent, rows[:found], seeds[:found].copy())
+
+    def _play(self, agent: Agent, rows: Ints, seeds: Ints) -> None:
+        erased = new_states(len(rows))
+        row_kernels.erase_rows(self.states, rows, erased)
+        culprit = f"{type(agent).__name__} chose an illegal action: "
+        if hasattr(agent, "act_batch"):
+            choices = agent.act_batch(Views._of(erased), seeds)
+        else:
+            choices = self._act_one_by_one(agent, rows, erased, seeds)
+        actions = self._numbers(choices, rows, culprit)
+        self.check(rows, actions, culprit)
+        self.apply(rows, actions)
+
+    def _act_one_by_one(
+        self, agent: Agent, rows: Ints, erased: States, seeds: Ints
+    ) -> list[str | int]:
+        choices = []
+        for index, row in enumerate(rows.tolist()):
+            view = View._of(erased, index, self.rules)
+            copies, hand = self._copies.setdefault(row, {}), self.results["hands"][row]
+            if view.seat not in copies or copies[view.seat][0] != hand:
+                copies[view.seat] = hand, _fresh_copy(agent, int(seeds[index]))
+            choices.append(copies[view.seat][1].act(view))
+        return choices
+
+    def _numbers(self, choices: Sequence[str | int], rows: Ints, culprit: str) -> Ints:
+        if isinstance(choices, str) or not hasattr(choices, "__len__") or len(choices) != len(rows):
+            raise GuinoteError(
+                f"act_batch must return one action for each of its {len(rows)} views,"
+                f" not {brief(choices)}"
+            )
+        if isinstance(choices, np.ndarray) and choices.dtype.kind in "iu" and choices.ndim == 1:
+            return choices.astype(np.int64)
+        numbers = np.empty(len(rows), np.int64)
+        for index, choice in enumerate(choices):
+            try:
+                numbers[index] = action_number(choice)
+            except IllegalAction:
+                raise refusal(self.states, rows[index], choice, culprit) from None
+        return numbers
+
+
+def _fresh_copy(agent: Agent, seed: int) -> Agent:
+    try:
+        twin = copy.deepcopy(agent)
+    except TypeError as error:
+        raise GuinoteError(
+            f"{type(agent).__name__} is copied for each seat of each hand, but {error}:"
+            " give it a __deepcopy__ that shares that part, or an act_batch"
+        ) from error
+    if hasattr(twin, "reset"):
+        twin.reset(seed % 2**32)  # what every library's generator accepts
+    return twin

@@ -1,0 +1,46 @@
+"""The errors that bad input raises, and helpers that word them."""
+
+import difflib
+import operator
+import reprlib
+from collections.abc import Collection, Iterable
+from typing import Any, TypeVar
+
+Choice = TypeVar("Choice")
+
+
+class GuinoteError(ValueError):
+    """Bad input. The message names the cause and the fix."""
+
+
+class IllegalAction(GuinoteError):
+    """An action that the rules do not allow now. Nothing has changed."""
+
+
+_brief = reprlib.Repr()
+_brief.maxstring = _brief.maxother = 60
+brief = _brief.repr
+
+
+def nearest(word: str, names: Iterable[str]) -> str:
+    """A hint for a misspelt name: the nearest valid one, or else all of them."""
+    names = list(names)
+    close = difflib.get_close_matches(word[:100].lower(), names, n=1, cutoff=0.6)
+    return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(names)}"
+
+
+def one_of(name: str, value: Choice, choices: Collection[Choice]) -> Choice:
+    if isinstance(value, bool) or value not in list(choices):
+        listed = ", ".join(map(repr, choices))
+        raise GuinoteError(f"{name} must be one of {listed}, not {brief(value)}")
+    return value
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        number = None
+    if number is None or isinstance(value, bool) or not low <= number <= high:
+        raise GuinoteError(f"{name} must be a whole number from {low} to {high:,}, not {brief(value)}")
+    return number

@@ -1,0 +1,115 @@
+"""A match: hands to garras, garras to cotos."""
+
+import copy
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from guinote_env.engine import single
+from guinote_env.engine.episode import EPISODE
+from guinote_env.engine.state import NONE
+from guinote_env.errors import IllegalAction
+from guinote_env.game import Deals, Game, set_deals
+from guinote_env.render import describe_score
+from guinote_env.rules import Rules, blank_states, rules_from
+from guinote_env.seeds import key_from
+from guinote_env.view import View
+
+
+class Match:
+    """Played like a `Game`. When a hand ends, the next one is dealt.
+
+    `deals` fixes the first hands, with one item for each as `Game` takes it. The rest, and the
+    first leader unless it is given, come from `seed`.
+    """
+
+    def __init__(
+        self,
+        rules: Rules | None = None,
+        seed: int | None = None,
+        *,
+        deals: Sequence[Deals] = (),
+        leader: int | None = None,
+    ) -> None:
+        self._rules = rules_from(rules)
+        self._key = key_from(seed)
+        self._fixed_deals = copy.deepcopy(list(deals))
+        self._score = np.zeros(1, EPISODE)
+        self._games: list[Game] = []
+        scratch = blank_states(self._rules)
+        for fixed in self._fixed_deals:  # refuse a bad deal now, not in mid-match
+            set_deals(scratch, fixed)
+        single.open_match(scratch, self._score, self._key)
+        self._deal(scratch["first_leader"].item() if leader is None else leader)
+
+    def _deal(self, leader: int) -> None:
+        number = len(self._games)
+        game = Game(self._rules, self._key, leader=leader)
+        single.shuffle(game._state, self._key, number)
+        if number < len(self._fixed_deals):
+            set_deals(game._state, self._fixed_deals[number])
+        single.start(game._state, game.leader)
+        self._games.append(game)
+
+    @property
+    def rules(self) -> Rules:
+        return self._rules
+
+    @property
+    def game(self) -> Game:
+        """A copy of the hand in play, or of the last one. Act through the match."""
+        return self._games[-1].copy()
+
+    @property
+    def games(self) -> list[Game]:
+        """Copies of all the hands so far, the one in play included."""
+        return [game.copy() for game in self._games]
+
+    @property
+    def garras(self) -> tuple[int, int]:
+        first, second = self._score["garras"][0].tolist()
+        return first, second
+
+    @property
+    def cotos(self) -> tuple[int, int]:
+        first, second = self._score["cotos"][0].tolist()
+        return first, second
+
+    @property
+    def winner(self) -> int | None:
+        side = self._score["winner"].item()
+        return None if side == NONE else side
+
+    @property
+    def to_move(self) -> int | None:
+        return self._games[-1].to_move
+
+    def legal_actions(self) -> list[str]:
+        return self._games[-1].legal_actions()
+
+    def view(self, seat: int) -> View:
+        """This seat's view of the hand in play."""
+        return self._games[-1].view(seat)
+
+    def apply(self, action: str | int) -> None:
+        if self.winner is not None:
+            raise IllegalAction("the match is over: no action is legal")
+        if self._games[-1]._apply(action) == NONE:
+            self._move_on()
+
+    def _move_on(self) -> None:
+        leader = single.score(self._games[-1]._state, self._score)
+        if self.winner is None:
+            self._deal(leader)
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin._score, twin._games = self._score.copy(), self.games
+        return twin
+
+    def __str__(self) -> str:
+        return f"{describe_score(self.garras, self.cotos)}\n{self._games[-1]}"
+
+    def __repr__(self) -> str:
+        return f"<Match {describe_score(self.garras, self.cotos)} winner={self.winner}>"

@@ -1,0 +1,62 @@
+"""Cards and actions as people write them."""
+
+import operator
+from collections.abc import Sequence
+
+from guinote_env.engine.bits import members_of
+from guinote_env.engine.cards import RANKS, deck_cards
+from guinote_env.errors import GuinoteError, IllegalAction, brief
+
+SUIT_LETTERS = "OCEB"
+SUIT_NAMES = ("oros", "copas", "espadas", "bastos")
+CARD_NAMES = tuple(f"{number}{suit}" for suit in SUIT_LETTERS for number in range(1, RANKS + 1))
+ACTION_NAMES = (
+    *CARD_NAMES,
+    *(f"sing {suit}" for suit in SUIT_LETTERS),
+    *("exchange", "declare", "ask", "pass"),
+)
+_NUMBERS = {name.lower(): number for number, name in enumerate(ACTION_NAMES)}
+
+
+def _number_of(name: str) -> int | None:
+    return _NUMBERS.get(" ".join(name.lower().split()))
+
+
+def action_number(action: str | int) -> int:
+    """The number of an action given by name, in any letter case, or by number."""
+    if isinstance(action, str):
+        number = _number_of(action)
+    else:
+        try:
+            number = None if isinstance(action, bool) else operator.index(action)
+        except TypeError:
+            number = None
+    if number is None or not 0 <= number < len(ACTION_NAMES):
+        raise IllegalAction(
+            f"{brief(action)} is not an action (write a name like '12E' or 'sing C',"
+            f" or a number from 0 to {len(ACTION_NAMES) - 1})"
+        )
+    return number
+
+
+def names_in(members: int) -> list[str]:
+    return [ACTION_NAMES[member] for member in members_of(int(members))]
+
+
+def read_deal(deal: Sequence[str], deck: int) -> list[int]:
+    """The cards of a deal, which must hold each card of the deck once."""
+    if isinstance(deal, str) or not hasattr(deal, "__len__"):
+        raise GuinoteError(f"a deal is a list of cards like ['1O', '12E', ...], not {brief(deal)}")
+    if len(deal) != deck:
+        raise GuinoteError(f"a deal must list all {deck} cards of the deck, not {len(deal)}")
+    missing = set(members_of(deck_cards(deck)))
+    cards: list[int] = []
+    for name in deal:
+        card = _number_of(name) if isinstance(name, str) else None
+        if card in cards:
+            raise GuinoteError(f"{name} is twice in the deal: list each card once")
+        if card is None or card not in missing:
+            raise GuinoteError(f"{brief(name)} is not a card of the {deck}-card deck, like '12E'")
+        missing.remove(card)
+        cards.append(card)
+    return cards

@@ -1,0 +1,73 @@
+"""The options of a table."""
+
+from dataclasses import dataclass, fields, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from guinote_env.engine.state import NONE, STATE, States, states_from
+from guinote_env.errors import GuinoteError, brief, nearest, one_of, whole_number
+
+PLAYERS = (2, 4)
+DECKS = (36, 40, 48)
+MAX_TO_WIN = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """Which Guiñote is played. docs/rules.md explains each option."""
+
+    players: int = 4
+    deck: int = 40
+    garras: int = 3
+    cotos: int = 2
+    auto_declare: bool = False
+    auto_announce: bool = False
+    open_cantes: bool = False
+    many_cantes: bool = False
+    exchange_any: bool = False
+
+    def __post_init__(self) -> None:
+        one_of("players", self.players, PLAYERS)
+        one_of("deck", self.deck, DECKS)
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if field.type is int:
+                value = whole_number(field.name, value, 1, MAX_TO_WIN)
+            elif isinstance(value, bool | np.bool_):
+                value = bool(value)
+            else:
+                raise GuinoteError(f"{field.name} must be True or False, not {brief(value)}")
+            object.__setattr__(self, field.name, value)
+
+
+OPTIONS = tuple(field.name for field in fields(Rules))
+
+
+def rules_from(rules: Rules | None, **options: Any) -> Rules:
+    """The given or default rules, with single options changed."""
+    if rules is not None and not isinstance(rules, Rules):
+        raise GuinoteError(f"rules must be like Rules(players=2), not {brief(rules)}")
+    for name in options:
+        if name not in OPTIONS:
+            raise GuinoteError(f"there is no option {brief(name)}: {nearest(name, OPTIONS)}")
+    return replace(rules or Rules(), **options) if options else rules or Rules()
+
+
+@lru_cache(maxsize=256)
+def _blank(rules: Rules) -> bytes:
+    state = np.zeros(1, STATE)
+    for name in OPTIONS:
+        state[name] = getattr(rules, name)
+    state["seat"] = state["deals"] = NONE
+    return state.tobytes()
+
+
+def blank_states(rules: Rules, size: int = 1) -> States:
+    """States that hold the rules and no cards."""
+    return states_from(_blank(rules) * size)
+
+
+def rules_of(states: States, row: int = 0) -> Rules:
+    return Rules(**{name: states[name][row].item() for name in OPTIONS})

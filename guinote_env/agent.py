@@ -55,9 +55,12 @@ class CompiledAgent(ABC):
         keys = np.asarray(seeds)
         if keys.shape != (len(views),) or (keys.dtype.kind not in "iu" and keys.size):
             raise GuinoteError(f"act_batch needs one whole seed for each of its {len(views)} views")
+        self._check(views)
+        return self._choose(views, keys.astype(np.int64))
+
+    def _check(self, views: Views) -> None:
         if not views._states["legal"].all():
             raise GuinoteError("it is not this seat's turn: pass game.view(game.to_move)")
-        return self._choose(views, keys.astype(np.int64))
 
     @abstractmethod
     def _choose(self, views: Views, seeds: Ints) -> Ints: ...

@@ -1,0 +1,104 @@
+"""The network `suit-residual-v1`: what it reads, and the shapes of its weights.
+
+It has one row for each suit, trumps first, and the rows share their weights. Its input is a plain
+selection from the observation, so that any runtime can make it from the tables here.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from guinote_env import observation_fields, state_fields
+from guinote_env.engine.cards import ACTIONS, CARDS, EXCHANGE, RANKS, SING, SUITS
+from guinote_env.engine.state import Ints
+
+NAME = "suit-residual-v1"
+OBSERVATION_VERSION = 1
+MAX_WIDTH, MAX_BLOCKS = 1024, 32
+
+SUIT_OUTPUTS = RANKS + 1  # its cards, and its cante
+TABLE_OUTPUTS = ACTIONS - EXCHANGE + 1  # the actions without a suit, and the chance of winning
+
+# By trump, the suit in each row.
+ROW_SUITS = np.array([[trump, *np.delete(np.arange(SUITS), trump)] for trump in range(SUITS)])
+# By trump, the action behind each output: 13 for each row, then those without a suit.
+OUTPUT_ACTIONS = np.array(
+    [
+        [action for suit in suits for action in (*range(RANKS * suit, RANKS * (suit + 1)), SING + suit)]
+        + list(range(EXCHANGE, ACTIONS))
+        for suits in ROW_SUITS
+    ]
+)
+TRUMP_START = observation_fields(OBSERVATION_VERSION)["trump"].start
+
+_FIELDS = state_fields(OBSERVATION_VERSION)  # the observation's fields come first in it
+
+
+class Inputs(NamedTuple):
+    """Positions in the observation."""
+
+    suits: Ints  # by trump, row and input
+    table: Ints
+
+
+def select_inputs(
+    planes: list[tuple[str, int]], suit_flags: list[tuple[str, int]], players: int
+) -> Inputs:
+    """Inputs from these (field, place) pairs, and from the scalars that every network reads.
+
+    House rules are left out, so a policy plays alike under all of them.
+    """
+    by_suit = np.array(
+        [
+            [
+                _FIELDS[field].start + CARDS * place + RANKS * suit + rank
+                for field, place in planes
+                for rank in range(RANKS)
+            ]
+            + [_FIELDS[field].start + SUITS * place + suit for field, place in suit_flags]
+            for suit in range(SUITS)
+        ]
+    )
+    scalars = {
+        **{f"{side}_tens": slice(0, 12) for side in ("our", "their")},
+        **{f"{side}_units": slice(None) for side in ("our", "their")},
+        "stock": slice(players - 1, None, players),
+        "leader": slice(0, players),
+        "best_seat": slice(1, players),
+        "hidden_20s": slice(0, 3 * players, 3),
+        "phase": slice(0, 4),
+        "arrastre": slice(None),
+        "vuelta": slice(None),
+        "deck": slice(None),
+    }
+    table = [np.r_[_FIELDS[field]][part] for field, part in scalars.items()]
+    return Inputs(np.ascontiguousarray(by_suit[ROW_SUITS]), np.concatenate(table))
+
+
+@cache
+def policy_inputs(players: int) -> Inputs:
+    planes = [(field, 0) for field in ("hand", "unseen", "face_up", "trick", "winning")]
+    # With two players the arrastre hides nothing, so there is nothing to rule out.
+    about_others = ("played", "shown") if players == 2 else ("played", "shown", "ruled_out")
+    planes += [(field, place) for field in about_others for place in range(1, players)]
+    return select_inputs(planes, [("suit_led", 0), ("sung", 0), ("my_hidden_20s", 0)], players)
+
+
+def weight_shapes(
+    inputs: Inputs, width: int, blocks: int, table_outputs: int = TABLE_OUTPUTS
+) -> dict[str, tuple[int, ...]]:
+    """A matrix is (inputs, outputs). docs/policy-format.md gives the computation."""
+    return {
+        "suit_in": (inputs.suits.shape[-1], width),
+        "table_in": (len(inputs.table), width),
+        "in_bias": (2, width),
+        "blocks": (blocks, 4, width, width),
+        "block_bias": (blocks, 2, width),
+        "summary": (2, width, width),
+        "summary_bias": (width,),
+        "suit_out": (width, SUIT_OUTPUTS),
+        "suit_out_bias": (SUIT_OUTPUTS,),
+        "table_out": (width, table_outputs),
+        "table_out_bias": (table_outputs,),
+    }

@@ -1,0 +1,119 @@
+"""Safetensors files with a JSON header, written atomically and read with suspicion."""
+
+import hashlib
+import json
+import os
+import secrets
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import safetensors
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from guinote_env import GuinoteError
+from guinote_env.errors import brief
+
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+
+MAX_BYTES = 2**31
+MAX_HEADER_BYTES = 2**20
+_HEADER_KEY = "guinote"
+_FIXES = {
+    "policy": "a policy file is made by `guinote export`",
+    "checkpoint": "a checkpoint is made by `guinote train`",
+}
+
+
+def release() -> str:
+    return version("guinote")
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Leave the old file or the new one, whenever the process or the machine dies."""
+    draft = path.parent / f".{path.name[:64]}.{secrets.token_hex(4)}.tmp"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise GuinoteError(f"cannot write {path}: {error.strerror}") from error
+
+
+def digest_of(arrays: Mapping[str, NDArray[Any]]) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(arrays):
+        digest.update(arrays[name].tobytes())
+    return digest.hexdigest()
+
+
+def write_tensors(
+    path: Path, kind: str, format_version: int, header: Mapping[str, Any], arrays: Arrays
+) -> None:
+    stamp = {"format": f"guinote-{kind}", "format_version": format_version}
+    text = json.dumps({**stamp, **header, "tensors_sha256": digest_of(arrays)})
+    write_atomically(path, safetensors.numpy.save(arrays, {_HEADER_KEY: text}))
+
+
+def read_tensors(path: Path, kind: str, format_version: int) -> tuple[dict[str, Any], Arrays]:
+    """The header and the arrays of a file of this kind, up to this version of its format."""
+    try:
+        _check_size(path, kind)
+        with safetensors.safe_open(path, "numpy") as file:
+            header = _read_header(path, kind, format_version, file.metadata() or {})
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    except OSError as error:
+        raise GuinoteError(f"cannot read {path}: {error.strerror or error}") from error
+    except (safetensors.SafetensorError, TypeError) as error:
+        raise _damaged(path, kind, str(error)) from error
+    if header.pop("tensors_sha256", None) != digest_of(arrays):
+        raise _damaged(path, kind, "its checksum is wrong")
+    return header, arrays
+
+
+def _damaged(path: Path, kind: str, detail: str) -> GuinoteError:
+    return GuinoteError(f"{path} is truncated or damaged ({detail}): get a new copy; {_FIXES[kind]}")
+
+
+def _foreign(path: Path, kind: str, what: str) -> GuinoteError:
+    return GuinoteError(f"{path} is not a Guiñote {kind} file ({what}): {_FIXES[kind]}")
+
+
+def _check_size(path: Path, kind: str) -> None:
+    size = path.stat().st_size
+    if not path.is_file():
+        raise _foreign(path, kind, "it is a folder" if path.is_dir() else "it is no plain file")
+    if size > MAX_BYTES:
+        raise _foreign(path, kind, f"it is over the limit of {MAX_BYTES:,} bytes")
+    with path.open("rb") as file:
+        start = file.read(9)
+    if len(start) < 9:
+        raise _damaged(path, kind, f"it has only {size} bytes")
+    if start[8:] != b"{" or int.from_bytes(start[:8], "little") > MAX_HEADER_BYTES:
+        raise _foreign(path, kind, "it has no safetensors header of up to 1 MiB")
+
+
+def _read_header(
+    path: Path, kind: str, format_version: int, metadata: Mapping[str, str]
+) -> dict[str, Any]:
+    try:
+        header = json.loads(metadata[_HEADER_KEY])
+        found_format, found_version = header.pop("format"), header.pop("format_version")
+    except (KeyError, ValueError, TypeError, AttributeError, RecursionError):
+        raise _foreign(path, kind, "it has no Guiñote header") from None
+    if found_format != f"guinote-{kind}":
+        raise _foreign(path, kind, f"its format is {brief(found_format)}")
+    if found_version not in range(1, format_version + 1):
+        raise GuinoteError(
+            f"{path} has format version {brief(found_version)}, and this release reads up to"
+            f" {format_version}: upgrade guinote"
+        )
+    return header

@@ -1,0 +1,29 @@
+"""95% intervals over deals. The two hands of a deal are not independent, so each deal counts once."""
+
+import math
+from typing import Any
+
+from numpy.typing import NDArray
+
+_Z = 1.959964
+
+
+def share_interval(shares: NDArray[Any]) -> tuple[float, float]:
+    """For a mean of values from 0 to 1.
+
+    As in Agresti and Coull's interval, about two deals lost and two won are added. That keeps it
+    honest when there are few deals, or when all came out alike.
+    """
+    size = len(shares) + _Z**2
+    centre = (shares.sum() + _Z**2 / 2) / size
+    variance = ((shares**2).sum() + _Z**2 / 2) / size - centre**2
+    margin = _Z * math.sqrt(variance / size)
+    return max(0.0, float(centre - margin)), min(1.0, float(centre + margin))
+
+
+def mean_interval(values: NDArray[Any]) -> tuple[float, float] | None:
+    """The normal approximation. None for a single value."""
+    if len(values) < 2:
+        return None
+    margin = _Z * values.std(ddof=1) / math.sqrt(len(values))
+    return float(values.mean() - margin), float(values.mean() + margin)

@@ -1,0 +1,76 @@
+"""A trained policy as an agent. It needs no torch."""
+
+import hashlib
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from guinote_agents.architecture import OUTPUT_ACTIONS, policy_inputs
+from guinote_agents.files import Arrays
+from guinote_agents.kernels.inference import Network, judge_views, policy_actions
+from guinote_agents.policy_file import PolicyHeader, read_policy
+from guinote_env import GuinoteError, View, Views
+from guinote_env.agent import CompiledAgent
+from guinote_env.engine.state import Floats, Ints
+from guinote_env.errors import one_of
+from guinote_env.names import action_number
+
+
+class PolicyAgent(CompiledAgent):
+    """Plays under any house rules, and declares exactly when its side has 101."""
+
+    def __init__(
+        self, header: PolicyHeader, weights: Arrays, name: str, seed: int | None = None
+    ) -> None:
+        super().__init__(seed)
+        self.name = name
+        self.sha256: str | None = None
+        self._header = header
+        arrays = {name: np.require(array, np.float32, "CW") for name, array in weights.items()}
+        self._network = Network(*policy_inputs(header.players), OUTPUT_ACTIONS, **arrays)
+
+    @classmethod
+    def from_file(cls, path: Path, seed: int | None = None, *, plays: str | None = None) -> Self:
+        header, weights = read_policy(path)
+        name = str(path)
+        if plays is not None:
+            header = header.model_copy(update={"plays": one_of("plays", plays, ("best", "sample"))})
+            name += f":plays={plays}"
+        agent = cls(header, weights, name, seed)
+        agent.sha256 = hashlib.sha256(path.read_bytes()).hexdigest()
+        return agent
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """The file's header."""
+        return self._header.model_dump()
+
+    def probabilities(self, view: View) -> dict[str, float]:
+        """How likely the network makes each legal action."""
+        probabilities = self._judge(view)[0][0]
+        return {name: float(probabilities[action_number(name)]) for name in view.legal_actions}
+
+    def win_chance(self, view: View) -> float:
+        """The network's estimate that this seat's side wins the hand, in self-play."""
+        return float(self._judge(view)[1][0])
+
+    def _judge(self, view: View) -> tuple[Floats, Floats]:
+        views = Views._of(view._state)
+        self._check(views)
+        return judge_views(self._network, views._states)
+
+    def _choose(self, views: Views, seeds: Ints) -> Ints:
+        return policy_actions(self._network, views._states, seeds, self._header.plays == "sample")
+
+    def _check(self, views: Views) -> None:
+        super()._check(views)
+        header, players, decks = self._header, views._states["players"], views._states["deck"]
+        fits = (players == header.players) & (decks[:, None] == header.decks).any(axis=1)
+        if not fits.all():
+            row = int(fits.argmin())
+            raise GuinoteError(
+                f"{self.name} is for {header.players} players with"
+                f" {' or '.join(map(str, header.decks))} cards, but this table has {players[row]}"
+                f" players and {decks[row]} cards: change the table, or train a policy for it"
+            )

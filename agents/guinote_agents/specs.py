@@ -1,0 +1,126 @@
+"""From a spec such as `heuristic`, `cpu.safetensors` or `mine:Bot:depth=2` to an agent."""
+
+import contextlib
+import importlib
+import inspect
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from guinote_agents.bots import HeuristicAgent
+from guinote_agents.policy import PolicyAgent
+from guinote_agents.team import Team
+from guinote_env import Agent, GuinoteError
+from guinote_env.agent import RandomAgent, check_agent
+from guinote_env.engine.chance import derive
+from guinote_env.errors import brief, nearest
+from guinote_env.seeds import key_from
+
+MAX_SPEC_LENGTH = 4096
+
+# Oldest first, so that a bare name means the newest version.
+_VERSIONS = (RandomAgent, HeuristicAgent)
+BUILT_IN = {agent.name.rpartition("-v")[0]: agent for agent in _VERSIONS} | {
+    agent.name: agent for agent in _VERSIONS
+}
+_OPTIONS_START = re.compile(r":(?=\s*\w+\s*=)")
+_IMPORT_PATH = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
+
+
+def load(spec: str | os.PathLike[str], seed: int | None = None) -> Agent:
+    """The agent that a spec names. `module:Class` imports that module, so trust the spec."""
+    if isinstance(spec, os.PathLike):
+        return PolicyAgent.from_file(Path(spec), seed)
+    if not isinstance(spec, str) or not 0 < len(spec.strip()) <= MAX_SPEC_LENGTH:
+        raise GuinoteError(
+            f"an agent's spec is text of 1 to {MAX_SPEC_LENGTH} characters, like 'heuristic',"
+            f" not {brief(spec)}"
+        )
+    parts = _split_partners(spec.strip())
+    if len(parts) == 1:
+        return _load_one(parts[0], seed)
+    if len(parts) > 2 or not all(parts):
+        raise GuinoteError(f"'+' joins two partners, like 'heuristic+random', not {brief(spec)}")
+    key = key_from(seed)
+    return Team([_load_one(part, derive(key, index)) for index, part in enumerate(parts)], parts)
+
+
+def _exists(path: str) -> bool:
+    return os.path.exists(os.path.expanduser(path))  # noqa: PTH110, PTH111 (these never raise)
+
+
+def _split_partners(spec: str) -> list[str]:
+    if _exists(_OPTIONS_START.split(spec)[0]) and "+" not in "".join(_OPTIONS_START.split(spec)[1:]):
+        return [spec]  # a file's name may hold a '+'
+    return [part.strip() for part in re.split(r"(?<!\d[eE])\+", spec)]
+
+
+def _load_one(spec: str, seed: int | None) -> Agent:
+    target, *rest = _OPTIONS_START.split(spec, maxsplit=1)
+    options = _read_options(rest[0]) if rest else {}
+    if built_in := BUILT_IN.get(target.lower()):
+        return _build(target, built_in, options, seed=seed)
+    if (imported := _IMPORT_PATH.fullmatch(target)) and not _exists(target):
+        module, name = imported.groups()
+        if module.lower() in BUILT_IN and not name[0].isupper():
+            raise GuinoteError(f"write {module}'s options as {module}:key=value, not {brief(spec)}")
+        agent = check_agent(spec, _build(target, _import(module, name), options))
+        if seed is not None and hasattr(agent, "reset"):
+            agent.reset(key_from(seed) % 2**32)
+        return agent
+    if _exists(target) or set(target) & set("./\\"):
+        path = Path(os.path.expanduser(target))  # noqa: PTH111
+        return _build(target, PolicyAgent.from_file, options, path=path, seed=seed)
+    raise GuinoteError(
+        f"there is no agent {brief(target)}: {nearest(target, BUILT_IN)}"
+        " (or give a policy file's path, or module:Class)"
+    )
+
+
+def _read_options(text: str) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for option in text.split(","):
+        key, equals, value = (part.strip() for part in option.partition("="))
+        if not equals or not key.isidentifier() or key in options:
+            raise GuinoteError(f"options are key=value,key=value with each key once, not {brief(text)}")
+        options[key] = _read_value(value)
+    return options
+
+
+def _read_value(text: str) -> bool | int | float | str:
+    if re.fullmatch(r"[-+]?[\d.]+([eE][-+]?\d+)?", text):
+        for number in (int, float):
+            with contextlib.suppress(ValueError):
+                return number(text)
+    return {"true": True, "false": False}.get(text.lower(), text)
+
+
+def _import(module_name: str, name: str) -> Callable[..., Any]:
+    try:
+        module = importlib.import_module(module_name)
+    except Exception as error:
+        is_missing = isinstance(error, ModuleNotFoundError) and error.name == module_name
+        fix = "put it in the current folder or on PYTHONPATH" if is_missing else "fix that module"
+        raise GuinoteError(f"cannot import {module_name} ({error!r}): {fix}") from error
+    if not callable(factory := getattr(module, name, None)):
+        classes = [key for key, value in vars(module).items() if isinstance(value, type)]
+        hint = nearest(name, classes) if classes else "define it there"
+        raise GuinoteError(f"{module_name} has no class {name}: {hint}")
+    return factory
+
+
+def _build(name: str, factory: Callable[..., Any], options: dict[str, Any], **given: Any) -> Any:
+    signature = inspect.signature(factory)
+    known = [key for key in signature.parameters if key not in given]
+    takes_any = any(each.kind is each.VAR_KEYWORD for each in signature.parameters.values())
+    for key in options:
+        if key not in known and not takes_any:
+            hint = nearest(key, known) if known else "it takes none"
+            raise GuinoteError(f"{name} has no option {key!r}: {hint}")
+    try:
+        signature.bind(**given, **options)
+    except TypeError as error:
+        raise GuinoteError(f"{name} is {error}: write {name}:key=value") from None
+    return factory(**given, **options)

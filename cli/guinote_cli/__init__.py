@@ -1,0 +1,3 @@
+"""The `guinote` command. Subcommands import their work when they run, so that help is instant."""
+
+__all__: list[str] = []

@@ -1,0 +1,54 @@
+"""The entry point: it lists the subcommands, and reports errors without a traceback."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from guinote_cli import evaluate, export, train
+
+app = typer.Typer(
+    help="Train, evaluate and export Guiñote players.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command("train")(train.train)
+app.command("export")(export.export)
+app.command("eval")(evaluate.evaluate)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"guinote {version('guinote')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the release.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app()
+    except Exception as error:
+        if os.environ.get("GUINOTE_TRACEBACK"):
+            raise
+        print(f"error: {_explain(error)}", file=sys.stderr)
+        sys.exit(1)
+
+
+def _explain(error: Exception) -> str:
+    from guinote_env import GuinoteError
+
+    if isinstance(error, GuinoteError | OSError):
+        return str(error)
+    return f"{type(error).__name__}: {error} (set GUINOTE_TRACEBACK=1 to see where)"

@@ -1,0 +1,92 @@
+"""The checkpoint file: all that a run needs to go on. Reading it needs no torch."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, Field, ValidationError
+
+from guinote_agents.files import Arrays, read_tensors, release, write_tensors
+from guinote_agents.policy_file import PolicyHeader
+from guinote_env import GuinoteError
+from guinote_train.recipe import Recipe
+
+FILE_NAME = "checkpoint.safetensors"
+FORMAT_VERSION = 1
+
+
+class Progress(BaseModel):
+    """How far a run has come."""
+
+    updates: int = Field(0, ge=0)
+    steps: int = Field(0, ge=0)
+    seconds: float = Field(0.0, ge=0)
+    win_rates: dict[str, float] = {}
+
+    def fraction(self, recipe: Recipe) -> float:
+        spent = self.seconds / (60 * recipe.minutes) if recipe.minutes else self.steps / (recipe.steps or 1)
+        return min(1.0, spent)
+
+
+class _Header(BaseModel):
+    release: str
+    recipe_name: str
+    overrides: dict[str, Any]
+    settings: dict[str, Any]
+    progress: Progress
+
+
+@dataclass
+class Checkpoint:
+    recipe_name: str
+    overrides: dict[str, Any]
+    recipe: Recipe
+    progress: Progress
+    arrays: Arrays
+
+    @classmethod
+    def read(cls, run: Path) -> Self:
+        """From a run's folder, or from the file itself."""
+        path = run / FILE_NAME if run.is_dir() else run
+        if not path.exists():
+            raise GuinoteError(f"there is no run in {run}: give the --out folder of `guinote train`")
+        fields, arrays = read_tensors(path, "checkpoint", FORMAT_VERSION)
+        try:
+            header = _Header.model_validate(fields)
+            recipe = Recipe.from_settings(header.settings)
+        except (ValidationError, GuinoteError) as error:
+            fault = error.errors()[0]["loc"][0] if isinstance(error, ValidationError) else error
+            raise GuinoteError(
+                f"{path} has a header that this release cannot use ({fault}): upgrade guinote"
+            ) from None
+        return cls(header.recipe_name, header.overrides, recipe, header.progress, arrays)
+
+    def write(self, run: Path) -> None:
+        header = _Header(
+            release=release(),
+            recipe_name=self.recipe_name,
+            overrides=self.overrides,
+            settings=self.recipe.settings(),
+            progress=self.progress,
+        )
+        write_tensors(run / FILE_NAME, "checkpoint", FORMAT_VERSION, header.model_dump(), self.arrays)
+
+    def part(self, prefix: str) -> Arrays:
+        named = self.arrays.items()
+        return {name.removeprefix(prefix): array for name, array in named if name.startswith(prefix)}
+
+    def policy(self, *, sample: bool = False) -> tuple[PolicyHeader, Arrays]:
+        """The actor alone."""
+        recipe = self.recipe
+        origin = {"release": release(), "recipe": self.recipe_name, "steps": self.progress.steps}
+        header = PolicyHeader.model_validate(
+            {
+                "width": recipe.network.width,
+                "blocks": recipe.network.blocks,
+                "players": recipe.rules.players,
+                "decks": [recipe.rules.deck],
+                "plays": "sample" if sample else "best",
+                "origin": origin | {"settings": recipe.settings()},
+            }
+        )
+        return header, self.part("model.actor.")

@@ -1,0 +1,150 @@
+"""Every setting of a training run. docs/training.md explains them."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from guinote_agents.architecture import MAX_BLOCKS, MAX_WIDTH
+from guinote_env import GuinoteError, Rules
+from guinote_env.errors import brief, nearest
+from guinote_env.rules import OPTIONS
+from guinote_env.seeds import MAX_SEED
+
+MAX_DECISIONS_IN_UPDATE = 2**22  # about 7 GB of experience
+
+
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("it should be a number")
+    return value
+
+
+def _lower_case(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+Whole = Annotated[int, BeforeValidator(_not_a_flag)]
+Real = Annotated[float, BeforeValidator(_not_a_flag)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class NetworkSettings(Section):
+    width: Whole = Field(64, ge=4, le=MAX_WIDTH, multiple_of=4)
+    blocks: Whole = Field(2, ge=1, le=MAX_BLOCKS)
+    critic_width: Whole = Field(64, ge=4, le=MAX_WIDTH, multiple_of=4)
+    critic_blocks: Whole = Field(2, ge=1, le=MAX_BLOCKS)
+    critic_draws: Whole = Field(0, ge=0, le=8)
+    precision: Annotated[Literal["auto", "float32", "bfloat16"], BeforeValidator(_lower_case)] = "auto"
+
+
+class PPOSettings(Section):
+    hands: Whole = Field(2048, ge=1, le=2**20)
+    turns: Whole = Field(32, ge=1, le=1024)
+    minibatch: Whole = Field(4096, ge=1, le=2**17)
+    epochs: Whole = Field(1, ge=1, le=100)
+    lr: Real = Field(2e-3, gt=0, le=1)
+    muon_lr: Real = Field(0.02, gt=0, le=1)
+    clip: Real = Field(0.2, gt=0, lt=1)
+    lam: Real = Field(0.7, ge=0, le=1)
+    entropy: Real = Field(0.03, ge=0, le=10)
+    final_entropy: Real = Field(0.005, ge=0, le=10)
+    shaping: Real = Field(1.0, ge=0, le=100)
+    win_weight: Real = Field(0.5, gt=0, le=100)
+
+    @model_validator(mode="after")
+    def _check_sizes(self) -> Self:
+        decisions = self.hands * self.turns
+        if not self.minibatch <= decisions <= MAX_DECISIONS_IN_UPDATE:
+            raise GuinoteError(
+                f"ppo.hands x ppo.turns is {decisions:,}, but must be from ppo.minibatch"
+                f" ({self.minibatch:,}) to {MAX_DECISIONS_IN_UPDATE:,}"
+            )
+        return self
+
+
+class LogSettings(Section):
+    checkpoint_seconds: Real = Field(30, ge=0)
+    evaluations: Whole = Field(10, ge=0, le=10_000)
+    evaluation_deals: Whole = Field(500, ge=1, le=10**6)
+
+
+class Recipe(Section):
+    seed: Whole = Field(0, ge=0, le=MAX_SEED)
+    steps: Whole | None = Field(None, ge=1, le=10**15)
+    minutes: Real | None = Field(None, gt=0)
+    threads: Whole | None = Field(None, ge=1, le=256)
+    rules: Annotated[Rules, BeforeValidator(lambda options: Rules(**options))] = Rules()
+    network: NetworkSettings = NetworkSettings()
+    ppo: PPOSettings = PPOSettings()
+    log: LogSettings = LogSettings()
+
+    @model_validator(mode="after")
+    def _check_budget(self) -> Self:
+        if (self.steps is None) == (self.minutes is None):
+            raise GuinoteError("a recipe needs one budget: set either steps or minutes")
+        if self.threads and self.threads > min(self.ppo.hands, self.ppo.minibatch // 2):
+            raise GuinoteError("threads must be at most ppo.hands, and at most half of ppo.minibatch")
+        return self
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> Self:
+        """From dotted names, such as {"ppo.lr": 1e-3}. Whatever is left out has its default."""
+        nested: dict[str, Any] = {}
+        for name, value in settings.items():
+            if name not in SETTING_NAMES:
+                raise GuinoteError(f"there is no setting {brief(name)}: {_suggest(name)}")
+            section, _, key = name.rpartition(".")
+            (nested.setdefault(section, {}) if section else nested)[key] = value
+        try:
+            return cls.model_validate(nested)
+        except ValidationError as error:
+            raise GuinoteError("; ".join(map(_explain, error.errors()))) from None
+
+    def settings(self) -> dict[str, Any]:
+        """All of them, by dotted name."""
+        return flatten(self.model_dump(exclude={"rules"}) | {"rules": asdict(self.rules)})
+
+
+_SECTIONS = {
+    "rules": OPTIONS,
+    "network": NetworkSettings.model_fields,
+    "ppo": PPOSettings.model_fields,
+    "log": LogSettings.model_fields,
+}
+SETTING_NAMES = (
+    *(name for name in Recipe.model_fields if name not in _SECTIONS),
+    *(f"{section}.{name}" for section, names in _SECTIONS.items() for name in names),
+)
+_SYNONYMS = {"learning_rate": "lr", "lambda": "lam", "gae_lambda": "lam", "batch_size": "minibatch"}
+
+
+def flatten(nested: Mapping[str, Any]) -> dict[str, Any]:
+    """One level of sections as dotted names in lower case."""
+    flat: dict[str, Any] = {}
+    for outer, content in nested.items():
+        is_section = isinstance(content, dict)
+        for inner, value in content.items() if is_section else [("", content)]:
+            name = (f"{outer}.{inner}" if is_section else outer).lower()
+            if name in flat:
+                raise GuinoteError(f"{brief(name)} is set twice, in different letter case: keep one")
+            flat[name] = value
+    return flat
+
+
+def _suggest(name: str) -> str:
+    last = name.rpartition(".")[2]
+    misplaced = [known for known in SETTING_NAMES if known.split(".")[-1] == _SYNONYMS.get(last, last)]
+    return nearest(misplaced[0] if misplaced else name, SETTING_NAMES)
+
+
+def _explain(fault: Any) -> str:
+    cause = fault.get("ctx", {}).get("error")
+    if isinstance(cause, GuinoteError):
+        return f"rules.{cause}" if fault["loc"] == ("rules",) else str(cause)
+    reason = str(cause) if cause else fault["msg"].replace("Input", "it")
+    return f"{'.'.join(fault['loc'])} cannot be {brief(fault['input'])}: {reason}"

@@ -1,0 +1,42 @@
+"""Starting and resuming a run."""
+
+import os
+from collections.abc import Callable, Mapping
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from guinote_env import GuinoteError
+from guinote_train.checkpoint import Progress
+from guinote_train.run_folder import claimed, new_run, resumed_run
+
+_EXTRA = ("torch", "tensorboard", "filelock")
+
+
+def train(
+    recipe: str | os.PathLike[str] | None,
+    out: str | os.PathLike[str],
+    *,
+    resume: bool = False,
+    settings: Mapping[str, Any] | None = None,
+    report: Callable[[Progress, float], None] | None = None,
+) -> Progress:
+    """Train by self-play into the folder `out`, from a shipped recipe's name or a TOML file.
+
+    `settings` overrides the recipe, as in {"ppo.lr": 1e-3}. `report` is called after each update
+    with the progress and the fraction done. Ctrl-C saves the run, then raises KeyboardInterrupt.
+    """
+    folder, open_run = Path(out), resumed_run if resume else new_run
+    open_run(recipe, settings or {}, folder)  # refuse bad input before anything is written
+    if missing := [name for name in _EXTRA if find_spec(name) is None]:
+        raise GuinoteError(
+            f"training needs {', '.join(missing)}: install the `train` extra, with"
+            " pip install '.[train]' in a clone, or pip install 'guinote[train] @ git+URL'"
+        )
+    with claimed(folder):
+        # Again, since another process may have written there before this one had the lock.
+        run = open_run(recipe, settings or {}, folder)
+        from guinote_train.loop import Loop
+
+        Loop(run, folder).run(report or (lambda _progress, _fraction: None))
+    return run.progress

@@ -19,7 +19,7 @@ from guinote_env.engine.legal import winning_cards
 from guinote_env.engine.random_play import routine_action
 from guinote_env.engine.state import MAX_SEATS, NONE, Ints, State, States, partner_of, seat_after
 
-_WORTH_A_TRUMP = 10  # points in the trick
+_WORTH_A_TRUMP = 10  # points that the trick would give away
 
 
 @kernel.inline
@@ -40,7 +40,7 @@ def _cheapest(state: State, cards: int) -> int:
     while cards:
         card = lowest(cards)
         cards &= cards - 1
-        worth = POINTS[card] + 6 * (SUIT_OF[card] == state.trump) + 15 * has(pairs, card)
+        worth = POINTS[card] + 11 * (SUIT_OF[card] == state.trump) + 15 * has(pairs, card)
         cost = 16 * worth + STRENGTH[card]
         if cost < lowest_cost:
             choice, lowest_cost = card, cost
@@ -80,7 +80,8 @@ def _sure_winners(state: State, cards: int) -> int:
 
 @kernel.inline
 def _lead(state: State, cards: int) -> int:
-    winners = _sure_winners(state, cards) if state.stock == 0 else 0
+    pairs = _unsung_pairs(state)
+    winners = _sure_winners(state, cards & ~pairs) if state.stock == 0 or pairs else 0
     return _richest(winners) if winners else _cheapest(state, cards)
 
 
@@ -96,9 +97,11 @@ def _follow(state: State, cards: int) -> int:
     if winners & spare:
         # The last player's card is safe, so he banks his best one.
         return _richest(winners & spare) if is_last else _cheapest(state, winners & spare)
-    if winners & ~pairs and (pairs or state.trick_points >= _WORTH_A_TRUMP):
+    discard = _cheapest(state, cards)
+    at_stake = state.trick_points + POINTS[discard]
+    if winners & ~pairs and (pairs or at_stake >= _WORTH_A_TRUMP):
         return _cheapest(state, winners & ~pairs)
-    return _cheapest(state, cards)
+    return discard
 
 
 @kernel

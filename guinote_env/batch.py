@@ -1,6 +1,5 @@
 """Thousands of hands stepped in one compiled call, for trainers."""
 
-import copy
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, Self
 
@@ -48,7 +47,7 @@ def read_actions(actions: ArrayLike, size: int) -> Ints:
             f"actions must be {size} whole numbers, one for each hand,"
             f" not {numbers.dtype} of shape {numbers.shape}"
         )
-    return np.require(numbers, np.int64, "CW")
+    return np.require(numbers, np.int64, ["C", "W"])
 
 
 class Batch:
@@ -151,8 +150,11 @@ class Batch:
         if not isinstance(out, Step):
             raise GuinoteError(f"out must be a Step that this batch returned, not {brief(out)}")
         for name, array, part in zip(Step._fields, out, self._layout, strict=True):
-            is_array = isinstance(array, np.ndarray) and array.flags.carray
-            if ((array.shape, array.dtype) if is_array else array is not None or None) != part:
+            if isinstance(array, np.ndarray):
+                fits = array.flags.carray and (array.shape, array.dtype) == part
+            else:
+                fits = array is None and part is None
+            if not fits:
                 wanted = f"a contiguous {np.dtype(part[1])} array of {part[0]}" if part else "None"
                 raise GuinoteError(f"out.{name} must be {wanted}, as this batch returns it")
 
@@ -192,16 +194,23 @@ class Batch:
         else:
             raise GuinoteError(f"restore takes a Snapshot or a Game, not {brief(source)}")
         if len(states) not in (1, len(chosen)):
-            raise GuinoteError(f"cannot put {len(states)} hands into {len(chosen)} rows: give `rows`")
-        kernels.copy_rows(states, np.arange(len(chosen)) % max(1, len(states)), self._states, chosen)
+            raise GuinoteError(
+                f"cannot put {len(states)} hands into {len(chosen)} rows: give `rows`"
+            )
+        kernels.copy_rows(
+            states, np.arange(len(chosen)) % max(1, len(states)), self._states, chosen
+        )
         self._keys[chosen] = keys
         return self.observe()
 
     def copy(self) -> Self:
-        twin = copy.copy(self)
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
         twin._states = states_from(self._states.tobytes())
         twin._keys, twin._legal = self._keys.copy(), self._legal.copy()
         return twin
+
+    __copy__ = copy
 
     def _rows(self, rows: ArrayLike | None) -> Ints:
         if rows is None:

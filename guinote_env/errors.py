@@ -42,5 +42,7 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
     except TypeError:
         number = None
     if number is None or isinstance(value, bool) or not low <= number <= high:
-        raise GuinoteError(f"{name} must be a whole number from {low} to {high:,}, not {brief(value)}")
+        raise GuinoteError(
+            f"{name} must be a whole number from {low} to {high:,}, not {brief(value)}"
+        )
     return number

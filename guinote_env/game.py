@@ -70,7 +70,9 @@ class Game(Position):
     def _apply(self, action: str | int) -> int:
         """Return the next mover, or NONE."""
         try:
-            number = action if type(action) is int and 0 <= action < ACTIONS else action_number(action)
+            number = (
+                action if type(action) is int and 0 <= action < ACTIONS else action_number(action)
+            )
         except IllegalAction:
             raise refusal(self._state, 0, action) from None
         mover = single.try_action(self._state, number)

@@ -1,7 +1,7 @@
 """A match: hands to garras, garras to cotos."""
 
-import copy
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Self
 
 import numpy as np
@@ -34,7 +34,7 @@ class Match:
     ) -> None:
         self._rules = rules_from(rules)
         self._key = key_from(seed)
-        self._fixed_deals = copy.deepcopy(list(deals))
+        self._fixed_deals = deepcopy(list(deals))
         self._score = np.zeros(1, EPISODE)
         self._games: list[Game] = []
         scratch = blank_states(self._rules)
@@ -104,9 +104,12 @@ class Match:
             self._deal(leader)
 
     def copy(self) -> Self:
-        twin = copy.copy(self)
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
         twin._score, twin._games = self._score.copy(), self.games
         return twin
+
+    __copy__ = copy
 
     def __str__(self) -> str:
         return f"{describe_score(self.garras, self.cotos)}\n{self._games[-1]}"

@@ -52,7 +52,9 @@ def rebuild(rules: Rules, seat: int, history: Sequence[Event]) -> States:
     if replayed != events:
         pairs = enumerate(zip(replayed, events, strict=False))
         index = next((index for index, (a, b) in pairs if a != b), min(len(replayed), len(events)))
-        raise GuinoteError(f"event {index} of the history is missing, or does not follow by the rules")
+        raise GuinoteError(
+            f"event {index} of the history is missing, or does not follow by the rules"
+        )
     if not sample_world(view, 0, new_states(1), 0, 0):
         raise GuinoteError("no deal agrees with this history: check the cards of each seat")
     return view
@@ -92,7 +94,9 @@ def _place_own_cards(hand: States, seat: int, events: Sequence[Event]) -> None:
                     raise GuinoteError("the history deals a card twice: check its 'draw' events")
                 order[position] = card
         if len(cards) < HAND_SIZE:
-            raise GuinoteError(f"a 'deal' event is followed by the seat's {HAND_SIZE} 'draw' events")
+            raise GuinoteError(
+                f"a 'deal' event is followed by the seat's {HAND_SIZE} 'draw' events"
+            )
 
 
 def _require_dealt(hand: States, events: Sequence[Event]) -> None:

@@ -50,7 +50,9 @@ class Snapshot:
         leaders = arrays["leaders"]
         if ((leaders < 0) | (leaders >= states["players"])).any():
             raise GuinoteError("a stored leader is not a seat")
-        row = kernels.replay_rows(states, leaders.astype(np.int8), arrays["actions"].astype(np.int8))
+        row = kernels.replay_rows(
+            states, leaders.astype(np.int8), arrays["actions"].astype(np.int8)
+        )
         if row != NONE:
             raise GuinoteError(f"stored hand {row} has an illegal action")
         return cls(states, arrays["keys"].astype(np.int64))

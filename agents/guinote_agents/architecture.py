@@ -25,7 +25,11 @@ ROW_SUITS = np.array([[trump, *np.delete(np.arange(SUITS), trump)] for trump in 
 # By trump, the action behind each output: 13 for each row, then those without a suit.
 OUTPUT_ACTIONS = np.array(
     [
-        [action for suit in suits for action in (*range(RANKS * suit, RANKS * (suit + 1)), SING + suit)]
+        [
+            action
+            for suit in suits
+            for action in (*range(RANKS * suit, RANKS * (suit + 1)), SING + suit)
+        ]
         + list(range(EXCHANGE, ACTIONS))
         for suits in ROW_SUITS
     ]

@@ -85,7 +85,9 @@ def evaluate(
     with _pool_for(seated, workers, executor) as pool:
         hands = play(pool, deals, False)
         whole_matches = play(pool, matches, True) if matches else None
-    files = {each.name: each.sha256 for each in seated if isinstance(each, PolicyAgent) and each.sha256}
+    files = {
+        each.name: each.sha256 for each in seated if isinstance(each, PolicyAgent) and each.sha256
+    }
     names = _name_of(first, a), _name_of(second, b)
     return Evaluation(names, files, rules, seed, hands, whole_matches)
 
@@ -108,7 +110,9 @@ def play_share(share: Share) -> Outcomes:
 
 
 def _agent_of(name: str, entrant: Entrant) -> Agent:
-    return load(entrant, 0) if isinstance(entrant, str | os.PathLike) else check_agent(name, entrant)
+    return (
+        load(entrant, 0) if isinstance(entrant, str | os.PathLike) else check_agent(name, entrant)
+    )
 
 
 def _is_users_object(entrant: Entrant, rules: Rules) -> bool:
@@ -123,7 +127,9 @@ def _name_of(agent: Agent, entrant: Entrant) -> str:
         return agent.name
     if isinstance(agent, Team):
         return "+".join(map(_name_of, agent.members, agent.specs))
-    return entrant if isinstance(entrant, str) else f"{type(agent).__module__}:{type(agent).__name__}"
+    return (
+        entrant if isinstance(entrant, str) else f"{type(agent).__module__}:{type(agent).__name__}"
+    )
 
 
 @contextmanager

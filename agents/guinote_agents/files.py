@@ -80,7 +80,9 @@ def read_tensors(path: Path, kind: str, format_version: int) -> tuple[dict[str, 
 
 
 def _damaged(path: Path, kind: str, detail: str) -> GuinoteError:
-    return GuinoteError(f"{path} is truncated or damaged ({detail}): get a new copy; {_FIXES[kind]}")
+    return GuinoteError(
+        f"{path} is truncated or damaged ({detail}): get a new copy; {_FIXES[kind]}"
+    )
 
 
 def _foreign(path: Path, kind: str, what: str) -> GuinoteError:

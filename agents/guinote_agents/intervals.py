@@ -1,4 +1,4 @@
-"""95% intervals over deals. The two hands of a deal are not independent, so each deal counts once."""
+"""95% intervals over deals. A deal's two hands are not independent, so it counts once."""
 
 import math
 from typing import Any

@@ -27,7 +27,9 @@ class PolicyAgent(CompiledAgent):
         self.name = name
         self.sha256: str | None = None
         self._header = header
-        arrays = {name: np.require(array, np.float32, "CW") for name, array in weights.items()}
+        arrays = {
+            name: np.require(array, np.float32, ["C", "W"]) for name, array in weights.items()
+        }
         self._network = Network(*policy_inputs(header.players), OUTPUT_ACTIONS, **arrays)
 
     @classmethod

@@ -6,7 +6,14 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from guinote_agents.architecture import MAX_BLOCKS, MAX_WIDTH, NAME, OBSERVATION_VERSION, policy_inputs, weight_shapes
+from guinote_agents.architecture import (
+    MAX_BLOCKS,
+    MAX_WIDTH,
+    NAME,
+    OBSERVATION_VERSION,
+    policy_inputs,
+    weight_shapes,
+)
 from guinote_agents.files import Arrays, read_tensors, write_tensors
 from guinote_env import GuinoteError
 from guinote_env.errors import brief
@@ -56,5 +63,7 @@ def _check_weights(path: Path, header: PolicyHeader, weights: Arrays) -> None:
     shapes = weight_shapes(inputs, header.width, header.blocks)
     if {name: array.shape for name, array in weights.items()} != shapes:
         raise GuinoteError(f"the weights of {path} do not fit its header: export it again")
-    if not all(array.dtype == np.float32 and np.isfinite(array).all() for array in weights.values()):
+    if not all(
+        array.dtype == np.float32 and np.isfinite(array).all() for array in weights.values()
+    ):
         raise GuinoteError(f"the weights of {path} are not finite float32 numbers: train it again")

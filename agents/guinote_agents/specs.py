@@ -52,7 +52,9 @@ def _exists(path: str) -> bool:
 
 
 def _split_partners(spec: str) -> list[str]:
-    if _exists(_OPTIONS_START.split(spec)[0]) and "+" not in "".join(_OPTIONS_START.split(spec)[1:]):
+    if _exists(_OPTIONS_START.split(spec)[0]) and "+" not in "".join(
+        _OPTIONS_START.split(spec)[1:]
+    ):
         return [spec]  # a file's name may hold a '+'
     return [part.strip() for part in re.split(r"(?<!\d[eE])\+", spec)]
 
@@ -84,7 +86,9 @@ def _read_options(text: str) -> dict[str, Any]:
     for option in text.split(","):
         key, equals, value = (part.strip() for part in option.partition("="))
         if not equals or not key.isidentifier() or key in options:
-            raise GuinoteError(f"options are key=value,key=value with each key once, not {brief(text)}")
+            raise GuinoteError(
+                f"options are key=value,key=value with each key once, not {brief(text)}"
+            )
         options[key] = _read_value(value)
     return options
 

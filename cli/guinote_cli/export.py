@@ -12,7 +12,9 @@ def export(
     sample: Annotated[
         bool, typer.Option("--sample", help="Draw actions at random, not always the best one.")
     ] = False,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing policy file.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace an existing policy file.")
+    ] = False,
 ) -> None:
     """Write a run's policy as one file that plays without torch."""
     import guinote_train

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 def train(
     out: Annotated[Path, typer.Option(help="The run's folder.")],
     recipe: Annotated[
-        str | None, typer.Argument(help="quick-2p, quick-4p or a TOML file. Optional with --resume.")
+        str | None,
+        typer.Argument(help="quick-2p, quick-4p or a TOML file. Optional with --resume."),
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint.")] = False,
     assignments: Annotated[

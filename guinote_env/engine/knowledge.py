@@ -1,7 +1,17 @@
 """What one seat knows: a state with the rest erased, and the events that it saw."""
 
 from guinote_env.engine.bits import lowest
-from guinote_env.engine.cards import ASK, CARDS, DECLARE, EXCHANGE, HAND_SIZE, PASS, SING, SUIT_OF, exchange_card
+from guinote_env.engine.cards import (
+    ASK,
+    CARDS,
+    DECLARE,
+    EXCHANGE,
+    HAND_SIZE,
+    PASS,
+    SING,
+    SUIT_OF,
+    exchange_card,
+)
 from guinote_env.engine.jit import kernel
 from guinote_env.engine.play import draw_position, face_up_position, full_stock
 from guinote_env.engine.state import (

@@ -175,7 +175,9 @@ def _count_sharings(view: State, unseen: int, allowed: Ints, free: Ints, ways: I
         card = nth(unseen, size - 1)
         for a in range(count(free[first]) + 1):
             for b in range(count(free[second]) + 1):
-                to_first, to_second, to_third = _ways_by_taker(view, allowed, ways, card, size, a, b)
+                to_first, to_second, to_third = _ways_by_taker(
+                    view, allowed, ways, card, size, a, b
+                )
                 ways[size, a, b] = to_first + to_second + to_third
     return ways[count(unseen), count(free[first]), count(free[second])]
 

@@ -34,7 +34,9 @@ class GuinoteAEC(AECEnv):  # type: ignore[misc]
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.observation_spaces = {name: self._settings.observation_space() for name in self._seats}
-        self.action_spaces: dict[str, Any] = {name: spaces.Discrete(ACTIONS) for name in self._seats}
+        self.action_spaces: dict[str, Any] = {
+            name: spaces.Discrete(ACTIONS) for name in self._seats
+        }
         self.state_space = spaces.Box(0, CARDS, (STATE_SIZE,), np.int8)
         self.agents: list[str] = []
         self._key = key_from(None)

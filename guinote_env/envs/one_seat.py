@@ -36,7 +36,8 @@ class OneSeat:
         opponent = RandomAgent(0) if opponent is None else check_agent("opponent", opponent)
         partner = opponent if partner is None else check_agent("partner", partner)
         agents: list[Agent | None] = [
-            partner if side_of(other) == side_of(self.seat) else opponent for other in range(players)
+            partner if side_of(other) == side_of(self.seat) else opponent
+            for other in range(players)
         ]
         agents[self.seat] = None
         self.episodes = Episodes(settings.rules, size, agents, matches=settings.episode == "match")
@@ -47,7 +48,9 @@ class OneSeat:
 
     def reset(self, keys: Ints, agent_keys: Ints, options: Mapping[str, Any] | None) -> Observation:
         is_fixed = options and options.keys() & {"game", "deals", "leader"}
-        openings = [self.settings.opening(key, options) for key in keys.tolist()] if is_fixed else []
+        openings = (
+            [self.settings.opening(key, options) for key in keys.tolist()] if is_fixed else []
+        )
         self._masks = None
         self.episodes.start(self._every_row, keys, agent_keys)
         for row, game in enumerate(openings):
@@ -81,8 +84,15 @@ class OneSeat:
         history = np.empty((size, *HISTORY_SHAPE), np.int8) if settings.history else _NO_HISTORY
         rewards = np.empty(size, np.float32)
         seated.report_seat(
-            *(episodes.states, episodes.results, self.seat, settings.reward == "points"),
-            *(observation, masks, history, rewards, self.ended),
+            episodes.states,
+            episodes.results,
+            self.seat,
+            settings.reward == "points",
+            observation,
+            masks,
+            history,
+            rewards,
+            self.ended,
         )
         self._masks = masks.copy()
         parts: dict[str, NDArray[np.int8]] = {"observation": observation, "action_mask": masks}

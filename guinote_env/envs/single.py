@@ -20,7 +20,7 @@ from guinote_env.rules import Rules
 class GuinoteEnv(gymnasium.Env[Observation, Any]):
     """docs/environments.md lists the options."""
 
-    metadata = dict(METADATA)
+    metadata = METADATA.copy()
 
     def __init__(
         self,

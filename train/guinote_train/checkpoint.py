@@ -18,13 +18,17 @@ FORMAT_VERSION = 1
 class Progress(BaseModel):
     """How far a run has come."""
 
-    updates: int = Field(0, ge=0)
-    steps: int = Field(0, ge=0)
-    seconds: float = Field(0.0, ge=0)
+    updates: int = Field(default=0, ge=0)
+    steps: int = Field(default=0, ge=0)
+    seconds: float = Field(default=0.0, ge=0)
     win_rates: dict[str, float] = {}
 
     def fraction(self, recipe: Recipe) -> float:
-        spent = self.seconds / (60 * recipe.minutes) if recipe.minutes else self.steps / (recipe.steps or 1)
+        spent = (
+            self.seconds / (60 * recipe.minutes)
+            if recipe.minutes
+            else self.steps / (recipe.steps or 1)
+        )
         return min(1.0, spent)
 
 
@@ -49,7 +53,9 @@ class Checkpoint:
         """From a run's folder, or from the file itself."""
         path = run / FILE_NAME if run.is_dir() else run
         if not path.exists():
-            raise GuinoteError(f"there is no run in {run}: give the --out folder of `guinote train`")
+            raise GuinoteError(
+                f"there is no run in {run}: give the --out folder of `guinote train`"
+            )
         fields, arrays = read_tensors(path, "checkpoint", FORMAT_VERSION)
         try:
             header = _Header.model_validate(fields)
@@ -69,11 +75,15 @@ class Checkpoint:
             settings=self.recipe.settings(),
             progress=self.progress,
         )
-        write_tensors(run / FILE_NAME, "checkpoint", FORMAT_VERSION, header.model_dump(), self.arrays)
+        write_tensors(
+            run / FILE_NAME, "checkpoint", FORMAT_VERSION, header.model_dump(), self.arrays
+        )
 
     def part(self, prefix: str) -> Arrays:
         named = self.arrays.items()
-        return {name.removeprefix(prefix): array for name, array in named if name.startswith(prefix)}
+        return {
+            name.removeprefix(prefix): array for name, array in named if name.startswith(prefix)
+        }
 
     def policy(self, *, sample: bool = False) -> tuple[PolicyHeader, Arrays]:
         """The actor alone."""

@@ -9,7 +9,11 @@ from guinote_train.checkpoint import Checkpoint
 
 
 def export(
-    run: str | os.PathLike[str], out: str | os.PathLike[str], *, sample: bool = False, force: bool = False
+    run: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    *,
+    sample: bool = False,
+    force: bool = False,
 ) -> Path:
     """Write the actor of a run's last checkpoint. With `sample` it draws its actions at random.
 
@@ -21,7 +25,9 @@ def export(
         try:
             read_policy(path)
         except GuinoteError:
-            raise GuinoteError(f"{path} exists and is no policy file: choose another --out") from None
+            raise GuinoteError(
+                f"{path} exists and is no policy file: choose another --out"
+            ) from None
         if not force:
             raise GuinoteError(f"{path} exists: choose another --out, or add --force to replace it")
     write_policy(path, header, weights)

@@ -56,7 +56,9 @@ class Loop:
         with (
             _one_torch_thread(),
             _stop_requests() as stop,
-            ThreadPoolExecutor(self._threads, initializer=torch.set_num_threads, initargs=(1,)) as pool,
+            ThreadPoolExecutor(
+                self._threads, initializer=torch.set_num_threads, initargs=(1,)
+            ) as pool,
         ):
             self._capture().write(self._folder)
             # TensorBoard drops what a killed run had logged after its last checkpoint.

@@ -51,7 +51,9 @@ class SuitNetwork(nn.Module):
         for matrices, biases in zip(self.blocks.to(kind), self.block_bias.to(kind), strict=True):
             from_trump, from_plain, to_rows, own = matrices
             mix_bias, row_bias = biases
-            shared = torch.addmm(row_bias, _mix_suits(rows, from_trump, from_plain, mix_bias), to_rows)
+            shared = torch.addmm(
+                row_bias, _mix_suits(rows, from_trump, from_plain, mix_bias), to_rows
+            )
             rows = rows + (rows @ own).add_(shared).relu_()
         return rows
 

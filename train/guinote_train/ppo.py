@@ -35,8 +35,13 @@ class PPO:
     def __init__(self, recipe: Recipe, threads: int, hands: Snapshot | None = None) -> None:
         self.recipe = recipe
         self.model = Model(recipe)
-        self.optimisers = {"actor": Optimiser(self.model.actor), "critic": Optimiser(self.model.critic)}
-        self._table = self_play_batch(recipe.rules, recipe.ppo.hands, derive(recipe.seed, _DEALS_STREAM))
+        self.optimisers = {
+            "actor": Optimiser(self.model.actor),
+            "critic": Optimiser(self.model.critic),
+        }
+        self._table = self_play_batch(
+            recipe.rules, recipe.ppo.hands, derive(recipe.seed, _DEALS_STREAM)
+        )
         if hands is not None:
             self._table.restore(hands)
         self._shares = np.array_split(np.arange(recipe.ppo.hands), threads)
@@ -69,14 +74,18 @@ class PPO:
         minibatches = settings.hands * settings.turns // settings.minibatch
         for _ in range(settings.epochs):
             orders = [shuffler.permutation(len(each.outputs)) for each in experiences]
-            for parts in zip(*(np.array_split(order, minibatches) for order in orders), strict=True):
+            for parts in zip(
+                *(np.array_split(order, minibatches) for order in orders), strict=True
+            ):
                 learning = [
                     pool.submit(self.gradients, experience, rows, entropy_bonus)
                     for experience, rows in zip(experiences, parts, strict=True)
                 ]
                 shares = [job.result() for job in learning]
                 stepping = {
-                    name: pool.submit(optimiser.step, [getattr(each, name) for each in shares], *rates)
+                    name: pool.submit(
+                        optimiser.step, [getattr(each, name) for each in shares], *rates
+                    )
                     for name, optimiser in self.optimisers.items()
                 }
                 for name, job in stepping.items():

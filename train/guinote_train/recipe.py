@@ -34,27 +34,29 @@ class Section(BaseModel):
 
 
 class NetworkSettings(Section):
-    width: Whole = Field(64, ge=4, le=MAX_WIDTH, multiple_of=4)
-    blocks: Whole = Field(2, ge=1, le=MAX_BLOCKS)
-    critic_width: Whole = Field(64, ge=4, le=MAX_WIDTH, multiple_of=4)
-    critic_blocks: Whole = Field(2, ge=1, le=MAX_BLOCKS)
-    critic_draws: Whole = Field(0, ge=0, le=8)
-    precision: Annotated[Literal["auto", "float32", "bfloat16"], BeforeValidator(_lower_case)] = "auto"
+    width: Whole = Field(default=64, ge=4, le=MAX_WIDTH, multiple_of=4)
+    blocks: Whole = Field(default=2, ge=1, le=MAX_BLOCKS)
+    critic_width: Whole = Field(default=64, ge=4, le=MAX_WIDTH, multiple_of=4)
+    critic_blocks: Whole = Field(default=2, ge=1, le=MAX_BLOCKS)
+    critic_draws: Whole = Field(default=0, ge=0, le=8)
+    precision: Annotated[Literal["auto", "float32", "bfloat16"], BeforeValidator(_lower_case)] = (
+        "auto"
+    )
 
 
 class PPOSettings(Section):
-    hands: Whole = Field(2048, ge=1, le=2**20)
-    turns: Whole = Field(32, ge=1, le=1024)
-    minibatch: Whole = Field(4096, ge=1, le=2**17)
-    epochs: Whole = Field(1, ge=1, le=100)
-    lr: Real = Field(2e-3, gt=0, le=1)
-    muon_lr: Real = Field(0.02, gt=0, le=1)
-    clip: Real = Field(0.2, gt=0, lt=1)
-    lam: Real = Field(0.7, ge=0, le=1)
-    entropy: Real = Field(0.03, ge=0, le=10)
-    final_entropy: Real = Field(0.005, ge=0, le=10)
-    shaping: Real = Field(1.0, ge=0, le=100)
-    win_weight: Real = Field(0.5, gt=0, le=100)
+    hands: Whole = Field(default=2048, ge=1, le=2**20)
+    turns: Whole = Field(default=32, ge=1, le=1024)
+    minibatch: Whole = Field(default=4096, ge=1, le=2**17)
+    epochs: Whole = Field(default=1, ge=1, le=100)
+    lr: Real = Field(default=2e-3, gt=0, le=1)
+    muon_lr: Real = Field(default=0.02, gt=0, le=1)
+    clip: Real = Field(default=0.2, gt=0, lt=1)
+    lam: Real = Field(default=0.7, ge=0, le=1)
+    entropy: Real = Field(default=0.03, ge=0, le=10)
+    final_entropy: Real = Field(default=0.005, ge=0, le=10)
+    shaping: Real = Field(default=1.0, ge=0, le=100)
+    win_weight: Real = Field(default=0.5, gt=0, le=100)
 
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
@@ -68,16 +70,16 @@ class PPOSettings(Section):
 
 
 class LogSettings(Section):
-    checkpoint_seconds: Real = Field(30, ge=0)
-    evaluations: Whole = Field(10, ge=0, le=10_000)
-    evaluation_deals: Whole = Field(500, ge=1, le=10**6)
+    checkpoint_seconds: Real = Field(default=30, ge=0)
+    evaluations: Whole = Field(default=10, ge=0, le=10_000)
+    evaluation_deals: Whole = Field(default=500, ge=1, le=10**6)
 
 
 class Recipe(Section):
-    seed: Whole = Field(0, ge=0, le=MAX_SEED)
-    steps: Whole | None = Field(None, ge=1, le=10**15)
-    minutes: Real | None = Field(None, gt=0)
-    threads: Whole | None = Field(None, ge=1, le=256)
+    seed: Whole = Field(default=0, ge=0, le=MAX_SEED)
+    steps: Whole | None = Field(default=None, ge=1, le=10**15)
+    minutes: Real | None = Field(default=None, gt=0)
+    threads: Whole | None = Field(default=None, ge=1, le=256)
     rules: Annotated[Rules, BeforeValidator(lambda options: Rules(**options))] = Rules()
     network: NetworkSettings = NetworkSettings()
     ppo: PPOSettings = PPOSettings()
@@ -88,7 +90,9 @@ class Recipe(Section):
         if (self.steps is None) == (self.minutes is None):
             raise GuinoteError("a recipe needs one budget: set either steps or minutes")
         if self.threads and self.threads > min(self.ppo.hands, self.ppo.minibatch // 2):
-            raise GuinoteError("threads must be at most ppo.hands, and at most half of ppo.minibatch")
+            raise GuinoteError(
+                "threads must be at most ppo.hands, and at most half of ppo.minibatch"
+            )
         return self
 
     @classmethod
@@ -131,14 +135,18 @@ def flatten(nested: Mapping[str, Any]) -> dict[str, Any]:
         for inner, value in content.items() if is_section else [("", content)]:
             name = (f"{outer}.{inner}" if is_section else outer).lower()
             if name in flat:
-                raise GuinoteError(f"{brief(name)} is set twice, in different letter case: keep one")
+                raise GuinoteError(
+                    f"{brief(name)} is set twice, in different letter case: keep one"
+                )
             flat[name] = value
     return flat
 
 
 def _suggest(name: str) -> str:
     last = name.rpartition(".")[2]
-    misplaced = [known for known in SETTING_NAMES if known.split(".")[-1] == _SYNONYMS.get(last, last)]
+    misplaced = [
+        known for known in SETTING_NAMES if known.split(".")[-1] == _SYNONYMS.get(last, last)
+    ]
     return nearest(misplaced[0] if misplaced else name, SETTING_NAMES)
 
 

@@ -36,7 +36,9 @@ def read_settings(recipe: str | os.PathLike[str]) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, UnicodeError) as error:
         raise GuinoteError(f"{recipe} is not valid TOML: {error}") from None
     except RecursionError:
-        raise GuinoteError(f"{recipe} nests too deeply: a recipe has one level of [sections]") from None
+        raise GuinoteError(
+            f"{recipe} nests too deeply: a recipe has one level of [sections]"
+        ) from None
 
 
 def _decode(content: bytes) -> str:
@@ -54,7 +56,9 @@ def read_overrides(assignments: Iterable[str]) -> dict[str, Any]:
     for assignment in assignments:
         name, equals, text = (part.strip().lower() for part in assignment.partition("="))
         if not equals:
-            raise GuinoteError(f"write a setting as name=value, like ppo.lr=1e-3, not {brief(name)}")
+            raise GuinoteError(
+                f"write a setting as name=value, like ppo.lr=1e-3, not {brief(name)}"
+            )
         try:
             overrides[name] = tomllib.loads(f"value = {text}")["value"]
         except (ValueError, RecursionError):

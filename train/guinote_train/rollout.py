@@ -83,7 +83,9 @@ class SelfPlay:
             rewards[:, turn] = step.reward[:, 0], (new_lead - lead) / POINTS_PER_UNIT
             done[turn], lead = step.done, np.where(step.done, 0, new_lead)
 
-        returns = np.stack([lambda_returns(rewards[i], values[i], signs, done, lam) for i in (0, 1)])
+        returns = np.stack(
+            [lambda_returns(rewards[i], values[i], signs, done, lam) for i in (0, 1)]
+        )
         errors = returns - values[:, :-1]
         advantages = errors[0] + shaping * errors[1]
         # The hand's real outcome. Only where it is still being played does the critic stand in.
@@ -96,6 +98,8 @@ class SelfPlay:
             log_probabilities=log_probabilities.ravel(),
             advantages=((advantages - advantages.mean()) / (advantages.std() + 1e-8)).ravel(),
             value_targets=returns.reshape(2, -1).T,
-            win_targets=(outcomes.ravel() + 1) / 2,
-            explained_variance=float(1 - (outcomes - values[0, :-1]).var() / (outcomes.var() + 1e-8)),
+            win_targets=(outcomes.ravel() + 1) / np.float32(2),
+            explained_variance=float(
+                1 - (outcomes - values[0, :-1]).var() / (outcomes.var() + 1e-8)
+            ),
         )

@@ -52,7 +52,7 @@ def sample_actions(
         choices = 0
         for output in range(ACTIONS):
             legal[row, output] = masks[row, output_actions[trumps[row], output]]
-            choices |= np.int64(legal[row, output]) << output
+            choices |= legal[row, output] << output
         soften(logits[row], choices)
         outputs[row] = draw_action(logits[row], choices, derive(key, row))
         log_probabilities[row] = np.log(max(logits[row, outputs[row]], 1e-30))

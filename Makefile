@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PLAYERS ?= 2
+RUN := runs/demo-$(PLAYERS)p-$(shell date +%Y%m%d-%H%M%S)
+
+.PHONY: demo test test-full lint bench install
+
+demo: install
+	$(BIN)/guinote train quick-$(PLAYERS)p --out $(RUN)
+	$(BIN)/guinote export $(RUN) --out $(RUN)/policy.safetensors
+	$(BIN)/guinote eval $(RUN)/policy.safetensors random --players $(PLAYERS) --seed 1
+	$(BIN)/guinote eval $(RUN)/policy.safetensors heuristic --players $(PLAYERS) --seed 1
+
+test: install
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+test-full: install
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --full
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install
+	$(BIN)/pip install --quiet --editable '.[bench]'
+	$(BIN)/python -m benchmarks.speed --write
+	$(BIN)/python -m benchmarks.strength --write
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet torch==2.13.0 --editable '.[train,dev]'
+	touch $@

@@ -1,0 +1,63 @@
+"""What the bots and the quick recipes win: `python -m benchmarks.strength [--write]`."""
+
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.page import GUINOTE, machine, publish, table
+from guinote_agents import Evaluation, evaluate
+from guinote_env import Rules
+from guinote_train import export
+
+TRAINING_SEEDS = (1, 2, 3)
+DEALS = 10_000
+FINAL_SEED = 20_261_225  # tune on any other
+HEURISTIC_TARGETS, QUICK_TARGETS = {2: 0.95, 4: 0.83}, {2: 0.70, 4: 0.66}
+
+
+def won(result: Evaluation) -> str:
+    return "{:.1%} ({:.1%} to {:.1%})".format(result.win_rate, *result.ci95)
+
+
+def heuristic_row(players: int) -> list[str]:
+    result = evaluate("heuristic", "random", Rules(players=players), DEALS, FINAL_SEED)
+    target = f"{HEURISTIC_TARGETS[players]:.0%}"
+    return ["`heuristic`", "`random`", str(players), won(result), target, ""]
+
+
+def quick_rows(players: int, folder: Path) -> list[list[str]]:
+    recipe, runs = f"quick-{players}p", []
+    for seed in TRAINING_SEEDS:
+        run, start = folder / f"{recipe}-{seed}", time.perf_counter()
+        subprocess.run([GUINOTE, "train", recipe, f"--out={run}", f"--seed={seed}"], check=True)
+        seconds = time.perf_counter() - start
+        policy = export(run, run / "policy.safetensors")
+        runs.append(
+            (
+                evaluate(policy, "heuristic", Rules(players=players), DEALS, FINAL_SEED),
+                seed,
+                seconds,
+            )
+        )
+    median = sorted(runs, key=lambda run: run[0].win_rate)[len(runs) // 2][1]
+    return [
+        [
+            f"`{recipe}`, seed {seed}" + (" (the median)" if seed == median else ""),
+            "`heuristic`",
+            str(players),
+            won(result),
+            f"{QUICK_TARGETS[players]:.0%}" if seed == median else "",
+            f"{seconds:.0f} s",
+        ]
+        for result, seed, seconds in runs
+    ]
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = [heuristic_row(2), heuristic_row(4)]
+        rows += quick_rows(2, Path(scratch)) + quick_rows(4, Path(scratch))
+    header = ["agent", "against", "players", "hands won (95% interval)", "target", "training"]
+    method = f"Default rules, {DEALS:,} duplicate deals from seed {FINAL_SEED}. {machine('torch')}"
+    publish("strength", f"{table(header, rows)}\n\n{method}")

@@ -1,0 +1,52 @@
+"""Agents as users write them."""
+
+import os
+import random
+
+from guinote_env import ACTION_NAMES
+
+
+class Dice:
+    def __init__(self, careful=True, label="", depth=0, rate=0.0):
+        self.settings = careful, label, depth, rate
+
+    def reset(self, seed):
+        self.rng = random.Random(seed)
+
+    def act(self, view):
+        return self.rng.choice([action for action in view.legal_actions if action != "declare"])
+
+
+class First:
+    def act(self, view):
+        return ACTION_NAMES.index(view.legal_actions[0])
+
+
+class FirstInBulk(First):
+    def act_batch(self, views, seeds):
+        return views.action_masks().argmax(axis=1)
+
+
+class Elsewhere(First):
+    def __init__(self, not_in):
+        self.not_in = not_in
+
+    def act(self, view):
+        assert os.getpid() != self.not_in
+        return super().act(view)
+
+
+class Chatty(First):
+    def act(self, view):
+        print("thinking")
+        return super().act(view)
+
+
+class Cheat:
+    def act(self, view):
+        return "13O"
+
+
+class Broken:
+    def act(self, view):
+        return 1 / 0

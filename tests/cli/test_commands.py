@@ -1,0 +1,103 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from guinote_agents import evaluate
+from guinote_env import Rules
+from guinote_train import train
+from guinote_train.checkpoint import Checkpoint
+from tests.support import ROOT, SAMPLES, TINY, same
+
+
+def command(*arguments, without=()):
+    start = f"import sys; sys.modules.update(dict.fromkeys({without!r}));"
+    start += "from guinote_cli.main import main; main()"
+    return [sys.executable, "-P", "-c", start, *map(str, arguments)]
+
+
+def guinote(*arguments, cwd=ROOT / "tests" / "agents", without=()):
+    return subprocess.run(
+        command(*arguments, without=without), cwd=cwd, capture_output=True, text=True, timeout=300
+    )
+
+
+def flags(settings):
+    return [f"--set={name}={value}" for name, value in settings.items()]
+
+
+def test_train_export_eval(tmp_path):
+    assert "100%" in guinote("train", "quick-2p", "--out", "run", *flags(TINY), cwd=tmp_path).stderr
+    assert (
+        "Wrote" in guinote("export", "run", "--out", "cpu", cwd=tmp_path, without=["torch"]).stdout
+    )
+    text = guinote(
+        "eval", "cpu", "random", "--players", 2, "--deals", 50, "--matches", 2, cwd=tmp_path
+    )
+    result = evaluate(tmp_path / "cpu", "random", Rules(players=2), 50)
+    low, high = result.ci95
+    assert f"{result.win_rate:.1%}  (95% interval {low:.1%} to {high:.1%})" in text.stdout
+    assert "matches won" in text.stdout
+
+
+def test_json_is_one_object_whatever_a_users_agent_prints():
+    done = guinote(
+        "eval", "mine:Chatty", "heuristic", "--deals", 6, "--open-cantes", "--json", "--per-deal"
+    )
+    report = json.loads(done.stdout)
+    expected = evaluate(
+        "tests.agents.mine:First", "heuristic", Rules(open_cantes=True), 6, workers=1
+    )
+    assert (report["win_rate"], report["ci95"]) == (expected.win_rate, list(expected.ci95))
+    assert (report["hands"], report["per_deal"]) == (12, expected.per_deal())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("eval heuristc random", "did you mean 'heuristic'"),
+        ("eval random random --players 3", "players must be one of 2, 4"),
+        ("eval mine:Broken random --deals 2", "ZeroDivisionError"),
+        (f"eval {SAMPLES}/policy-v1.safetensors random", "is for 2 players"),
+        ("train quick-2p --out nowhere --set ppo.lrr=1", "did you mean 'ppo.lr'"),
+        ("export nowhere --out cpu.safetensors", "there is no run in nowhere"),
+    ],
+)
+def test_bad_input_gets_one_line_and_no_traceback(arguments, words):
+    done = guinote(*arguments.split())
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+    assert words in done.stderr
+
+
+def test_without_torch_train_says_what_to_install(tmp_path):
+    done = guinote("train", "quick-2p", "--out", tmp_path / "run", without=["torch"])
+    assert (done.returncode, list(tmp_path.iterdir())) == (1, [])
+    assert "install the `train` extra" in done.stderr
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["eval", "--help"], ["train", "--help"]])
+def test_help_imports_nothing_heavy(arguments):
+    done = guinote(*arguments, without=["numpy", "numba", "torch", "pydantic", "guinote_env"])
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_killed_run_resumes_to_the_same_weights(tmp_path, number):
+    settings, run = TINY | {"steps": 40_000, "log.checkpoint_seconds": 0}, tmp_path / "run"
+    with subprocess.Popen(command("train", "quick-4p", "--out", run, *flags(settings))) as process:
+        while (
+            not (run / "checkpoint.safetensors").exists()
+            or Checkpoint.read(run).progress.updates < 3
+        ):
+            assert process.poll() is None
+            time.sleep(0.01)
+        os.kill(process.pid, number)
+    assert process.returncode == (-9 if number == signal.SIGKILL else 130)
+    assert Checkpoint.read(run).progress.steps < 40_000
+    assert guinote("train", "quick-4p", "--out", run, "--resume").returncode == 0
+    train("quick-4p", tmp_path / "whole", settings=settings)
+    assert same(Checkpoint.read(run).arrays, Checkpoint.read(tmp_path / "whole").arrays)

@@ -1,0 +1,58 @@
+import ast
+import subprocess
+import sys
+
+from guinote_env.engine.state import STATE
+from tests.support import ROOT
+
+KERNEL_PACKAGES = {
+    "guinote_env.engine": ROOT / "guinote_env" / "engine",
+    "guinote_agents.kernels": ROOT / "agents" / "guinote_agents" / "kernels",
+    "guinote_train.kernels": ROOT / "train" / "guinote_train" / "kernels",
+}
+CALLER = """
+from callee import answer, kernel
+
+@kernel
+def ask():
+    return answer()
+
+print(ask(), sum(ask.stats.cache_hits.values()))
+"""
+CALLEE = """
+from pathlib import Path
+from guinote_env.engine.jit import Compiler
+
+kernel = Compiler(Path(__file__).parent)
+
+@kernel
+def answer():
+    return {}
+"""
+
+
+def test_an_edit_to_a_callee_in_another_file_recompiles_its_caller(tmp_path):
+    (tmp_path / "caller.py").write_text(CALLER)
+    outputs = []
+    for answer in (1, 1, 22):
+        (tmp_path / "callee.py").write_text(CALLEE.format(answer))
+        outputs.append(subprocess.check_output([sys.executable, tmp_path / "caller.py"], text=True))
+    assert outputs == ["1 0\n", "1 1\n", "22 0\n"]
+
+
+def test_kernels_use_only_sources_that_their_cache_watches():
+    watched = ()
+    for package, folder in KERNEL_PACKAGES.items():
+        watched += (package,)
+        for source in folder.glob("*.py"):
+            for node in ast.walk(ast.parse(source.read_text())):
+                if isinstance(node, ast.ImportFrom) and node.module.startswith("guinote"):
+                    assert node.module.startswith(watched), source
+    for source in (
+        file for folder in KERNEL_PACKAGES.values() for file in folder.parent.rglob("*.py")
+    ):
+        assert "@kernel" not in source.read_text() or source.parent in KERNEL_PACKAGES.values()
+
+
+def test_a_state_has_no_padding_to_spoil_the_comparison_of_views():
+    assert STATE.itemsize == sum(STATE[name].itemsize for name in STATE.names)

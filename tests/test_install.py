@@ -1,0 +1,65 @@
+"""The package as users get it, run from a folder outside the checkout."""
+
+import json
+import os
+import subprocess
+import sys
+import venv
+import zipfile
+
+import pytest
+
+from tests.support import ROOT, SAMPLES, TINY
+
+PACKAGES = {f"guinote_{name}" for name in ("env", "agents", "train", "cli", "configs")}
+TRAIN = ["train", "quick-2p", "--out", "run", *(f"--set={key}={TINY[key]}" for key in TINY)]
+
+
+def run(folder, *command, **options):
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, **options)
+
+
+def train_export_eval(folder, *guinote, **options):
+    for arguments in (
+        TRAIN,
+        ["export", "run", "--out", "cpu.safetensors"],
+        ["eval", "cpu.safetensors", "random", "--players", "2", "--deals", "10", "--json"],
+    ):
+        done = run(folder, *guinote, *arguments, **options)
+        assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["hands"] == 20
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    run(ROOT, sys.executable, "-m", "build", "--wheel", "-n", "-o", folder, check=True)
+    return next(folder.glob("*.whl"))
+
+
+def test_the_wheel_trains_exports_and_evaluates(wheel, tmp_path):
+    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+    assert {path.parent.name for path in (tmp_path / "site").glob("*/py.typed")} == PACKAGES
+    start = (
+        f"import {', '.join(PACKAGES)}, guinote_cli.main;"
+        f"assert all({str(tmp_path)!r} in each.__file__ for each in ({', '.join(PACKAGES)}));"
+        "guinote_cli.main.main()"
+    )
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    train_export_eval(tmp_path, sys.executable, "-c", start, env=environment)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_pip_installs_it_without_and_then_with_the_train_extra(source, wheel, tmp_path):
+    url = wheel.as_uri() if source == "wheel" else f"git+{ROOT.as_uri()}"
+    venv.create(tmp_path / "venv", with_pip=True)
+    pip, guinote = (tmp_path / "venv" / "bin" / name for name in ("pip", "guinote"))
+    run(tmp_path, pip, "install", f"guinote @ {url}", check=True)
+    played = run(
+        tmp_path, guinote, "eval", SAMPLES / "policy-v1.safetensors", "random", "--players=2"
+    )
+    assert "hands won" in played.stdout
+    assert "install the `train` extra" in run(tmp_path, guinote, *TRAIN).stderr
+    run(tmp_path, pip, "install", "torch==2.13.0", f"guinote[train] @ {url}", check=True)
+    train_export_eval(tmp_path, guinote)

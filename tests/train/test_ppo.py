@@ -1,0 +1,125 @@
+import numpy as np
+import pytest
+import torch
+
+from guinote_agents import evaluate, load
+from guinote_agents.architecture import OUTPUT_ACTIONS
+from guinote_env import Batch, Rules
+from guinote_train import export, train
+from guinote_train.checkpoint import Checkpoint
+from guinote_train.inputs import trumps_in
+from guinote_train.kernels.experience import lambda_returns
+from guinote_train.model import Model
+from guinote_train.optimiser import orthogonalise
+from guinote_train.ppo import PPO
+from guinote_train.recipe import Recipe
+from guinote_train.rollout import SelfPlay
+from tests.support import TINY
+
+SMALL = {
+    "steps": 500_000,
+    "threads": 1,
+    "network.width": 32,
+    "network.critic_width": 32,
+    "ppo.hands": 256,
+    "ppo.minibatch": 512,
+    "log.evaluations": 0,
+}
+
+
+@pytest.fixture(scope="module", params=[2, pytest.param(4, marks=pytest.mark.full)])
+def learner(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("small")
+    train(f"quick-{request.param}p", folder / "run", settings=SMALL)
+    agent = load(export(folder / "run", folder / "cpu.safetensors"))
+    return agent, Rules(players=request.param), Checkpoint.read(folder / "run")
+
+
+def test_a_small_run_learns(learner):
+    agent, rules, _ = learner
+    assert (
+        evaluate(agent, "random", rules, 1000, seed=5).win_rate > {2: 0.9, 4: 0.75}[rules.players]
+    )
+
+
+def test_the_chance_of_winning_predicts_better_than_a_constant(learner):
+    agent, rules, _ = learner
+    batch, guesses = Batch(rules, 400, seed=6, autoreset=False), []
+    step = batch.observe()
+    for turn in range(200):
+        if step.done.all():
+            break
+        rows, actions = np.flatnonzero(~step.done), np.zeros(400, int)
+        views = batch.views(rows)
+        if turn % 5 == 0:
+            guesses += [
+                (row, view.seat, agent.win_chance(view))
+                for row, view in zip(rows, views, strict=True)
+            ]
+        actions[rows] = agent.act_batch(views, rows)
+        step = batch.step(actions)
+    won = np.array([batch.game(row).winner == seat % 2 for row, seat, _ in guesses])
+    chances = np.array([chance for *_, chance in guesses])
+    assert np.mean((chances - won) ** 2) < 0.85 * won.var()
+
+
+def test_the_exported_file_chooses_like_the_network(learner):
+    agent, rules, run = learner
+    model = Model(run.recipe)
+    model.actor.load_state_dict(
+        {name: torch.tensor(each) for name, each in run.part("model.actor.").items()}
+    )
+    model.precision = torch.float32
+    batch = Batch(Rules(players=rules.players, auto_declare=True), 128, seed=7)
+    encoded, rows = np.empty((128, model.actor_encoder.size), np.int8), np.arange(128)
+    for _ in range(80):
+        step, views = batch.step(batch.random_actions()), batch.views()
+        trumps = trumps_in(step.observation)
+        model.actor_encoder.encode(step.observation, trumps, encoded)
+        outputs, win_logits = (each.detach() for each in model.policy(encoded, rows))
+        logits = np.empty((128, 56))
+        np.put_along_axis(logits, OUTPUT_ACTIONS[trumps], outputs.numpy(), axis=1)
+        logits[step.action_mask == 0] = -np.inf
+        # The same choice, unless two are equal up to rounding.
+        assert logits[rows, agent.act_batch(views, rows)] == pytest.approx(
+            logits.max(axis=1), abs=1e-5
+        )
+        assert agent.win_chance(views[0]) == pytest.approx(win_logits[0].sigmoid().item(), abs=1e-5)
+
+
+def test_returns_change_sign_with_the_side_and_stop_at_a_hands_end():
+    def column(*values):
+        return np.array(values, np.float32)[:, None]
+
+    rewards, signs = column(0, 0, 1, 0), column(1, 1, -1, -1, 1)
+    values, done = column(0.1, 0.2, -0.4, 0.9, 0.5), rewards == 1
+    assert lambda_returns(rewards, values, signs, done, 1.0)[:, 0] == pytest.approx(
+        [1, 1, -1, -0.5]
+    )
+    assert lambda_returns(rewards, values, signs, done, 0.0)[:, 0] == pytest.approx(
+        [0.2, 0.4, -1, -0.5]
+    )
+
+
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_the_first_ratio_is_1_and_shaping_never_reaches_the_chance_of_winning(precision):
+    recipe = Recipe.from_settings(TINY | {"network.precision": precision})
+    ppo = PPO(recipe, 1)
+    torch.nn.init.normal_(ppo.model.actor.suit_out)
+    plain, shaped = (
+        SelfPlay(ppo.model, recipe.rules, ppo.hands()).collect(100, 0.5, shaping, 0)
+        for shaping in (0, 5)
+    )
+    figures = ppo.gradients(plain, np.arange(1600)[::-3].copy(), 0.0).figures
+    assert (figures["policy/kl"], figures["policy/clip_fraction"]) == pytest.approx(
+        (0, 0), abs=1e-6
+    )
+    assert not np.allclose(plain.advantages, shaped.advantages)
+    assert np.array_equal(plain.win_targets, shaped.win_targets)
+    assert set(plain.win_targets[:160]) == {0, 1}
+
+
+def test_muon_levels_the_singular_values():
+    matrices = torch.randn(3, 16, 16, generator=torch.Generator().manual_seed(0))
+    singular = torch.linalg.svdvals(orthogonalise(matrices + 6 * torch.eye(16)))
+    assert 0.6 < singular.min() < singular.max() < 1.25

@@ -1,7 +1,7 @@
 """Thousands of hands stepped in one compiled call, for trainers."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,7 +18,7 @@ from guinote_env.refusal import refusal
 from guinote_env.rules import Rules, blank_states, rules_from
 from guinote_env.seeds import key_from
 from guinote_env.snapshot import Snapshot
-from guinote_env.threads import run_in_shares, thread_count
+from guinote_env.threads import run_shared, thread_count
 from guinote_env.view import Views
 
 MAX_SIZE = 2**24
@@ -75,7 +75,7 @@ class Batch:
         check_version(observation_version)
         self._threads = thread_count("threads", threads)
         self._modes = bool(skip_forced), bool(autoreset), one_of("reward", reward, REWARDS) != "win"
-        self._layout = (
+        self._layout: tuple[Any, ...] = (
             ((size, OBSERVATION_SIZE), np.int8),
             ((size, ACTIONS), np.int8),
             ((size,), np.int8),
@@ -133,10 +133,10 @@ class Batch:
 
     def _run(self, actions: Ints, out: Step | None) -> Step:
         if out is None:
-            out = Step(*(part and np.empty(*part) for part in self._layout))  # type: ignore[arg-type]
+            out = Step(*(part and np.empty(*part) for part in self._layout))
         else:
             self._check_room(out)
-        run_in_shares(
+        run_shared(
             kernels.step_rows,
             len(self),
             self._threads,
@@ -161,10 +161,7 @@ class Batch:
     def random_actions(self) -> Ints:
         """One legal action for each hand, uniformly, from the batch's seed."""
         self._action_key = derive(self._action_key, -2)
-        actions = np.empty(len(self), np.int64)
-        arguments = self._legal, self._action_key, actions
-        run_in_shares(kernels.pick_actions, len(self), self._threads, *arguments)
-        return actions
+        return kernels.pick_actions(self._legal, self._action_key)
 
     def views(self, rows: ArrayLike | None = None) -> Views:
         """The movers' views, as an agent's `act_batch` takes them."""

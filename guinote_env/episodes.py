@@ -26,7 +26,6 @@ class Episodes:
     def __init__(
         self, rules: Rules, size: int, agents: Sequence[Agent | None], *, matches: bool
     ) -> None:
-        self.rules = rules
         self.states = blank_states(rules, size)
         self.results = np.zeros(size, EPISODE)
         self.results["is_match"] = matches
@@ -98,7 +97,7 @@ class Episodes:
     ) -> list[str | int]:
         choices = []
         for index, row in enumerate(rows.tolist()):
-            view = View._of(erased, index, self.rules)
+            view = View._of(erased, index)
             copies, hand = self._copies.setdefault(row, {}), self.results["hands"][row]
             if view.seat not in copies or copies[view.seat][0] != hand:
                 copies[view.seat] = hand, _fresh_copy(agent, int(seeds[index]))

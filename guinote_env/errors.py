@@ -24,9 +24,11 @@ brief = _brief.repr
 
 def nearest(word: str, names: Iterable[str]) -> str:
     """A hint for a misspelt name: the nearest valid one, or else all of them."""
-    names = list(names)
-    close = difflib.get_close_matches(word[:100].lower(), names, n=1, cutoff=0.6)
-    return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(names)}"
+    known = {name.lower(): name for name in names}
+    close = difflib.get_close_matches(word[:100].lower(), known, n=1, cutoff=0.6)
+    if close:
+        return f"did you mean {known[close[0]]!r}?"
+    return f"choose from {', '.join(known.values())}"
 
 
 def one_of(name: str, value: Choice, choices: Collection[Choice]) -> Choice:

@@ -6,10 +6,12 @@ users' vector environments fork.
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cache
+from functools import cache, partial
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any
 
+from guinote_env.engine.sharing import new_tally
 from guinote_env.errors import whole_number
 
 MAX_THREADS = 1024
@@ -24,26 +26,34 @@ def thread_count(name: str, wanted: int | None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(MAX_THREADS, thread_name_prefix="guinote")
+class _Helpers:
+    """Threads that run what they are given. Futures would cost a tenth of a small step."""
+
+    def __init__(self) -> None:
+        self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._started = 0
+
+    def submit(self, job: Callable[[], None], copies: int) -> None:
+        while self._started < copies:
+            self._started += 1
+            Thread(target=self._serve, name="guinote", daemon=True).start()
+        for _ in range(copies):
+            self._jobs.put(job)
+
+    def _serve(self) -> None:
+        while True:
+            self._jobs.get()()
 
 
+_helpers = cache(_Helpers)
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)
+    os.register_at_fork(after_in_child=_helpers.cache_clear)
 
 
-def run_in_shares(kernel: Callable[..., None], size: int, threads: int, *arguments: Any) -> None:
-    """Call `kernel(start, stop, *arguments)` on shares of `size` rows, one for each thread."""
-    shares = max(1, min(threads, size // _MIN_ROWS_PER_THREAD))
-    others = [
-        _pool().submit(kernel, size * share // shares, size * (share + 1) // shares, *arguments)
-        for share in range(1, shares)
-    ]
-    try:
-        kernel(0, size // shares, *arguments)
-    finally:
-        if others:
-            wait(others)
-    for other in others:
-        other.result()
+def run_shared(kernel: Callable[..., None], size: int, threads: int, *arguments: Any) -> None:
+    """Call `kernel(tally, waits, *arguments)` in each thread, to share `size` rows among them."""
+    tally, others = new_tally(), min(threads, size // _MIN_ROWS_PER_THREAD) - 1
+    # The first call compiles here alone: a fork while a helper compiles would leave a lock held.
+    if others > 0 and kernel.signatures:  # type: ignore[attr-defined]
+        _helpers().submit(partial(kernel, tally, False, *arguments), others)
+    kernel(tally, True, *arguments)

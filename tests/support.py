@@ -17,9 +17,9 @@ TABLES = [Rules(players=players, deck=deck) for players in (2, 4) for deck in (3
 TINY = {
     "steps": 2048,
     "threads": 2,
-    "network.width": 8,
+    "network.width": 16,
     "network.blocks": 1,
-    "network.critic_width": 8,
+    "network.critic_width": 16,
     "network.critic_blocks": 1,
     "ppo.hands": 16,
     "ppo.turns": 16,

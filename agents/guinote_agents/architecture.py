@@ -4,18 +4,24 @@ It has one row for each suit, trumps first, and the rows share their weights. It
 selection from the observation, so that any runtime can make it from the tables here.
 """
 
+import math
+from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from guinote_env import observation_fields, state_fields
+from guinote_agents.kernels.inference import Network
+from guinote_agents.kernels.matrices import LANES
+from guinote_agents.kernels.network import Weights, aligned_zeros
+from guinote_env import state_fields
 from guinote_env.engine.cards import ACTIONS, CARDS, EXCHANGE, RANKS, SING, SUITS
-from guinote_env.engine.state import Ints
+from guinote_env.engine.state import Floats, Ints
 
 NAME = "suit-residual-v1"
 OBSERVATION_VERSION = 1
-MAX_WIDTH, MAX_BLOCKS = 1024, 32
+WIDTH_STEP, MAX_WIDTH, MAX_BLOCKS = LANES, 1024, 32
 
 SUIT_OUTPUTS = RANKS + 1  # its cards, and its cante
 TABLE_OUTPUTS = ACTIONS - EXCHANGE + 1  # the actions without a suit, and the chance of winning
@@ -34,7 +40,6 @@ OUTPUT_ACTIONS = np.array(
         for suits in ROW_SUITS
     ]
 )
-TRUMP_START = observation_fields(OBSERVATION_VERSION)["trump"].start
 
 _FIELDS = state_fields(OBSERVATION_VERSION)  # the observation's fields come first in it
 
@@ -44,6 +49,11 @@ class Inputs(NamedTuple):
 
     suits: Ints  # by trump, row and input
     table: Ints
+
+    def positions(self) -> NDArray[np.uint16]:
+        """By trump, in the kernels' order: each input of all four rows, then the table's."""
+        by_input = self.suits.transpose(0, 2, 1).reshape(SUITS, -1)
+        return np.hstack([by_input, np.tile(self.table, (SUITS, 1))]).astype(np.uint16)
 
 
 def select_inputs(
@@ -90,19 +100,45 @@ def policy_inputs(players: int) -> Inputs:
 
 
 def weight_shapes(
-    inputs: Inputs, width: int, blocks: int, table_outputs: int = TABLE_OUTPUTS
+    inputs: Inputs,
+    width: int,
+    blocks: int,
+    suit_outputs: int = SUIT_OUTPUTS,
+    table_outputs: int = TABLE_OUTPUTS,
 ) -> dict[str, tuple[int, ...]]:
     """A matrix is (inputs, outputs). docs/policy-format.md gives the computation."""
     return {
         "suit_in": (inputs.suits.shape[-1], width),
         "table_in": (len(inputs.table), width),
         "in_bias": (2, width),
-        "blocks": (blocks, 4, width, width),
-        "block_bias": (blocks, 2, width),
-        "summary": (2, width, width),
-        "summary_bias": (width,),
-        "suit_out": (width, SUIT_OUTPUTS),
-        "suit_out_bias": (SUIT_OUTPUTS,),
+        "mix": (blocks + 1, 2, width, width),
+        "mix_bias": (blocks + 1, width),
+        "to_rows": (blocks, width, width),
+        "own": (blocks, width, width),
+        "row_bias": (blocks, width),
+        "suit_out": (width, suit_outputs),
+        "suit_out_bias": (suit_outputs,),
         "table_out": (width, table_outputs),
         "table_out_bias": (table_outputs,),
     }
+
+
+def kernel_array(array: Floats, columns: int | None = None) -> Floats:
+    """An aligned copy, padded with zeros to this many columns."""
+    shape = (*array.shape[:-1], columns or array.shape[-1])
+    copy = aligned_zeros(math.prod(shape)).reshape(shape)
+    copy[..., : array.shape[-1]] = array
+    return copy
+
+
+def kernel_weights(arrays: Mapping[str, Floats]) -> Weights:
+    return Weights(
+        **{
+            name: kernel_array(array, LANES if name.endswith("_out") and array.size else None)
+            for name, array in arrays.items()
+        }
+    )
+
+
+def policy_network(players: int, arrays: Mapping[str, Floats]) -> Network:
+    return Network(policy_inputs(players).positions(), OUTPUT_ACTIONS, kernel_weights(arrays))

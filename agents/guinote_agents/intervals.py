@@ -8,6 +8,11 @@ from numpy.typing import NDArray
 _Z = 1.959964
 
 
+def _student(freedom: float) -> float:
+    """The 97.5% point of Student's t, by its series in 1 / freedom: within 1% from 3 on."""
+    return _Z + 2.3723 / freedom + 2.8225 / freedom**2 + 2.5558 / freedom**3 + 1.5895 / freedom**4
+
+
 def share_interval(shares: NDArray[Any]) -> tuple[float, float]:
     """For a mean of values from 0 to 1.
 
@@ -17,13 +22,13 @@ def share_interval(shares: NDArray[Any]) -> tuple[float, float]:
     size = len(shares) + _Z**2
     centre = (shares.sum() + _Z**2 / 2) / size
     variance = ((shares**2).sum() + _Z**2 / 2) / size - centre**2
-    margin = _Z * math.sqrt(variance / size)
+    margin = _student(size - 1) * math.sqrt(variance / size)
     return max(0.0, float(centre - margin)), min(1.0, float(centre + margin))
 
 
 def mean_interval(values: NDArray[Any]) -> tuple[float, float] | None:
-    """The normal approximation. None for a single value."""
+    """Student's interval. None for a single value."""
     if len(values) < 2:
         return None
-    margin = _Z * values.std(ddof=1) / math.sqrt(len(values))
+    margin = _student(len(values) - 1) * values.std(ddof=1) / math.sqrt(len(values))
     return float(values.mean() - margin), float(values.mean() + margin)

@@ -4,11 +4,9 @@ import hashlib
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
-from guinote_agents.architecture import OUTPUT_ACTIONS, policy_inputs
+from guinote_agents.architecture import policy_network
 from guinote_agents.files import Arrays
-from guinote_agents.kernels.inference import Network, judge_views, policy_actions
+from guinote_agents.kernels.inference import WINNING, judge_views, policy_actions
 from guinote_agents.policy_file import PolicyHeader, read_policy
 from guinote_env import GuinoteError, View, Views
 from guinote_env.agent import CompiledAgent
@@ -26,11 +24,9 @@ class PolicyAgent(CompiledAgent):
         super().__init__(seed)
         self.name = name
         self.sha256: str | None = None
+        self.weights = weights
         self._header = header
-        arrays = {
-            name: np.require(array, np.float32, ["C", "W"]) for name, array in weights.items()
-        }
-        self._network = Network(*policy_inputs(header.players), OUTPUT_ACTIONS, **arrays)
+        self._network = policy_network(header.players, weights)
 
     @classmethod
     def from_file(cls, path: Path, seed: int | None = None, *, plays: str | None = None) -> Self:
@@ -50,17 +46,17 @@ class PolicyAgent(CompiledAgent):
 
     def probabilities(self, view: View) -> dict[str, float]:
         """How likely the network makes each legal action."""
-        probabilities = self._judge(view)[0][0]
+        probabilities = self._judge(view)
         return {name: float(probabilities[action_number(name)]) for name in view.legal_actions}
 
     def win_chance(self, view: View) -> float:
         """The network's estimate that this seat's side wins the hand, in self-play."""
-        return float(self._judge(view)[1][0])
+        return float(self._judge(view)[WINNING])
 
-    def _judge(self, view: View) -> tuple[Floats, Floats]:
+    def _judge(self, view: View) -> Floats:
         views = Views._of(view._state)
         self._check(views)
-        return judge_views(self._network, views._states)
+        return judge_views(self._network, views._states)[0]
 
     def _choose(self, views: Views, seeds: Ints) -> Ints:
         return policy_actions(self._network, views._states, seeds, self._header.plays == "sample")

@@ -11,6 +11,7 @@ from guinote_agents.architecture import (
     MAX_WIDTH,
     NAME,
     OBSERVATION_VERSION,
+    WIDTH_STEP,
     policy_inputs,
     weight_shapes,
 )
@@ -26,7 +27,7 @@ class PolicyHeader(BaseModel):
 
     architecture: str = NAME
     observation_version: int = OBSERVATION_VERSION
-    width: int = Field(ge=4, le=MAX_WIDTH, multiple_of=4)
+    width: int = Field(gt=0, le=MAX_WIDTH, multiple_of=WIDTH_STEP)
     blocks: int = Field(ge=1, le=MAX_BLOCKS)
     players: Literal[2, 4]
     decks: list[Literal[36, 40, 48]] = Field(min_length=1)

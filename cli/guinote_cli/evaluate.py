@@ -2,14 +2,13 @@
 
 import json
 import sys
-from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from guinote_cli.progress import progress_bar
+from guinote_cli.progress import chatter_diverted, progress_bar
 
 if TYPE_CHECKING:
     from guinote_agents import Evaluation
@@ -57,8 +56,7 @@ def evaluate(
         exchange_any=exchange_any,
     )
     sys.path.append(str(Path.cwd()))  # for module:Class; last, so that it shadows no library
-    # What a user's agent prints must not end up in the JSON.
-    with progress_bar(transient=True) as bar, redirect_stdout(sys.stderr):
+    with progress_bar(transient=True) as bar, chatter_diverted():
         task = bar.add_task("playing", total=deals + matches, note="")
         result = guinote_agents.evaluate(
             *(a, b, rules, deals, seed),

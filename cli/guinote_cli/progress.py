@@ -1,9 +1,27 @@
-"""Progress bars, on the error stream so that results can be piped."""
+"""Progress bars and chatter go to the error stream, so that results can be piped."""
 
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+
+@contextmanager
+def chatter_diverted() -> Iterator[None]:
+    """Send what a user's agent prints, in this process or a worker, to the error stream."""
+    sys.stdout.flush()
+    results = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(results, 1)
+        os.close(results)
 
 
 def progress_bar(*, transient: bool) -> "Progress":

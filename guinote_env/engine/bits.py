@@ -10,6 +10,7 @@ from numba.extending import intrinsic
 from guinote_env.engine.jit import kernel
 
 ROW = 48
+_USUAL_STEPS = 5
 
 
 def _count(_context: Any, _members: Any) -> Any:
@@ -26,16 +27,23 @@ def _lowest(_context: Any, _members: Any) -> Any:
     return types.int64(types.int64), generate
 
 
+def _vector(bits: int, values: list[int]) -> Any:
+    return ir.Constant(ir.VectorType(ir.IntType(bits), len(values)), values)
+
+
 def _spread(width: int) -> Callable[[Any, int, int], None]:
     """Build `f(out, start, members)`: one vector store of `width` bits as bytes of 0 or 1."""
 
     def spread(_context: Any, out: Any, _start: Any, _members: Any) -> Any:
         def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
             array, start, members = arguments
-            flags = builder.bitcast(members, ir.VectorType(ir.IntType(1), 64))
-            lanes = ir.Constant(ir.VectorType(ir.IntType(32), width), list(range(width)))
-            wide = builder.zext(flags, ir.VectorType(ir.IntType(8), 64))
-            row = builder.shuffle_vector(wide, wide, lanes)
+            # Give each lane the byte that holds its bit, then test that bit. A cast to a
+            # vector of bits says the same, but is fast only with AVX-512.
+            octets = builder.bitcast(members, ir.VectorType(ir.IntType(8), 8))
+            places = _vector(32, [lane // 8 for lane in range(width)])
+            bits = _vector(8, [1 << lane % 8 for lane in range(width)])
+            chosen = builder.and_(builder.shuffle_vector(octets, octets, places), bits)
+            row = builder.zext(builder.icmp_unsigned("==", chosen, bits), bits.type)
             target = builder.gep(context.make_array(out)(context, builder, array).data, [start])
             builder.store(row, builder.bitcast(target, row.type.as_pointer()), align=1)
 
@@ -60,7 +68,10 @@ def has(members: int, member: int) -> bool:
 @kernel.inline
 def nth(members: int, index: int) -> int:
     """The member that has `index` smaller ones."""
-    for _ in range(index):
+    # A hand's worth of steps without a branch, which a random index would mispredict.
+    for step in range(_USUAL_STEPS):
+        members &= members - (step < index)
+    for _ in range(_USUAL_STEPS, index):
         members &= members - 1
     return lowest(members)
 

@@ -15,6 +15,7 @@ from guinote_env.engine.observation_v1 import (
     write_observation,
 )
 from guinote_env.engine.play import allows, apply, chosen_action, skip_forced_turns, start_hand
+from guinote_env.engine.sharing import claim, finish
 from guinote_env.engine.state import NONE, OVER, Bytes, Floats, Ints, States
 
 
@@ -35,15 +36,17 @@ def first_illegal(legal: Ints, actions: Ints) -> int:
 
 
 @kernel
-def pick_actions(start: int, stop: int, legal: Ints, key: int, actions: Ints) -> None:
-    for row in range(start, stop):
+def pick_actions(legal: Ints, key: int) -> Ints:
+    actions = np.empty(len(legal), np.int64)
+    for row in range(len(legal)):
         actions[row] = pick(derive(key, row), legal[row]) if legal[row] else NONE
+    return actions
 
 
 @kernel
 def step_rows(
-    start: int,
-    stop: int,
+    tally: Ints,
+    waits: bool,
     states: States,
     keys: Ints,
     legal: Ints,
@@ -61,7 +64,12 @@ def step_rows(
     history: Bytes,
 ) -> None:
     """Apply checked actions and write the results. An empty array stands for "none"."""
-    for row in range(start, stop):
+    row = stop = stepped = 0
+    while True:
+        if row == stop:
+            row, stop = claim(tally, len(states))
+            if row == stop:
+                break
         state = states[row]
         ended = False
         if len(actions) and state.phase != OVER:
@@ -88,6 +96,8 @@ def step_rows(
             write_full_state(state, full_state[row])
         if len(history):
             write_history(state, seat, history[row])
+        row, stepped = row + 1, stepped + 1
+    finish(tally, stepped, len(states), waits)
 
 
 @kernel

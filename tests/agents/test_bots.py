@@ -16,7 +16,7 @@ def test_the_heuristic_beats_random(players, target):
 
 
 @pytest.mark.parametrize(
-    ("name", "frozen"), [("random-v1", "FROZEN_RANDOM"), ("heuristic-v1", "FROZEN_HEURISTIC")]
+    ("name", "frozen"), [("random-v1", "e3ee241078f0da80"), ("heuristic-v1", "d165a6fa4788d114")]
 )
 def test_a_versioned_bots_play_never_changes(name, frozen):
     results = [evaluate(name, "random-v1", rules, 300, seed=0).per_deal() for rules in TABLES]

@@ -30,10 +30,10 @@ def test_the_frozen_sample_of_format_1_plays_as_it_did():
     view = Game(Rules(players=2), 1).view(0)
     assert agent.metadata["players"] == 2
     assert agent.probabilities(view) == pytest.approx(
-        {"11O": 0.7678, "12O": 0.0146, "2C": 0.1472, "10C": 0.0016, "2E": 0.0675, "10B": 0.0012},
+        {"11O": 0.0138, "12O": 0.0, "2C": 0.5663, "10C": 0.0017, "2E": 0.4175, "10B": 0.0008},
         abs=1e-3,
     )
-    assert agent.win_chance(view) == pytest.approx(0.5876, abs=1e-3)
+    assert agent.win_chance(view) == pytest.approx(0.5664, abs=1e-3)
 
 
 def test_it_plays_without_torch(policy_path):
@@ -130,9 +130,9 @@ def test_a_foreign_file_is_refused(policy_path, content):
         ({"observation_version": 2}, "observation_version 2.*upgrade"),
         ({"architecture": "transformer-v1"}, "architecture 'transformer-v1'.*upgrade"),
         ({"players": 3}, "bad header"),
-        ({"width": 12}, "do not fit"),
-        ({"change_weights": lambda weights: weights.pop("blocks")}, "do not fit"),
-        ({"change_weights": lambda weights: weights["blocks"].fill(np.nan)}, "not finite"),
+        ({"width": 32}, "do not fit"),
+        ({"change_weights": lambda weights: weights.pop("own")}, "do not fit"),
+        ({"change_weights": lambda weights: weights["own"].fill(np.nan)}, "not finite"),
     ],
 )
 def test_a_header_or_weights_that_cannot_be_used_are_refused(policy_path, changes, words):

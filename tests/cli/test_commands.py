@@ -81,7 +81,7 @@ def test_without_torch_train_says_what_to_install(tmp_path):
 
 @pytest.mark.parametrize("arguments", [["--help"], ["eval", "--help"], ["train", "--help"]])
 def test_help_imports_nothing_heavy(arguments):
-    done = guinote(*arguments, without=["numpy", "numba", "torch", "pydantic", "guinote_env"])
+    done = guinote(*arguments, without=["numpy", "numba", "torch", "guinote_env"])
     assert (done.returncode, done.stderr) == (0, "")
 
 

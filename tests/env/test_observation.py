@@ -168,7 +168,7 @@ def test_version_1_never_changes():
                     digest.update(array.tobytes())
                 legal = parts["action_mask"].nonzero()[0]
                 env.step(None if is_over else legal[turn % len(legal)])
-    assert digest.hexdigest()[:16] == "FROZEN_OBS"
+    assert digest.hexdigest()[:16] == "8b8de8e9fcd0beed"
 
 
 def test_an_unknown_version_is_refused():

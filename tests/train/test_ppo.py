@@ -4,16 +4,16 @@ import torch
 
 from guinote_agents import evaluate, load
 from guinote_agents.architecture import OUTPUT_ACTIONS
-from guinote_env import Batch, Rules
+from guinote_agents.kernels.network import pack_inputs
+from guinote_env import Batch, Rules, observation_fields
 from guinote_train import export, train
 from guinote_train.checkpoint import Checkpoint
-from guinote_train.inputs import trumps_in
 from guinote_train.kernels.experience import lambda_returns
 from guinote_train.model import Model
 from guinote_train.optimiser import orthogonalise
+from guinote_train.passes import Passes
 from guinote_train.ppo import PPO
 from guinote_train.recipe import Recipe
-from guinote_train.rollout import SelfPlay
 from tests.support import TINY
 
 SMALL = {
@@ -25,6 +25,13 @@ SMALL = {
     "ppo.minibatch": 512,
     "log.evaluations": 0,
 }
+
+
+def torch_outputs(network, sources):
+    trumps = sources[:, observation_fields()["trump"]].argmax(axis=1)
+    suits = sources[np.arange(len(sources))[:, None, None], network.inputs.suits[trumps]]
+    parts = suits, sources[:, network.inputs.table]
+    return network(*(torch.tensor(part, dtype=torch.float32) for part in parts)), trumps
 
 
 @pytest.fixture(scope="module", params=[2, pytest.param(4, marks=pytest.mark.full)])
@@ -63,28 +70,52 @@ def test_the_chance_of_winning_predicts_better_than_a_constant(learner):
     assert np.mean((chances - won) ** 2) < 0.85 * won.var()
 
 
-def test_the_exported_file_chooses_like_the_network(learner):
+def test_the_exported_file_chooses_like_the_torch_network(learner):
     agent, rules, run = learner
-    model = Model(run.recipe)
-    model.actor.load_state_dict(
+    actor = Model(run.recipe).actor
+    actor.load_state_dict(
         {name: torch.tensor(each) for name, each in run.part("model.actor.").items()}
     )
-    model.precision = torch.float32
     batch = Batch(Rules(players=rules.players, auto_declare=True), 128, seed=7)
-    encoded, rows = np.empty((128, model.actor_encoder.size), np.int8), np.arange(128)
+    rows = np.arange(128)
     for _ in range(80):
         step, views = batch.step(batch.random_actions()), batch.views()
-        trumps = trumps_in(step.observation)
-        model.actor_encoder.encode(step.observation, trumps, encoded)
-        outputs, win_logits = (each.detach() for each in model.policy(encoded, rows))
+        outputs, trumps = torch_outputs(actor, step.observation)
         logits = np.empty((128, 56))
-        np.put_along_axis(logits, OUTPUT_ACTIONS[trumps], outputs.numpy(), axis=1)
+        np.put_along_axis(logits, OUTPUT_ACTIONS[trumps], outputs[:, :-1].detach().numpy(), axis=1)
         logits[step.action_mask == 0] = -np.inf
         # The same choice, unless two are equal up to rounding.
-        assert logits[rows, agent.act_batch(views, rows)] == pytest.approx(
-            logits.max(axis=1), abs=1e-5
+        chosen = logits[rows, agent.act_batch(views, rows)]
+        assert chosen == pytest.approx(logits.max(axis=1), abs=1e-5)
+        assert agent.win_chance(views[0]) == pytest.approx(
+            outputs[0, -1].sigmoid().item(), abs=1e-5
         )
-        assert agent.win_chance(views[0]) == pytest.approx(win_logits[0].sigmoid().item(), abs=1e-5)
+
+
+@pytest.mark.parametrize("role", ["actor", "critic"])
+@pytest.mark.parametrize(("width", "blocks", "size"), [(16, 1, 1), (48, 3, 53), (32, 2, 1700)])
+def test_the_compiled_gradients_are_autograds(role, width, blocks, size):
+    sizes = {"width": width, "blocks": blocks, "critic_width": width, "critic_blocks": blocks}
+    recipe = Recipe.from_settings(TINY | {f"network.{name}": sizes[name] for name in sizes})
+    network, generator = getattr(Model(recipe), role), torch.Generator().manual_seed(0)
+    for weight in network.parameters():
+        weight.data += 0.1 * torch.randn(weight.shape, generator=generator)
+    sources = (np.random.default_rng(0).random((size, 1400)) < 0.1).astype(np.int8)
+    expected, trumps = torch_outputs(network, sources)
+    positions = network.inputs.positions()
+    inputs = np.empty((size, -(-positions.shape[1] // 64)), np.int64)
+    for row in range(size):
+        pack_inputs(sources[row], positions[trumps[row]], inputs[row])
+    targets = torch.randn(expected.shape, generator=generator)
+
+    def losses(outputs, rows):
+        return (outputs - targets[rows]).square().sum(dim=1)
+
+    passes, rows = Passes(network), np.arange(size)
+    assert passes.outputs(inputs) == pytest.approx(expected.detach().numpy(), abs=1e-4)
+    wanted = torch.autograd.grad(losses(expected, rows).mean(), list(network.parameters()))
+    for found, right in zip(passes.gradients(inputs, rows[::-1].copy(), losses), wanted, strict=True):
+        assert (found - right).norm() <= 1e-3 * right.norm()
 
 
 def test_returns_change_sign_with_the_side_and_stop_at_a_hands_end():
@@ -101,16 +132,14 @@ def test_returns_change_sign_with_the_side_and_stop_at_a_hands_end():
     )
 
 
-@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
-def test_the_first_ratio_is_1_and_shaping_never_reaches_the_chance_of_winning(precision):
-    recipe = Recipe.from_settings(TINY | {"network.precision": precision})
-    ppo = PPO(recipe, 1)
-    torch.nn.init.normal_(ppo.model.actor.suit_out)
-    plain, shaped = (
-        SelfPlay(ppo.model, recipe.rules, ppo.hands()).collect(100, 0.5, shaping, 0)
-        for shaping in (0, 5)
-    )
-    figures = ppo.gradients(plain, np.arange(1600)[::-3].copy(), 0.0).figures
+def test_the_first_ratio_is_1_and_shaping_never_reaches_the_chance_of_winning():
+    def played(shaping):
+        ppo = PPO(Recipe.from_settings(TINY), 1)
+        ppo.model.actor.suit_out.data *= 100
+        return ppo, ppo.workers[0].collect(100, 0.5, shaping, 0)
+
+    (ppo, plain), (_, shaped) = played(0), played(5)
+    figures = ppo.gradients(ppo.workers[0], plain, np.arange(1600)[::-3], 0.0).figures
     assert (figures["policy/kl"], figures["policy/clip_fraction"]) == pytest.approx(
         (0, 0), abs=1e-6
     )

@@ -70,8 +70,12 @@ def test_a_bad_file_is_refused(tmp_path, content, words):
         ("ppo.lr=fast", "ppo.lr cannot be 'fast'"),
         ("ppo.epochs=true", "ppo.epochs cannot be True"),
         ("steps=2.5", "steps cannot be 2.5"),
-        ("network.width=30", "multiple of 4"),
+        ("network.width=30", "multiple of 16"),
         ("ppo.hands=1", "must be from ppo.minibatch"),
+        ("mix.opponents=heuristic", "mix.opponents and mix.opponent_share go together"),
+        ("mix.decks=[36, 48]", "must include rules.deck"),
+        ("mix.decks=[40, 52]", "mix.decks cannot be 52"),
+        ("start=heuristic", "has no weights"),
         ("rules.players=3", "rules.players must be one of 2, 4"),
     ],
 )
@@ -101,4 +105,4 @@ def test_the_docs_list_every_setting_with_its_default():
     defaults = Recipe(steps=1).settings() | {"steps": None}
     for name in SETTING_NAMES:
         if not name.startswith("rules."):
-            assert listed[name] == ("none" if defaults[name] is None else str(defaults[name]))
+            assert listed[name] == ("none" if defaults[name] in (None, ()) else str(defaults[name]))

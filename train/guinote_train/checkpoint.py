@@ -94,7 +94,7 @@ class Checkpoint:
                 "width": recipe.network.width,
                 "blocks": recipe.network.blocks,
                 "players": recipe.rules.players,
-                "decks": [recipe.rules.deck],
+                "decks": sorted({rules.deck for rules in recipe.tables()}),
                 "plays": "sample" if sample else "best",
                 "origin": origin | {"settings": recipe.settings()},
             }

@@ -15,10 +15,11 @@ from torch.utils.tensorboard import SummaryWriter
 
 from guinote_agents import evaluate
 from guinote_agents.policy import PolicyAgent
-from guinote_env import GuinoteError, Snapshot
+from guinote_env import GuinoteError
 from guinote_env.engine.chance import derive
 from guinote_env.threads import thread_count
 from guinote_train.checkpoint import Checkpoint, Progress
+from guinote_train.guests import starting_weights
 from guinote_train.ppo import PPO
 
 _BOTS = ("random", "heuristic")
@@ -33,12 +34,12 @@ class Loop:
         recipe = run.recipe
         useful = min(recipe.ppo.hands, max(1, recipe.ppo.minibatch // _MIN_ROWS_PER_THREAD))
         self._threads = recipe.threads or min(thread_count("threads", None), useful)
-        hands = Snapshot.from_arrays(run.part("hands.")) if run.arrays else None
-        self._ppo = PPO(recipe, self._threads, hands)
-        for name, tensor in self._tensors().items() if run.arrays else ():
-            if name not in run.arrays or run.arrays[name].shape != tensor.shape:
-                raise GuinoteError(f"the checkpoint in {folder} is damaged: it lacks {name}")
-            tensor.copy_(torch.tensor(run.arrays[name]))
+        self._ppo = PPO(recipe, self._threads)
+        if run.arrays:
+            self._restore()
+        else:
+            start = {name: torch.tensor(each) for name, each in starting_weights(recipe).items()}
+            self._ppo.model.load_state_dict(start, strict=False)
 
     def _tensors(self) -> dict[str, Tensor]:
         tensors = {f"model.{name}": each for name, each in self._ppo.model.state_dict().items()}
@@ -47,9 +48,20 @@ class Loop:
         return tensors
 
     def _capture(self) -> Checkpoint:
-        hands = {f"hands.{name}": each for name, each in self._ppo.hands().to_arrays().items()}
-        self._run.arrays = {name: each.numpy() for name, each in self._tensors().items()} | hands
+        arrays = {name: each.numpy() for name, each in self._tensors().items()}
+        for prefix, part in (("hands", self._ppo.seating), ("past", self._ppo.past)):
+            arrays |= {f"{prefix}.{name}": each for name, each in part.to_arrays().items()}
+        self._run.arrays = arrays
         return self._run
+
+    def _restore(self) -> None:
+        run = self._run
+        for name, tensor in self._tensors().items():
+            if name not in run.arrays or run.arrays[name].shape != tensor.shape:
+                raise GuinoteError(f"the checkpoint in {self._folder} is damaged: it lacks {name}")
+            tensor.copy_(torch.tensor(run.arrays[name]))
+        self._ppo.seating.restore(run.part("hands."))
+        self._ppo.past.restore(run.part("past."))
 
     def run(self, report: Callable[[Progress, float], None]) -> None:
         recipe, progress = self._run.recipe, self._run.progress

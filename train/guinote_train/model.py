@@ -1,16 +1,19 @@
 """The actor, which sees one seat, and the critic, which sees every hand."""
 
+import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 
+from guinote_agents.architecture import Inputs, policy_inputs, select_inputs, weight_shapes
 from guinote_env.engine.cards import RANKS
-from guinote_env.engine.state import Bytes, Ints
-from guinote_train.inputs import actor_encoder, critic_encoder
+from guinote_env.engine.observation_v1 import STATE_SIZE
+from guinote_train.kernels.experience import COMPANY_SIZE
 from guinote_train.network import SuitNetwork
 from guinote_train.recipe import Recipe
 
 # Announcing is nearly always right, so the untrained actor already leans to it.
 _ANNOUNCEMENT_BIAS = 3.0
+VALUES = 2  # for the mover's side: the outcome, and the point difference still to come
 
 
 class Model(nn.Module):
@@ -18,30 +21,21 @@ class Model(nn.Module):
         super().__init__()
         sizes, players = recipe.network, recipe.rules.players
         generator = torch.Generator().manual_seed(recipe.seed)
-        self.precision = _precision(sizes.precision)
-        self.actor_encoder = actor_encoder(players)
-        self.critic_encoder = critic_encoder(players, sizes.critic_draws)
-        self.actor = SuitNetwork(self.actor_encoder.inputs, sizes.width, sizes.blocks, generator)
-        self.critic = SuitNetwork(
-            self.critic_encoder.inputs, sizes.critic_width, sizes.critic_blocks, generator, 2
-        )
-        del self.critic.suit_out, self.critic.suit_out_bias
+        inputs = policy_inputs(players)
+        shapes = weight_shapes(inputs, sizes.width, sizes.blocks)
+        self.actor = SuitNetwork(inputs, shapes, generator)
+        inputs = _critic_inputs(players)
+        shapes = weight_shapes(inputs, sizes.critic_width, sizes.critic_blocks, 0, VALUES)
+        self.critic = SuitNetwork(inputs, shapes, generator)
         with torch.no_grad():
             self.actor.suit_out_bias[RANKS] = _ANNOUNCEMENT_BIAS
             self.actor.table_out_bias[0] = _ANNOUNCEMENT_BIAS  # the exchange
 
-    def policy(self, encoded: Bytes, rows: Ints) -> tuple[Tensor, Tensor]:
-        """The actor's logits for its outputs and for winning."""
-        return self.actor(*self.actor_encoder.tensors(encoded, rows, self.precision))
 
-    def values(self, encoded: Bytes, rows: Ints) -> Tensor:
-        """For the mover's side: the outcome, and the point difference still to come."""
-        inputs = self.critic_encoder.tensors(encoded, rows, self.precision)
-        return self.critic.table_outputs(self.critic.rows(*inputs))
-
-
-def _precision(wanted: str) -> torch.dtype:
-    if wanted == "auto":
-        # Where the processor lacks it, bfloat16 is emulated and far slower than float32.
-        wanted = "bfloat16" if torch.cpu._is_avx512_bf16_supported() else "float32"
-    return torch.bfloat16 if wanted == "bfloat16" else torch.float32
+def _critic_inputs(players: int) -> Inputs:
+    """All the hands, and who is playing them."""
+    planes = [("hands", place) for place in range(players)]
+    planes += [(field, 0) for field in ("unseen", "face_up", "trick", "winning")]
+    flags = [("suit_led", 0), ("sung", 0), *(("hidden_suits", place) for place in range(players))]
+    suits, table = select_inputs(planes, flags, players)
+    return Inputs(suits, np.append(table, STATE_SIZE + np.arange(COMPANY_SIZE)))

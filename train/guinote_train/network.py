@@ -1,40 +1,39 @@
-"""The network that actor and critic both use. `guinote_agents.architecture` names its parts."""
+"""The network that actor and critic both use, in torch. docs/policy-format.md defines it."""
 
 import math
 
 import torch
 from torch import Tensor, nn
 
-from guinote_agents.architecture import TABLE_OUTPUTS, Inputs, weight_shapes
+from guinote_agents.architecture import Inputs
 from guinote_env.engine.cards import SUITS
 
 # Muon trains these; Adam trains the rest.
-HIDDEN_MATRICES = ("blocks", "summary")
+HIDDEN_MATRICES = ("mix", "to_rows", "own")
 
 
 class SuitNetwork(nn.Module):
+    """It owns the weights. Training runs it through `passes`, which must agree with `forward`."""
+
     suit_in: Tensor
     table_in: Tensor
     in_bias: Tensor
-    blocks: Tensor
-    block_bias: Tensor
-    summary: Tensor
-    summary_bias: Tensor
+    mix: Tensor
+    mix_bias: Tensor
+    to_rows: Tensor
+    own: Tensor
+    row_bias: Tensor
     suit_out: Tensor
     suit_out_bias: Tensor
     table_out: Tensor
     table_out_bias: Tensor
 
     def __init__(
-        self,
-        inputs: Inputs,
-        width: int,
-        blocks: int,
-        generator: torch.Generator,
-        table_outputs: int = TABLE_OUTPUTS,
+        self, inputs: Inputs, shapes: dict[str, tuple[int, ...]], generator: torch.Generator
     ) -> None:
         super().__init__()
-        for name, shape in weight_shapes(inputs, width, blocks, table_outputs).items():
+        self.inputs = inputs
+        for name, shape in shapes.items():
             weights = torch.zeros(shape)
             if not name.endswith("bias"):
                 # Small outputs start the policy near uniform and the values near 0.
@@ -42,34 +41,18 @@ class SuitNetwork(nn.Module):
                 weights.normal_(std=gain / math.sqrt(shape[-2]), generator=generator)
             self.register_parameter(name, nn.Parameter(weights))
 
-    def rows(self, suits: Tensor, table: Tensor) -> Tensor:
-        """From inputs of (4, batch, n) and (batch, m) to a row for each suit, (4, batch, width)."""
-        kind = suits.dtype
-        shared = table @ self.table_in.to(kind)
-        bias = self.in_bias.to(kind)[[0] + [1] * (SUITS - 1), None]
-        rows = (suits @ self.suit_in.to(kind)).add_(shared + bias).relu_()
-        for matrices, biases in zip(self.blocks.to(kind), self.block_bias.to(kind), strict=True):
-            from_trump, from_plain, to_rows, own = matrices
-            mix_bias, row_bias = biases
-            shared = torch.addmm(
-                row_bias, _mix_suits(rows, from_trump, from_plain, mix_bias), to_rows
-            )
-            rows = rows + (rows @ own).add_(shared).relu_()
-        return rows
+    def forward(self, suits: Tensor, table: Tensor) -> Tensor:
+        """From inputs of (batch, 4, n) and (batch, m) to each suit's outputs, then the table's."""
+        bias = self.in_bias[[0] + [1] * (SUITS - 1)]
+        rows = (suits @ self.suit_in + (table @ self.table_in)[:, None] + bias).relu()
+        for level in range(len(self.own)):
+            shared = self._mixed(level, rows) @ self.to_rows[level] + self.row_bias[level]
+            rows = rows + (rows @ self.own[level] + shared[:, None]).relu()
+        by_suit = rows @ self.suit_out + self.suit_out_bias
+        by_table = self._mixed(-1, rows) @ self.table_out + self.table_out_bias
+        return torch.cat([by_suit.flatten(1), by_table], dim=1)
 
-    def table_outputs(self, rows: Tensor) -> Tensor:
-        from_trump, from_plain = self.summary.to(rows.dtype)
-        summary = _mix_suits(rows, from_trump, from_plain, self.summary_bias.to(rows.dtype))
-        return torch.addmm(self.table_out_bias, summary.float(), self.table_out)
-
-    def forward(self, suits: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
-        """The actions' logits, in the order of the outputs, and the logit of winning."""
-        rows = self.rows(suits, table)
-        by_suit = (rows @ self.suit_out.to(rows.dtype)).transpose(0, 1) + self.suit_out_bias
-        others = self.table_outputs(rows)
-        return torch.cat([by_suit.flatten(1), others[:, :-1]], dim=1), others[:, -1]
-
-
-def _mix_suits(rows: Tensor, from_trump: Tensor, from_plain: Tensor, bias: Tensor) -> Tensor:
-    trump, first, second, third = rows
-    return torch.addmm(bias, trump, from_trump).addmm_(first + second + third, from_plain).relu_()
+    def _mixed(self, level: int, rows: Tensor) -> Tensor:
+        from_trump, from_plain = self.mix[level]
+        trump, plain = rows[:, 0], rows[:, 1:].sum(dim=1)
+        return (trump @ from_trump + plain @ from_plain + self.mix_bias[level]).relu()

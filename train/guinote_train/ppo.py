@@ -13,59 +13,53 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from guinote_env import Snapshot
 from guinote_env.engine.chance import derive
 from guinote_env.engine.state import Ints
+from guinote_train.guests import PastSelves, lineups
 from guinote_train.model import Model
 from guinote_train.optimiser import Optimiser
 from guinote_train.recipe import Recipe
-from guinote_train.rollout import Experience, SelfPlay, self_play_batch
+from guinote_train.rollout import Experience, Worker
+from guinote_train.seating import Seating
 
 _DEALS_STREAM, _PLAY_STREAM = 0, 1
 _SHAPING_ENDS_AT = 0.8
 
 
 class Gradients(NamedTuple):
-    actor: tuple[Tensor, ...]
-    critic: tuple[Tensor, ...]
+    actor: list[Tensor]
+    critic: list[Tensor]
     figures: dict[str, float]
 
 
 class PPO:
-    def __init__(self, recipe: Recipe, threads: int, hands: Snapshot | None = None) -> None:
+    def __init__(self, recipe: Recipe, threads: int) -> None:
         self.recipe = recipe
         self.model = Model(recipe)
         self.optimisers = {
             "actor": Optimiser(self.model.actor),
             "critic": Optimiser(self.model.critic),
         }
-        self._table = self_play_batch(
-            recipe.rules, recipe.ppo.hands, derive(recipe.seed, _DEALS_STREAM)
-        )
-        if hands is not None:
-            self._table.restore(hands)
-        self._shares = np.array_split(np.arange(recipe.ppo.hands), threads)
-        self._workers = [
-            SelfPlay(self.model, recipe.rules, self._table.snapshot(rows)) for rows in self._shares
-        ]
-
-    def hands(self) -> Snapshot:
-        """All the hands in play."""
-        for worker, rows in zip(self._workers, self._shares, strict=True):
-            self._table.restore(worker.batch.snapshot(), rows)
-        return self._table.snapshot()
+        self.past = PastSelves(recipe.rules.players)
+        key = derive(recipe.seed, _DEALS_STREAM)
+        self.seating = Seating(recipe, lineups(recipe, self.past), threads, key)
+        self.workers = [Worker(self.model, tables) for tables in self.seating.by_thread]
 
     def update(self, number: int, progress: float, pool: Executor) -> dict[str, float]:
         """Play, then learn. All its randomness comes from the recipe's seed and `number`."""
         settings = self.recipe.ppo
         key = derive(derive(self.recipe.seed, _PLAY_STREAM), number)
-        rates = settings.lr * (1 - progress), settings.muon_lr * (1 - progress)
+        warmth = min(1.0, progress / settings.warmup) ** 2 if settings.warmup else 1.0
+        pace = {"actor": (1 - progress) * warmth, "critic": 1 - progress}
         entropy_bonus = settings.entropy + progress * (settings.final_entropy - settings.entropy)
         shaping = settings.shaping * max(0.0, 1 - progress / _SHAPING_ENDS_AT)
+        if self.recipe.mix.uses_past:
+            actor = {name: each.numpy() for name, each in self.model.actor.state_dict().items()}
+            self.past.prepare(actor, progress, key)
 
         playing = [
             pool.submit(worker.collect, settings.turns, settings.lam, shaping, derive(key, index))
-            for index, worker in enumerate(self._workers)
+            for index, worker in enumerate(self.workers)
         ]
         experiences = [job.result() for job in playing]
 
@@ -78,13 +72,15 @@ class PPO:
                 *(np.array_split(order, minibatches) for order in orders), strict=True
             ):
                 learning = [
-                    pool.submit(self.gradients, experience, rows, entropy_bonus)
-                    for experience, rows in zip(experiences, parts, strict=True)
+                    pool.submit(self.gradients, *share, entropy_bonus)
+                    for share in zip(self.workers, experiences, parts, strict=True)
                 ]
                 shares = [job.result() for job in learning]
                 stepping = {
                     name: pool.submit(
-                        optimiser.step, [getattr(each, name) for each in shares], *rates
+                        optimiser.step,
+                        [getattr(each, name) for each in shares],
+                        *(settings.lr * pace[name], settings.muon_lr * pace[name]),
                     )
                     for name, optimiser in self.optimisers.items()
                 }
@@ -95,35 +91,47 @@ class PPO:
                         figures[name].append(value)
 
         figures["critic/explained_variance"] = [each.explained_variance for each in experiences]
-        figures["schedule/lr"], figures["schedule/entropy"] = [rates[0]], [entropy_bonus]
+        figures["schedule/lr"] = [settings.lr * pace["actor"]]
+        figures["schedule/entropy"] = [entropy_bonus]
         return {name: fmean(values) for name, values in figures.items()}
 
-    def gradients(self, experience: Experience, rows: Ints, entropy_bonus: float) -> Gradients:
-        def part(name: str) -> Tensor:
-            return torch.from_numpy(getattr(experience, name)[rows])
-
+    def gradients(
+        self, worker: Worker, experience: Experience, rows: Ints, entropy_bonus: float
+    ) -> Gradients:
         settings = self.recipe.ppo
-        logits, win_logits = self.model.policy(experience.actor_inputs, rows)
-        log_policy = logits.masked_fill(~part("legal"), -50.0).log_softmax(dim=1)
-        entropy = -(log_policy.exp() * log_policy).sum(dim=1).mean()
-        log_ratio = log_policy.gather(1, part("outputs")[:, None])[:, 0] - part("log_probabilities")
-        ratio, advantages = log_ratio.exp(), part("advantages")
-        clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-        policy_loss = -torch.minimum(ratio * advantages, clipped * advantages).mean()
-        win_loss = functional.binary_cross_entropy_with_logits(win_logits, part("win_targets"))
-        actor_loss = policy_loss - entropy_bonus * entropy + settings.win_weight * win_loss
-        actor = torch.autograd.grad(actor_loss, self.optimisers["actor"].weights)
+        figures: dict[str, float] = defaultdict(float)
 
-        values = self.model.values(experience.critic_inputs, rows)
-        value_loss = functional.mse_loss(values, part("value_targets"))
-        critic = torch.autograd.grad(value_loss, self.optimisers["critic"].weights)
+        def column(name: str, piece: Ints) -> Tensor:
+            return torch.from_numpy(getattr(experience, name).take(piece, axis=0))
 
-        figures = {
-            "loss/policy": policy_loss,
-            "loss/value": value_loss,
-            "loss/win_chance": win_loss,
-            "policy/entropy": entropy,
-            "policy/kl": (ratio - 1 - log_ratio).mean(),
-            "policy/clip_fraction": (ratio != clipped).float().mean(),
-        }
-        return Gradients(actor, critic, {name: value.item() for name, value in figures.items()})
+        def note(name: str, values: Tensor) -> None:
+            figures[name] += float(values.detach().numpy().sum()) / len(rows)
+
+        def actor_losses(outputs: Tensor, piece: Ints) -> Tensor:
+            logits, win_logits = outputs.split(outputs.shape[1] - 1, dim=1)
+            log_policy = torch.where(column("legal", piece), logits, -50.0).log_softmax(dim=1)
+            entropy = -(log_policy.exp() * log_policy).sum(dim=1)
+            chosen = log_policy.gather(1, column("outputs", piece)[:, None])[:, 0]
+            log_ratio = chosen - column("log_probabilities", piece)
+            ratio, advantages = log_ratio.exp(), column("advantages", piece)
+            clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
+            policy_loss = -torch.minimum(ratio * advantages, clipped * advantages)
+            # The actor cannot see who else is at the table, so guests would bias its estimate.
+            win_loss = column("is_self_play", piece) * functional.binary_cross_entropy_with_logits(
+                win_logits[:, 0], column("win_targets", piece), reduction="none"
+            )
+            note("loss/policy", policy_loss)
+            note("loss/win_chance", win_loss)
+            note("policy/entropy", entropy)
+            note("policy/kl", ratio - 1 - log_ratio)
+            note("policy/clip_fraction", ratio != clipped)
+            return policy_loss - entropy_bonus * entropy + settings.win_weight * win_loss
+
+        def critic_losses(values: Tensor, piece: Ints) -> Tensor:
+            loss = (values - column("value_targets", piece)).square().mean(dim=1)
+            note("loss/value", loss)
+            return loss
+
+        actor = worker.actor.gradients(experience.actor_inputs, rows, actor_losses)
+        critic = worker.critic.gradients(experience.critic_inputs, rows, critic_losses)
+        return Gradients(actor, critic, figures)

@@ -1,18 +1,19 @@
 """Every setting of a training run. docs/training.md explains them."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from guinote_agents.architecture import MAX_BLOCKS, MAX_WIDTH
+from guinote_agents.architecture import MAX_BLOCKS, MAX_WIDTH, WIDTH_STEP
 from guinote_env import GuinoteError, Rules
 from guinote_env.errors import brief, nearest
 from guinote_env.rules import OPTIONS
 from guinote_env.seeds import MAX_SEED
 
-MAX_DECISIONS_IN_UPDATE = 2**22  # about 7 GB of experience
+MAX_DECISIONS_IN_UPDATE = 2**22  # about 1.5 GB of experience
+PAST = "past"  # as a guest: the actor's earlier selves
 
 
 def _not_a_flag(value: Any) -> Any:
@@ -21,12 +22,13 @@ def _not_a_flag(value: Any) -> Any:
     return value
 
 
-def _lower_case(value: Any) -> Any:
-    return value.lower() if isinstance(value, str) else value
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | int) else value
 
 
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Real = Annotated[float, BeforeValidator(_not_a_flag)]
+_Listed = BeforeValidator(_as_list)
 
 
 class Section(BaseModel):
@@ -34,14 +36,33 @@ class Section(BaseModel):
 
 
 class NetworkSettings(Section):
-    width: Whole = Field(default=64, ge=4, le=MAX_WIDTH, multiple_of=4)
+    width: Whole = Field(default=64, gt=0, le=MAX_WIDTH, multiple_of=WIDTH_STEP)
     blocks: Whole = Field(default=2, ge=1, le=MAX_BLOCKS)
-    critic_width: Whole = Field(default=64, ge=4, le=MAX_WIDTH, multiple_of=4)
+    critic_width: Whole = Field(default=64, gt=0, le=MAX_WIDTH, multiple_of=WIDTH_STEP)
     critic_blocks: Whole = Field(default=2, ge=1, le=MAX_BLOCKS)
-    critic_draws: Whole = Field(default=0, ge=0, le=8)
-    precision: Annotated[Literal["auto", "float32", "bfloat16"], BeforeValidator(_lower_case)] = (
-        "auto"
-    )
+
+
+class MixSettings(Section):
+    decks: Annotated[tuple[Literal[36, 40, 48], ...], _Listed] = Field(default=(), max_length=100)
+    opponents: Annotated[tuple[str, ...], _Listed] = Field(default=(), max_length=4)
+    opponent_share: Real = Field(default=0.0, ge=0, le=1)
+    partners: Annotated[tuple[str, ...], _Listed] = Field(default=(), max_length=4)
+    partner_share: Real = Field(default=0.0, ge=0, le=1)
+
+    @model_validator(mode="after")
+    def _check_shares(self) -> Self:
+        for role in ("opponent", "partner"):
+            if bool(getattr(self, f"{role}s")) != bool(getattr(self, f"{role}_share")):
+                raise GuinoteError(
+                    f"mix.{role}s and mix.{role}_share go together: set both or none"
+                )
+        if self.opponent_share + self.partner_share > 1:
+            raise GuinoteError("mix.opponent_share and mix.partner_share must add up to 1 or less")
+        return self
+
+    @property
+    def uses_past(self) -> bool:
+        return PAST in map(str.lower, self.opponents + self.partners)
 
 
 class PPOSettings(Section):
@@ -51,6 +72,7 @@ class PPOSettings(Section):
     epochs: Whole = Field(default=1, ge=1, le=100)
     lr: Real = Field(default=2e-3, gt=0, le=1)
     muon_lr: Real = Field(default=0.02, gt=0, le=1)
+    warmup: Real = Field(default=0.0, ge=0, le=1)
     clip: Real = Field(default=0.2, gt=0, lt=1)
     lam: Real = Field(default=0.7, ge=0, le=1)
     entropy: Real = Field(default=0.03, ge=0, le=10)
@@ -80,9 +102,11 @@ class Recipe(Section):
     steps: Whole | None = Field(default=None, ge=1, le=10**15)
     minutes: Real | None = Field(default=None, gt=0)
     threads: Whole | None = Field(default=None, ge=1, le=256)
+    start: str | None = None
     rules: Annotated[Rules, BeforeValidator(lambda options: Rules(**options))] = Rules()
     network: NetworkSettings = NetworkSettings()
     ppo: PPOSettings = PPOSettings()
+    mix: MixSettings = MixSettings()
     log: LogSettings = LogSettings()
 
     @model_validator(mode="after")
@@ -94,6 +118,20 @@ class Recipe(Section):
                 "threads must be at most ppo.hands, and at most half of ppo.minibatch"
             )
         return self
+
+    @model_validator(mode="after")
+    def _check_mix(self) -> Self:
+        if self.mix.partners and self.rules.players == 2:
+            raise GuinoteError("with 2 players nobody has a partner: drop mix.partners")
+        if self.mix.decks and self.rules.deck not in self.mix.decks:
+            raise GuinoteError(f"mix.decks must include rules.deck, which is {self.rules.deck}")
+        if len(self.mix.decks) > self.ppo.hands:
+            raise GuinoteError("mix.decks has more entries than ppo.hands has hands: shorten it")
+        return self
+
+    def tables(self) -> list[Rules]:
+        """The rules that the hands take in turn."""
+        return [replace(self.rules, deck=deck) for deck in self.mix.decks] or [self.rules]
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> Self:
@@ -118,6 +156,7 @@ _SECTIONS = {
     "rules": OPTIONS,
     "network": NetworkSettings.model_fields,
     "ppo": PPOSettings.model_fields,
+    "mix": MixSettings.model_fields,
     "log": LogSettings.model_fields,
 }
 SETTING_NAMES = (
@@ -155,4 +194,4 @@ def _explain(fault: Any) -> str:
     if isinstance(cause, GuinoteError):
         return f"rules.{cause}" if fault["loc"] == ("rules",) else str(cause)
     reason = str(cause) if cause else fault["msg"].replace("Input", "it")
-    return f"{'.'.join(fault['loc'])} cannot be {brief(fault['input'])}: {reason}"
+    return f"{'.'.join(map(str, fault['loc'][:2]))} cannot be {brief(fault['input'])}: {reason}"

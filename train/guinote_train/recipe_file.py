@@ -4,6 +4,7 @@ import codecs
 import os
 import tomllib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -45,8 +46,10 @@ def _decode(content: bytes) -> str:
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         text = content.decode("utf-16")
     else:
-        # No setting holds more than ASCII, so other bytes can only be in comments.
-        text = content.decode("utf-8-sig", errors="replace")
+        try:
+            text = content.decode("utf-8-sig")
+        except UnicodeError:
+            text = content.decode("cp1252", errors="replace")
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
 
 
@@ -54,16 +57,22 @@ def read_overrides(assignments: Iterable[str]) -> dict[str, Any]:
     """From texts like "ppo.lr=1e-3"."""
     overrides = {}
     for assignment in assignments:
-        name, equals, text = (part.strip().lower() for part in assignment.partition("="))
+        name, equals, text = (part.strip() for part in assignment.partition("="))
         if not equals:
             raise GuinoteError(
                 f"write a setting as name=value, like ppo.lr=1e-3, not {brief(name)}"
             )
-        try:
-            overrides[name] = tomllib.loads(f"value = {text}")["value"]
-        except (ValueError, RecursionError):
-            overrides[name] = text
+        overrides[name.lower()] = _read_value(text)
     return overrides
+
+
+def _read_value(text: str) -> Any:
+    """As TOML, but text needs no quotes, since a shell removes them."""
+    with suppress(ValueError, RecursionError):
+        return tomllib.loads(f"value = {text.lower() if text.isalpha() else text}")["value"]
+    if text.startswith("[") and text.endswith("]"):
+        return [item.strip() for item in text[1:-1].split(",")]
+    return text
 
 
 def overridden(settings: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

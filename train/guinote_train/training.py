@@ -8,6 +8,7 @@ from typing import Any
 
 from guinote_env import GuinoteError
 from guinote_train.checkpoint import Progress
+from guinote_train.guests import lineups, starting_weights
 from guinote_train.run_folder import claimed, new_run, resumed_run
 
 _EXTRA = ("torch", "tensorboard", "filelock")
@@ -27,7 +28,11 @@ def train(
     with the progress and the fraction done. Ctrl-C saves the run, then raises KeyboardInterrupt.
     """
     folder, open_run = Path(out), resumed_run if resume else new_run
-    open_run(recipe, settings or {}, folder)  # refuse bad input before anything is written
+    # Refuse bad input before anything is written.
+    run = open_run(recipe, settings or {}, folder)
+    lineups(run.recipe)
+    if not resume:
+        starting_weights(run.recipe)
     if missing := [name for name in _EXTRA if find_spec(name) is None]:
         raise GuinoteError(
             f"training needs {', '.join(missing)}: install the `train` extra, with"

@@ -1,62 +1,65 @@
 """The work on experience that is not the networks': inputs, sampling and advantages."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from guinote_agents.kernels.inference import draw_action, soften
-from guinote_env.engine.cards import ACTIONS, SUITS
+from guinote_agents.kernels.network import pack_inputs
+from guinote_env.engine.bits import has
+from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.chance import derive
-from guinote_env.engine.state import Bytes, Floats, Ints
+from guinote_env.engine.observation_v1 import STATE_SIZE, write_full_state
+from guinote_env.engine.state import MAX_SEATS, Floats, Ints, States, seat_after
 from guinote_train.kernels import kernel
 
+MAX_GUESTS = 8
+# After the full state the critic reads which places hold a guest, and which guest that is.
+COMPANY_SIZE = MAX_SEATS + MAX_GUESTS
+
 
 @kernel
-def select(
-    source: Bytes, trumps: Ints, positions: NDArray[np.uint16], wanted: Bytes, out: Bytes
+def encode(
+    states: States,
+    guest: int,
+    guest_seats: int,
+    actor_positions: NDArray[np.uint16],
+    critic_positions: NDArray[np.uint16],
+    actor_inputs: Ints,
+    critic_inputs: Ints,
 ) -> None:
-    """An input is 1 where the source holds the wanted value at its position."""
-    for row in range(len(source)):
-        values, places, inputs = source[row], positions[trumps[row]], out[row]
-        for index in range(len(inputs)):
-            inputs[index] = values[places[index]] == wanted[index]
-
-
-@kernel
-def widen(inputs: Bytes, rows: Ints, one: int, suits: NDArray[Any], table: NDArray[Any]) -> None:
-    """Turn rows of bytes into floats of any precision, written as integers whose 1.0 is `one`."""
-    size = suits.shape[2]
-    for index, row in enumerate(rows):
-        for suit in range(SUITS + 1):
-            source = inputs[row, suit * size :]
-            target = suits[suit, index] if suit < SUITS else table[index]
-            for column in range(len(target)):
-                target[column] = one if source[column] else 0
+    source = np.zeros(STATE_SIZE + COMPANY_SIZE, np.int8)
+    source[STATE_SIZE + MAX_SEATS + guest] = guest_seats != 0
+    for row in range(len(states)):
+        state = states[row]
+        write_full_state(state, source)
+        for place in range(state.players):
+            source[STATE_SIZE + place] = has(guest_seats, seat_after(state, state.mover, place))
+        pack_inputs(source, actor_positions[state.trump], actor_inputs[row])
+        pack_inputs(source, critic_positions[state.trump], critic_inputs[row])
 
 
 @kernel
 def sample_actions(
+    states: States,
     logits: Floats,
-    masks: Bytes,
     output_actions: Ints,
-    trumps: Ints,
     key: int,
     legal: NDArray[np.bool_],
     outputs: Ints,
     log_probabilities: Floats,
 ) -> Ints:
     """Return an action for each row, and note the choice in the order of the network's outputs."""
-    actions = np.empty(len(logits), np.int64)
-    for row in range(len(logits)):
-        choices = 0
+    actions = np.empty(len(states), np.int64)
+    for row in range(len(states)):
+        allowed, trump, choices = states[row].legal, states[row].trump, 0
         for output in range(ACTIONS):
-            legal[row, output] = masks[row, output_actions[trumps[row], output]]
-            choices |= legal[row, output] << output
+            is_legal = has(allowed, output_actions[trump, output])
+            legal[row, output] = is_legal
+            choices |= is_legal << output
         soften(logits[row], choices)
         outputs[row] = draw_action(logits[row], choices, derive(key, row))
         log_probabilities[row] = np.log(max(logits[row, outputs[row]], 1e-30))
-        actions[row] = output_actions[trumps[row], outputs[row]]
+        actions[row] = output_actions[trump, outputs[row]]
     return actions
 
 

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+
+from guinote_agents import load
+from guinote_env import Game, GuinoteError, Rules
+from guinote_train import export, train
+from guinote_train.checkpoint import Checkpoint
+from guinote_train.ppo import PPO
+from guinote_train.recipe import Recipe
+from guinote_train.recipe_file import read_overrides
+from tests.support import SAMPLES, TINY, same
+from tests.train.test_runs import arrays, interrupted
+
+MIXED = TINY | {
+    "mix.decks": [40, 36, 48],
+    "mix.opponents": ["heuristic", "past"],
+    "mix.opponent_share": 0.5,
+    "mix.partners": "random",
+    "mix.partner_share": 0.25,
+}
+
+
+def test_each_lineup_gets_its_share_and_the_learner_only_its_own_seats():
+    ppo = PPO(Recipe.from_settings(MIXED | {"mix.opponents": "heuristic"}), 1)
+    movers = []
+    for tables in ppo.seating.by_thread[0]:
+        tables.settle()
+        seen = set()
+        for _ in range(60):
+            seen |= set(tables.states["mover"].tolist())
+            legal = tables.states["legal"]
+            assert (legal & (legal - 1)).all()
+            tables.step(np.log2(legal & -legal).astype(np.int64))
+        movers.append((len(tables.states), seen, set(tables.states["deck"].tolist())))
+    decks = {36, 40, 48}
+    assert movers == [(4, {0, 1, 2, 3}, decks), (8, {0, 2}, decks), (4, {0, 1, 3}, decks)]
+
+
+def test_a_mixed_run_resumes_exactly_and_plays_with_every_deck(tmp_path):
+    train("quick-4p", tmp_path / "whole", settings=MIXED)
+    train(None, interrupted(tmp_path / "parts", 3, MIXED), resume=True)
+    assert same(arrays(tmp_path / "whole"), arrays(tmp_path / "parts"))
+    agent = load(export(tmp_path / "whole", tmp_path / "cpu.safetensors"))
+    for deck in (36, 40, 48):
+        view = Game(Rules(deck=deck), 0).view(0)
+        assert agent.act(view) in view.legal_actions
+
+
+@pytest.mark.parametrize("guest", ["tests.agents.mine:First", str(SAMPLES / "run-v1")])
+def test_a_guest_may_be_a_users_agent_or_a_run(tmp_path, guest):
+    settings = TINY | {"steps": 512, "mix.opponents": guest, "mix.opponent_share": 1}
+    assert train("quick-2p", tmp_path, settings=settings).steps == 512
+
+
+@pytest.mark.parametrize(
+    ("guest", "words"),
+    [("heurstic", "did you mean 'heuristic'"), (SAMPLES / "run-v1", "is for 2 players")],
+)
+def test_a_guest_that_cannot_play_is_refused_before_any_work(tmp_path, guest, words):
+    settings = read_overrides([f"mix.partners=[{guest}]", "mix.partner_share=0.5"])
+    with pytest.raises(GuinoteError, match=words):
+        train("quick-4p", tmp_path / "run", settings=settings)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("kept", ["model.", "model.actor."])
+def test_a_run_starts_from_a_runs_or_a_policys_weights(tmp_path, kept):
+    start = run = SAMPLES / "run-v1"
+    if kept == "model.actor.":
+        start = export(run, tmp_path / "cpu.safetensors")
+    interrupted(tmp_path / "run", 0, TINY | {"start": str(start), "seed": 9}, "quick-2p")
+    assert same(Checkpoint.read(tmp_path / "run").part(kept), Checkpoint.read(run).part(kept))
+    with pytest.raises(GuinoteError, match=r"set network\.width = 16"):
+        train("quick-2p", tmp_path / "wide", settings={"start": str(start)})

@@ -1,0 +1,120 @@
+"""Who sits with the learner: itself, its earlier selves, or frozen agents."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from guinote_agents import load
+from guinote_agents.architecture import policy_network
+from guinote_agents.files import Arrays
+from guinote_agents.kernels.inference import Network, policy_actions
+from guinote_agents.policy import PolicyAgent
+from guinote_agents.team import members_of
+from guinote_env import Agent, Game, GuinoteError, Rules, Views
+from guinote_env.agent import CompiledAgent
+from guinote_env.engine.state import Ints
+from guinote_train.checkpoint import FILE_NAME, Checkpoint
+from guinote_train.recipe import PAST, Recipe
+
+_PAST_SELVES = 10
+
+
+class PastSelves(CompiledAgent):
+    """The actor as it was at each tenth of the run. One of them plays in each update."""
+
+    name = PAST
+
+    def __init__(self, players: int) -> None:
+        super().__init__(0)
+        self._players = players
+        self._selves: list[Arrays] = []
+        self._network: Network
+
+    def prepare(self, actor: Arrays, progress: float, key: int) -> None:
+        if len(self._selves) <= progress * _PAST_SELVES:
+            self._selves.append({name: array.copy() for name, array in actor.items()})
+        self._network = policy_network(self._players, self._selves[key % len(self._selves)])
+
+    def _choose(self, views: Views, seeds: Ints) -> Ints:
+        return policy_actions(self._network, views._states, seeds, True)
+
+    def to_arrays(self) -> Arrays:
+        selves = enumerate(self._selves)
+        return {f"{age}.{name}": array for age, each in selves for name, array in each.items()}
+
+    def restore(self, arrays: Arrays) -> None:
+        selves: dict[int, Arrays] = defaultdict(dict)
+        for label, array in arrays.items():
+            age, name = label.split(".")
+            selves[int(age)][name] = array
+        self._selves = [selves[age] for age in sorted(selves)]
+
+
+class Lineup(NamedTuple):
+    seats: tuple[Agent | None, ...]  # None is the learner
+    guest: int  # a number for the critic to tell guests apart
+    share: float
+
+
+def lineups(recipe: Recipe, past: PastSelves | None = None) -> list[Lineup]:
+    """Self-play first. Raises if a guest cannot be loaded, or cannot play at these tables."""
+    mix, players = recipe.mix, recipe.rules.players
+
+    def members(spec: str) -> tuple[Agent | None, ...]:
+        if spec.lower() == PAST:
+            return past, past
+        agents = members_of(load_guest(spec), recipe.rules)
+        for rules in recipe.tables():
+            _try_out(agents, rules)
+        return agents[0], agents[-1]
+
+    found = [Lineup((None,) * players, 0, 1 - mix.opponent_share - mix.partner_share)]
+    for spec in mix.opponents:
+        first, second = members(spec)
+        seats = (None, first, None, second)[:players]
+        found.append(Lineup(seats, len(found) - 1, mix.opponent_share / len(mix.opponents)))
+    for spec in mix.partners:
+        seats = (None, None, members(spec)[0], None)
+        found.append(Lineup(seats, len(found) - 1, mix.partner_share / len(mix.partners)))
+    return found
+
+
+def is_run(spec: str) -> bool:
+    path = Path(spec).expanduser()
+    return path.name == FILE_NAME or (path / FILE_NAME).exists()
+
+
+def load_guest(spec: str) -> Agent:
+    """Any agent's spec, or a run, whose last checkpoint then plays."""
+    if is_run(spec):
+        return PolicyAgent(*Checkpoint.read(Path(spec).expanduser()).policy(), spec, 0)
+    return load(spec, 0)
+
+
+def _try_out(agents: tuple[Agent, ...], rules: Rules) -> None:
+    for agent in agents:
+        if isinstance(agent, CompiledAgent):
+            agent._check(Views([Game(rules, 0).view(0)]))
+
+
+def starting_weights(recipe: Recipe) -> Arrays:
+    """The model's tensors that `start` gives: a run's actor and critic, or a policy's actor."""
+    if recipe.start is None:
+        return {}
+    agent = load_guest(recipe.start)
+    if not isinstance(agent, PolicyAgent):
+        raise GuinoteError(f"start must be a run or a policy, and {recipe.start} has no weights")
+    sizes = recipe.network
+    wanted = {"players": recipe.rules.players, "width": sizes.width, "blocks": sizes.blocks}
+    for name, value in wanted.items():
+        if agent.metadata[name] != value:
+            section = "rules" if name == "players" else "network"
+            raise GuinoteError(
+                f"to start from {recipe.start}, set {section}.{name} = {agent.metadata[name]}"
+            )
+    weights = {f"actor.{name}": array for name, array in agent.weights.items()}
+    if is_run(recipe.start):
+        run = Checkpoint.read(Path(recipe.start).expanduser())
+        if run.recipe.network == sizes:
+            weights = run.part("model.")
+    return weights

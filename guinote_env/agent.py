@@ -38,6 +38,7 @@ class CompiledAgent(ABC):
     """An agent of this project. Its choices are a kernel of views and seeds, safe in threads."""
 
     name: str
+    is_slow = False  # the arena then hands out deals in small shares
 
     def __init__(self, seed: int | None = None) -> None:
         self.reset(seed)
@@ -57,6 +58,10 @@ class CompiledAgent(ABC):
             raise GuinoteError(f"act_batch needs one whole seed for each of its {len(views)} views")
         self._check(views)
         return self._choose(views, keys.astype(np.int64))
+
+    def files(self) -> dict[str, str]:
+        """The SHA-256 of each file that decides its play."""
+        return {}
 
     def _check(self, views: Views) -> None:
         if not views._states["legal"].all():

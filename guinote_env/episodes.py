@@ -100,7 +100,7 @@ class Episodes:
             view = View._of(erased, index)
             copies, hand = self._copies.setdefault(row, {}), self.results["hands"][row]
             if view.seat not in copies or copies[view.seat][0] != hand:
-                copies[view.seat] = hand, _fresh_copy(agent, int(seeds[index]))
+                copies[view.seat] = hand, fresh_copy(agent, int(seeds[index]))
             choices.append(copies[view.seat][1].act(view))
         return choices
 
@@ -121,7 +121,7 @@ class Episodes:
         return numbers
 
 
-def _fresh_copy(agent: Agent, seed: int) -> Agent:
+def fresh_copy(agent: Agent, seed: int) -> Agent:
     try:
         twin = copy.deepcopy(agent)
     except TypeError as error:

@@ -4,12 +4,14 @@ import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from guinote_agents.evaluation import Evaluation, Outcomes
-from guinote_agents.policy import PolicyAgent
+from guinote_agents.saved_results import SavedResults
 from guinote_agents.specs import load
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, Rules
@@ -26,8 +28,8 @@ Entrant: TypeAlias = Agent | str | os.PathLike[str]
 MAX_DEALS = 10**8
 # Counters for `derive` that nothing else uses, so that no trainer meets the arena's deals.
 _HAND_STREAM, _MATCH_STREAM = -10, -11
-# An agent with only `act` is copied for each seat in play, so its shares are small.
-_SHARE, _SHARE_FOR_COPIES = 1024, 32
+# Small shares for search, and for an agent with only `act`, which is copied for each seat in play.
+_SHARE, _SLOW_SHARE = 1024, 8
 
 
 class Share(NamedTuple):
@@ -52,44 +54,50 @@ def evaluate(
     matches: int = 0,
     workers: int | None = None,
     executor: Executor | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> Evaluation:
     """Play A against B, as agents or specs, over `deals` deals and `matches` matches, each twice.
 
     All cores are used, unless an agent is an object of yours: that stays in this process if
-    `workers` is not given. `progress` is told how many more deals or matches are done.
+    `workers` is not given. Results are kept in the file `checkpoint`, and a later call goes on
+    from them. `progress` is told how many more deals or matches are done.
     """
     rules, seed = rules_from(rules), key_from(seed)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     matches = whole_number("matches", matches, 0, MAX_DEALS)
-    first, second = _agent_of("a", a), _agent_of("b", b)
+    first, second = agent_of("a", a), agent_of("b", b)
     seated = [*members_of(first, rules), *members_of(second, rules)]
     if workers is None and any(_is_users_object(entrant, rules) for entrant in (a, b)):
         workers = 1
     workers = thread_count("workers", workers)
-    largest = _SHARE if all(hasattr(agent, "act_batch") for agent in seated) else _SHARE_FOR_COPIES
+    are_fast = all(hasattr(each, "act_batch") and not _is_slow(each) for each in seated)
+    files = {name: digest for each in seated for name, digest in _files_of(each).items()}
+    names = name_of(first, a), name_of(second, b)
+    identity = {"agents": names, "files": files, "rules": asdict(rules), "seed": seed}
+    saved = SavedResults(None if checkpoint is None else Path(checkpoint), identity)
+    report = progress or (lambda _done: None)
 
-    def play(pool: Executor | None, total: int, is_match: bool) -> Outcomes:
-        size = min(largest, -(-total // workers))
+    def play(pool: Executor | None, kind: str, total: int) -> Outcomes:
+        done = min(saved.count(kind), total)
+        size = min(_SHARE if are_fast else _SLOW_SHARE, -(-total // workers) or 1)
         shares = [
-            Share(first, second, rules, seed, is_match, start, min(start + size, total))
-            for start in range(0, total, size)
+            Share(first, second, rules, seed, kind == "matches", start, min(start + size, total))
+            for start in range(done, total, size)
         ]
-        parts = []
+        if done:
+            report(done)
         for part in (map if pool is None else pool.map)(play_share, shares):
-            parts.append(part)
-            if progress:
-                progress(len(part.won))
-        return Outcomes(*map(np.concatenate, zip(*parts, strict=True)))
+            saved.add(kind, part)
+            report(len(part.won))
+        return saved.first(kind, total)
 
     with _pool_for(seated, workers, executor) as pool:
-        hands = play(pool, deals, False)
-        whole_matches = play(pool, matches, True) if matches else None
-    files = {
-        each.name: each.sha256 for each in seated if isinstance(each, PolicyAgent) and each.sha256
-    }
-    names = _name_of(first, a), _name_of(second, b)
-    return Evaluation(names, files, rules, seed, hands, whole_matches)
+        try:
+            hands, whole_matches = play(pool, "hands", deals), play(pool, "matches", matches)
+        finally:
+            saved.save()
+    return Evaluation(names, files, rules, seed, hands, whole_matches if matches else None)
 
 
 def play_share(share: Share) -> Outcomes:
@@ -109,10 +117,18 @@ def play_share(share: Share) -> Outcomes:
     return Outcomes(keys, leaders, np.stack(won, axis=1), np.stack(margins, axis=1))
 
 
-def _agent_of(name: str, entrant: Entrant) -> Agent:
+def agent_of(name: str, entrant: Entrant) -> Agent:
     return (
         load(entrant, 0) if isinstance(entrant, str | os.PathLike) else check_agent(name, entrant)
     )
+
+
+def _is_slow(agent: Agent) -> bool:
+    return isinstance(agent, CompiledAgent) and agent.is_slow
+
+
+def _files_of(agent: Agent) -> dict[str, str]:
+    return agent.files() if isinstance(agent, CompiledAgent) else {}
 
 
 def _is_users_object(entrant: Entrant, rules: Rules) -> bool:
@@ -121,15 +137,15 @@ def _is_users_object(entrant: Entrant, rules: Rules) -> bool:
     return not all(isinstance(member, CompiledAgent) for member in members_of(entrant, rules))
 
 
-def _name_of(agent: Agent, entrant: Entrant) -> str:
+def name_of(agent: Agent, entrant: Entrant) -> str:
     """A spec that gives this agent again, as nearly as can be told."""
     if isinstance(agent, CompiledAgent):
         return agent.name
     if isinstance(agent, Team):
-        return "+".join(map(_name_of, agent.members, agent.specs))
-    return (
-        entrant if isinstance(entrant, str) else f"{type(agent).__module__}:{type(agent).__name__}"
-    )
+        return "+".join(map(name_of, agent.members, agent.specs))
+    if isinstance(entrant, str):
+        return entrant
+    return str(getattr(agent, "name", f"{type(agent).__module__}:{type(agent).__name__}"))
 
 
 @contextmanager

@@ -41,6 +41,13 @@ class Evaluation:
         return self._hands.won.size
 
     @property
+    def conditions(self) -> str:
+        """The rules, the number of deals and the seed, in words."""
+        table = [f"{self.rules.players} players", f"{self.rules.deck} cards"]
+        table += [name for name, value in asdict(self.rules).items() if value is True]
+        return f"{', '.join(table)}; {self.deals:,} duplicate deals, seed {self.seed}"
+
+    @property
     def win_rate(self) -> float:
         return float(self._hands.won.mean())
 

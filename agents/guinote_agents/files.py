@@ -24,6 +24,7 @@ _HEADER_KEY = "guinote"
 _FIXES = {
     "policy": "a policy file is made by `guinote export`",
     "checkpoint": "a checkpoint is made by `guinote train`",
+    "evaluation": "an evaluation's checkpoint starts as a path that does not exist yet",
 }
 
 
@@ -46,6 +47,22 @@ def write_atomically(path: Path, content: bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise GuinoteError(f"cannot write {path}: {error.strerror}") from error
+
+
+def check_writable(path: Path) -> None:
+    """Before long work whose result goes there."""
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise GuinoteError(f"cannot write {path}: name a file in a folder that you may write in")
+
+
+def kind_of(path: Path) -> str | None:
+    """What a file says it is, like "checkpoint"."""
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            return json.loads(file.metadata()[_HEADER_KEY])["format"].removeprefix("guinote-")
+    except Exception:  # whoever then reads the file says what is wrong with it
+        return None
 
 
 def digest_of(arrays: Mapping[str, NDArray[Any]]) -> str:

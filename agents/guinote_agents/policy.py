@@ -23,7 +23,7 @@ class PolicyAgent(CompiledAgent):
     ) -> None:
         super().__init__(seed)
         self.name = name
-        self.sha256: str | None = None
+        self._files: dict[str, str] = {}
         self.weights = weights
         self._header = header
         self._network = policy_network(header.players, weights)
@@ -36,13 +36,16 @@ class PolicyAgent(CompiledAgent):
             header = header.model_copy(update={"plays": one_of("plays", plays, ("best", "sample"))})
             name += f":plays={plays}"
         agent = cls(header, weights, name, seed)
-        agent.sha256 = hashlib.sha256(path.read_bytes()).hexdigest()
+        agent._files = {str(path): hashlib.sha256(path.read_bytes()).hexdigest()}
         return agent
 
     @property
     def metadata(self) -> dict[str, Any]:
         """The file's header."""
         return self._header.model_dump()
+
+    def files(self) -> dict[str, str]:
+        return self._files
 
     def probabilities(self, view: View) -> dict[str, float]:
         """How likely the network makes each legal action."""

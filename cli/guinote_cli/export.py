@@ -7,17 +7,18 @@ import typer
 
 
 def export(
-    run: Annotated[Path, typer.Argument(help="A run's folder, or its checkpoint.")],
-    out: Annotated[Path, typer.Option(help="The policy file to write, like cpu.safetensors.")],
+    run: Annotated[Path, typer.Argument(help="A run's folder, its checkpoint or a policy file.")],
+    out: Annotated[Path, typer.Option(help="The file to write, like cpu.safetensors.")],
+    format: Annotated[
+        str | None, typer.Option(help="safetensors or onnx.", show_default="by --out")
+    ] = None,
     sample: Annotated[
         bool, typer.Option("--sample", help="Draw actions at random, not always the best one.")
     ] = False,
-    force: Annotated[
-        bool, typer.Option("--force", help="Replace an existing policy file.")
-    ] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace an earlier export.")] = False,
 ) -> None:
-    """Write a run's policy as one file that plays without torch."""
+    """Write a policy as one file that plays without torch."""
     import guinote_train
 
-    path = guinote_train.export(run, out, sample=sample, force=force)
+    path = guinote_train.export(run, out, format=format, sample=sample, force=force)
     print(f"Wrote {path} ({path.stat().st_size / 1000:,.0f} kB).")

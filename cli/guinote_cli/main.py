@@ -2,11 +2,12 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from guinote_cli import evaluate, export, train
+from guinote_cli import evaluate, exploit, export, ladder, train
 
 app = typer.Typer(
     help="Train, evaluate and export Guiñote players.",
@@ -17,6 +18,8 @@ app = typer.Typer(
 app.command("train")(train.train)
 app.command("export")(export.export)
 app.command("eval")(evaluate.evaluate)
+app.command("ladder")(ladder.ladder)
+app.command("exploit")(exploit.exploit)
 
 
 def _show_version(wanted: bool) -> None:
@@ -37,6 +40,7 @@ def _options(
 
 
 def main() -> None:
+    sys.path.append(str(Path.cwd()))  # for module:Class; last, so that it shadows no library
     try:
         app()
     except Exception as error:

@@ -2,12 +2,14 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
+    from rich import progress as bars
+
+    from guinote_train import Progress
 
 
 @contextmanager
@@ -24,7 +26,7 @@ def chatter_diverted() -> Iterator[None]:
         os.close(results)
 
 
-def progress_bar(*, transient: bool) -> "Progress":
+def _progress_bar(*, transient: bool) -> "bars.Progress":
     """A bar whose task has a `note`. A transient one is shown only in a terminal."""
     from rich import progress
     from rich.console import Console
@@ -42,3 +44,40 @@ def progress_bar(*, transient: bool) -> "Progress":
         refresh_per_second=2,
         redirect_stdout=False,
     )
+
+
+@contextmanager
+def playing(total: int) -> Iterator[Callable[[int], None]]:
+    """A bar for deals. It yields the function that advances it."""
+    with _progress_bar(transient=True) as bar, chatter_diverted():
+        task = bar.add_task("playing", total=total, note="")
+        yield lambda done: bar.advance(task, done)
+
+
+class TrainingDisplay(ExitStack):
+    """A bar that appears once the settings are accepted. In a log, a line for each tenth."""
+
+    def __init__(self, how_to_go_on: str) -> None:
+        super().__init__()
+        self._bar = _progress_bar(transient=False)
+        self._task = self._bar.add_task("training", total=1, note="", start=False)
+        self._how_to_go_on = how_to_go_on
+        self._tenths = 0
+        self._has_started = False
+
+    def show(self, progress: "Progress", fraction: float) -> None:
+        if not self._has_started:
+            self._has_started = True
+            self.push(self._advise)
+            self.enter_context(self._bar).start_task(self._task)
+        note = f"{progress.steps / 1e6:.1f}M steps"
+        if "heuristic" in progress.win_rates:
+            note += f", {progress.win_rates['heuristic']:.0%} against heuristic"
+        self._bar.update(self._task, completed=fraction, note=note)
+        if not self._bar.console.is_terminal and self._tenths < int(10 * fraction) < 10:
+            self._tenths = int(10 * fraction)
+            print(f"training {fraction:.0%}: {note}", file=sys.stderr, flush=True)
+
+    def _advise(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind is KeyboardInterrupt:
+            print(f"Stopped. To go on: {self._how_to_go_on}", file=sys.stderr)

@@ -32,6 +32,13 @@ class Compiler:
         """Compile a small kernel into each of its callers."""
         return self._compile(function, forceinline=True)
 
+    def merged(self, function: Function) -> Function:
+        """Compile a kernel only as part of its caller.
+
+        Each compiled kernel optimises all its callees anew, so a long chain of them starts slowly.
+        """
+        return self._compile(function, inline="always")
+
     def _compile(self, function: Function, **options: Any) -> Function:
         function.__qualname__ += f"_{self.digest}"
         compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)

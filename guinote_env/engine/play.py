@@ -219,6 +219,11 @@ def next_leader(state: State) -> int:
     return seat_after(state, state.leader, 1)
 
 
+@kernel.inline
+def cante_points(state: State, suit: int) -> int:
+    return 40 if suit == state.trump else 20
+
+
 @kernel
 def _sing(state: State, suit: int) -> None:
     seat = state.mover
@@ -232,7 +237,7 @@ def _sing(state: State, suit: int) -> None:
         state.hidden_count[seat] += 1
         if state.players == 4 and not state.auto_announce:
             _give_turn(state, ASKING, partner_of(seat))
-    points = 40 if suit == state.trump else 20
+    points = cante_points(state, suit)
     state.cante_points[side_of(seat)] += points
     _score(state, side_of(seat), points)
 

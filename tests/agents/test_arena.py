@@ -1,5 +1,6 @@
 import hashlib
 import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,6 +10,7 @@ from guinote_agents import evaluate, load
 from guinote_agents.intervals import share_interval
 from guinote_env import Game, GuinoteError, IllegalAction, Rules
 from tests.agents import mine
+from tests.support import SAMPLES
 
 MINE = "tests.agents.mine"
 
@@ -100,3 +102,40 @@ def test_bad_entrants_are_explained():
         evaluate("random+heuristic", "random", Rules(players=2))
     with pytest.raises(GuinoteError, match="deals must be a whole number from 1"):
         evaluate("random", "random", deals=0)
+
+
+def test_a_stopped_evaluation_goes_on_without_playing_a_deal_again(tmp_path):
+    def run(deals, progress=None, **how):
+        arguments = f"{MINE}:Dice", "random", Rules(), deals, 1
+        return evaluate(*arguments, matches=2, workers=1, progress=progress, **how)
+
+    def press_ctrl_c(_done):
+        raise KeyboardInterrupt
+
+    path, reports = tmp_path / "kept", []
+    with pytest.raises(KeyboardInterrupt):
+        run(20, press_ctrl_c, checkpoint=path)
+    resumed = run(20, reports.append, checkpoint=path)
+    assert resumed.to_dict(per_deal=True) == run(20).to_dict(per_deal=True)
+    reports.clear()
+    assert run(23, reports.append, checkpoint=path).per_deal() == run(23).per_deal()
+    assert reports == [20, 3, 2]
+    assert run(5, checkpoint=path).per_deal() == run(5).per_deal()
+
+
+def test_a_checkpoint_of_other_work_is_refused_and_kept(tmp_path, policy_path):
+    evaluate("heuristic", "random", deals=2, checkpoint=tmp_path / "kept")
+    with pytest.raises(GuinoteError, match="with seed 0, not 1"):
+        evaluate("heuristic", "random", seed=1, checkpoint=tmp_path / "kept")
+    with pytest.raises(GuinoteError, match="not a Guiñote evaluation file"):
+        evaluate("heuristic", "random", checkpoint=policy_path)
+    assert load(policy_path).metadata["players"] == 4
+
+
+def test_the_frozen_checkpoint_of_format_1_goes_on(tmp_path):
+    path, reports = shutil.copy(SAMPLES / "evaluation-v1.safetensors", tmp_path), []
+    result = evaluate(
+        "heuristic-v1", "random-v1", deals=12, checkpoint=path, progress=reports.append
+    )
+    assert reports[0] == 10
+    assert result.per_deal() == evaluate("heuristic-v1", "random-v1", deals=12).per_deal()

@@ -4,10 +4,12 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import asdict
 
 import pytest
 
 from guinote_agents import evaluate
+from guinote_cli.options import _RULE_OPTIONS
 from guinote_env import Rules
 from guinote_train import train
 from guinote_train.checkpoint import Checkpoint
@@ -28,6 +30,31 @@ def guinote(*arguments, cwd=ROOT / "tests" / "agents", without=()):
 
 def flags(settings):
     return [f"--set={name}={value}" for name, value in settings.items()]
+
+
+def test_the_rule_flags_are_the_options_of_rules():
+    assert {name: default for name, (default, _) in _RULE_OPTIONS.items()} == asdict(Rules())
+
+
+def test_ladder_prints_json_and_writes_its_files(tmp_path):
+    outputs = ["--csv", tmp_path / "l.csv", "--plot", tmp_path / "l.png"]
+    done = guinote(
+        "ladder", "random", "mine:Chatty", "--deals=4", "--players=2", "--json", *outputs
+    )
+    assert {each["agent"] for each in json.loads(done.stdout)["standings"]} == {
+        "random-v1",
+        "mine:Chatty",
+    }
+    assert (tmp_path / "l.csv").read_text().startswith("agent,rating")
+    assert (tmp_path / "l.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_exploit_reports_what_its_exported_response_wins(tmp_path):
+    done = guinote(
+        "exploit", "heuristic", "--out", tmp_path, "--deck=36", "--deals=30", "--json", *flags(TINY)
+    )
+    again = evaluate(tmp_path / "response.safetensors", "heuristic", Rules(deck=36), 30)
+    assert json.loads(done.stdout)["point_difference"] == again.point_difference
 
 
 def test_train_export_eval(tmp_path):

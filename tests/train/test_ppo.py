@@ -14,6 +14,7 @@ from guinote_train.optimiser import orthogonalise
 from guinote_train.passes import Passes
 from guinote_train.ppo import PPO
 from guinote_train.recipe import Recipe
+from guinote_train.thinning import thinned_weights
 from tests.support import TINY
 
 SMALL = {
@@ -108,13 +109,13 @@ def test_the_compiled_gradients_are_autograds(role, width, blocks, size):
         pack_inputs(sources[row], positions[trumps[row]], inputs[row])
     targets = torch.randn(expected.shape, generator=generator)
 
-    def losses(outputs, rows):
-        return (outputs - targets[rows]).square().sum(dim=1)
+    def loss(outputs, rows):
+        return (outputs - targets[rows]).square().sum()
 
     passes, rows = Passes(network), np.arange(size)
     assert passes.outputs(inputs) == pytest.approx(expected.detach().numpy(), abs=1e-4)
-    wanted = torch.autograd.grad(losses(expected, rows).mean(), list(network.parameters()))
-    for found, right in zip(passes.gradients(inputs, rows[::-1].copy(), losses), wanted, strict=True):
+    wanted = torch.autograd.grad(loss(expected, rows), list(network.parameters()))
+    for found, right in zip(passes.gradients(inputs, rows[::-1].copy(), loss), wanted, strict=True):
         assert (found - right).norm() <= 1e-3 * right.norm()
 
 
@@ -134,9 +135,9 @@ def test_returns_change_sign_with_the_side_and_stop_at_a_hands_end():
 
 def test_the_first_ratio_is_1_and_shaping_never_reaches_the_chance_of_winning():
     def played(shaping):
-        ppo = PPO(Recipe.from_settings(TINY), 1)
+        ppo = PPO(Recipe.from_settings(TINY | {"ppo.turns": 100}), 1)
         ppo.model.actor.suit_out.data *= 100
-        return ppo, ppo.workers[0].collect(100, 0.5, shaping, 0)
+        return ppo, ppo.workers[0].collect(ppo.recipe.ppo, shaping, 0)
 
     (ppo, plain), (_, shaped) = played(0), played(5)
     figures = ppo.gradients(ppo.workers[0], plain, np.arange(1600)[::-3], 0.0).figures
@@ -146,6 +147,16 @@ def test_the_first_ratio_is_1_and_shaping_never_reaches_the_chance_of_winning():
     assert not np.allclose(plain.advantages, shaped.advantages)
     assert np.array_equal(plain.win_targets, shaped.win_targets)
     assert set(plain.win_targets[:160]) == {0, 1}
+
+
+def test_thinning_keeps_the_surprises_and_leaves_every_mean_as_it_was():
+    rng = np.random.default_rng(0)
+    advantages, chances = rng.standard_normal(200_000, np.float32), rng.random(200_000, np.float32)
+    weights = thinned_weights(advantages, np.log(chances + 1e-9), 0.4, 1)
+    assert (weights > 0).mean() == pytest.approx(0.4, abs=0.02)
+    assert (weights[chances < 0.2] > 0).mean() > 2 * (weights[chances > 0.8] > 0).mean()
+    for values in (chances, np.abs(advantages), chances > 0.9):
+        assert (weights * values).mean() == pytest.approx(values.mean(), rel=0.04)
 
 
 def test_muon_levels_the_singular_values():

@@ -6,13 +6,18 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
-from guinote_agents.files import Arrays, read_tensors, release, write_tensors
+from guinote_agents.files import Arrays, kind_of, read_tensors, release, write_tensors
 from guinote_agents.policy_file import PolicyHeader
 from guinote_env import GuinoteError
 from guinote_train.recipe import Recipe
 
 FILE_NAME = "checkpoint.safetensors"
 FORMAT_VERSION = 1
+
+
+def is_run(path: Path) -> bool:
+    """A run's folder, or its checkpoint under any name."""
+    return kind_of(path / FILE_NAME if path.is_dir() else path) == "checkpoint"
 
 
 class Progress(BaseModel):
@@ -85,7 +90,7 @@ class Checkpoint:
             name.removeprefix(prefix): array for name, array in named if name.startswith(prefix)
         }
 
-    def policy(self, *, sample: bool = False) -> tuple[PolicyHeader, Arrays]:
+    def policy(self) -> tuple[PolicyHeader, Arrays]:
         """The actor alone."""
         recipe = self.recipe
         origin = {"release": release(), "recipe": self.recipe_name, "steps": self.progress.steps}
@@ -95,7 +100,7 @@ class Checkpoint:
                 "blocks": recipe.network.blocks,
                 "players": recipe.rules.players,
                 "decks": sorted({rules.deck for rules in recipe.tables()}),
-                "plays": "sample" if sample else "best",
+                "plays": "best",
                 "origin": origin | {"settings": recipe.settings()},
             }
         )

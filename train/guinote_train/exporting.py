@@ -1,34 +1,90 @@
-"""From a run to a policy file."""
+"""From a run or a policy file to a policy file or an ONNX model."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
-from guinote_agents.policy_file import read_policy, write_policy
+from guinote_agents.files import Arrays, write_atomically
+from guinote_agents.policy import PolicyAgent
+from guinote_agents.policy_file import PolicyHeader, read_policy, write_policy
 from guinote_env import GuinoteError
-from guinote_train.checkpoint import Checkpoint
+from guinote_env.errors import one_of
+from guinote_train.checkpoint import Checkpoint, is_run
+
+FORMATS = ("safetensors", "onnx")
+VECTORS_SUFFIX = ".vectors.jsonl"
+_ONNX_EXTRA = ("torch", "onnx", "onnxscript")
+_MARK_WINDOW = 2**16
 
 
 def export(
     run: str | os.PathLike[str],
     out: str | os.PathLike[str],
     *,
+    format: str | None = None,
     sample: bool = False,
     force: bool = False,
 ) -> Path:
-    """Write the actor of a run's last checkpoint. With `sample` it draws its actions at random.
+    """Write the actor of a run's last checkpoint, or a policy file's weights.
 
-    `force` lets it replace an existing policy file. It never replaces any other file.
+    The format is "onnx" by default if `out` ends so. With `sample` the policy draws its actions
+    at random. `force` lets it replace an earlier export, and never any other file.
     """
-    header, weights = Checkpoint.read(Path(run)).policy(sample=sample)
     path = Path(out)
-    if path.exists():
-        try:
-            read_policy(path)
-        except GuinoteError:
-            raise GuinoteError(
-                f"{path} exists and is no policy file: choose another --out"
-            ) from None
-        if not force:
-            raise GuinoteError(f"{path} exists: choose another --out, or add --force to replace it")
-    write_policy(path, header, weights)
+    format = format or ("onnx" if path.suffix.lower() == ".onnx" else "safetensors")
+    header, weights = _read(Path(run))
+    if sample:
+        header = header.model_copy(update={"plays": "sample"})
+    if one_of("format", format.lower(), FORMATS) == "onnx":
+        _write_onnx(path, header, weights, force)
+    else:
+        _check_free(path, "policy file", _is_policy(path), force)
+        write_policy(path, header, weights)
     return path
+
+
+def _read(source: Path) -> tuple[PolicyHeader, Arrays]:
+    if source.is_file() and not is_run(source):
+        return read_policy(source)
+    return Checkpoint.read(source).policy()
+
+
+def _write_onnx(path: Path, header: PolicyHeader, weights: Arrays, force: bool) -> None:
+    vectors = path.with_suffix(VECTORS_SUFFIX)
+    _check_free(path, "exported model", _is_marked(path, b"guinote-onnx"), force)
+    _check_free(vectors, "file of test vectors", _is_marked(vectors, b"guinote-vectors"), force)
+    if missing := [name for name in _ONNX_EXTRA if find_spec(name) is None]:
+        raise GuinoteError(
+            f"ONNX needs {', '.join(missing)}: install the `onnx` extra, with pip install '.[onnx]'"
+        )
+    from guinote_train.onnx_model import onnx_bytes
+    from guinote_train.vectors import vectors_text
+
+    model = onnx_bytes(header, weights)
+    write_atomically(vectors, vectors_text(PolicyAgent(header, weights, str(path))).encode())
+    write_atomically(path, model)
+
+
+def _check_free(path: Path, kind: str, is_ours: bool, force: bool) -> None:
+    if path.exists() and not is_ours:
+        raise GuinoteError(f"{path} exists and is no {kind}: choose another --out")
+    if path.exists() and not force:
+        raise GuinoteError(f"{path} exists: choose another --out, or add --force to replace it")
+
+
+def _is_policy(path: Path) -> bool:
+    try:
+        read_policy(path)
+    except GuinoteError:
+        return False
+    return True
+
+
+def _is_marked(path: Path, mark: bytes) -> bool:
+    """Whether the format's name stands near the file's start or end."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(_MARK_WINDOW)
+        file.seek(max(0, path.stat().st_size - _MARK_WINDOW))
+        return mark in start + file.read()

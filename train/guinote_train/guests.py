@@ -1,5 +1,6 @@
 """Who sits with the learner: itself, its earlier selves, or frozen agents."""
 
+import os
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from guinote_agents.team import members_of
 from guinote_env import Agent, Game, GuinoteError, Rules, Views
 from guinote_env.agent import CompiledAgent
 from guinote_env.engine.state import Ints
-from guinote_train.checkpoint import FILE_NAME, Checkpoint
+from guinote_train.checkpoint import Checkpoint, is_run
 from guinote_train.recipe import PAST, Recipe
 
 _PAST_SELVES = 10
@@ -79,16 +80,15 @@ def lineups(recipe: Recipe, past: PastSelves | None = None) -> list[Lineup]:
     return found
 
 
-def is_run(spec: str) -> bool:
-    path = Path(spec).expanduser()
-    return path.name == FILE_NAME or (path / FILE_NAME).exists()
+def run_at(spec: str) -> Checkpoint | None:
+    path = Path(os.path.expanduser(spec))  # noqa: PTH111 (this one never raises)
+    return Checkpoint.read(path) if os.path.exists(path) and is_run(path) else None  # noqa: PTH110
 
 
 def load_guest(spec: str) -> Agent:
     """Any agent's spec, or a run, whose last checkpoint then plays."""
-    if is_run(spec):
-        return PolicyAgent(*Checkpoint.read(Path(spec).expanduser()).policy(), spec, 0)
-    return load(spec, 0)
+    run = run_at(spec)
+    return PolicyAgent(*run.policy(), spec, 0) if run else load(spec, 0)
 
 
 def _try_out(agents: tuple[Agent, ...], rules: Rules) -> None:
@@ -112,9 +112,7 @@ def starting_weights(recipe: Recipe) -> Arrays:
             raise GuinoteError(
                 f"to start from {recipe.start}, set {section}.{name} = {agent.metadata[name]}"
             )
-    weights = {f"actor.{name}": array for name, array in agent.weights.items()}
-    if is_run(recipe.start):
-        run = Checkpoint.read(Path(recipe.start).expanduser())
-        if run.recipe.network == sizes:
-            weights = run.part("model.")
-    return weights
+    run = run_at(recipe.start)
+    if run and run.recipe.network == sizes:
+        return run.part("model.")
+    return {f"actor.{name}": array for name, array in agent.weights.items()}

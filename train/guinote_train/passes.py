@@ -38,17 +38,17 @@ class Passes:
         return outputs
 
     def gradients(
-        self, inputs: Ints, rows: Ints, losses: Callable[[Tensor, Ints], Tensor]
+        self, inputs: Ints, rows: Ints, loss: Callable[[Tensor, Ints], Tensor]
     ) -> list[Tensor]:
-        """Of the mean loss over `rows`. `losses` takes some rows' outputs, and those rows."""
+        """Of the sum of `loss(outputs, piece)` over pieces of `rows`."""
         self.refresh()
         transposed = _transposed(self._weights)
         sums = Weights(*(aligned_zeros(each.size).reshape(each.shape) for each in self._weights))
-        for piece in np.array_split(rows, -(-len(rows) // _PIECE)):
+        for start in range(0, len(rows), _PIECE):
+            piece = rows[start : start + _PIECE]
             chosen, outputs = inputs[piece], torch.empty(len(piece), self._outputs)
             forward(self._weights, chosen, self._piece_layers, outputs.numpy())
-            loss = losses(outputs.requires_grad_(), piece).sum() / len(rows)
-            (errors,) = torch.autograd.grad(loss, outputs)
+            (errors,) = torch.autograd.grad(loss(outputs.requires_grad_(), piece), outputs)
             backward(transposed, chosen, self._piece_layers, errors.contiguous().numpy(), sums)
         return [
             torch.from_numpy(getattr(sums, name)[..., : array.shape[-1]]).contiguous()

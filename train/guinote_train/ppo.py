@@ -58,7 +58,7 @@ class PPO:
             self.past.prepare(actor, progress, key)
 
         playing = [
-            pool.submit(worker.collect, settings.turns, settings.lam, shaping, derive(key, index))
+            pool.submit(worker.collect, settings, shaping, derive(key, index))
             for index, worker in enumerate(self.workers)
         ]
         experiences = [job.result() for job in playing]
@@ -104,10 +104,13 @@ class PPO:
         def column(name: str, piece: Ints) -> Tensor:
             return torch.from_numpy(getattr(experience, name).take(piece, axis=0))
 
-        def note(name: str, values: Tensor) -> None:
-            figures[name] += float(values.detach().numpy().sum()) / len(rows)
+        def mean(name: str, values: Tensor) -> Tensor:
+            """This piece's part of the minibatch's mean, which is logged too."""
+            part = values.sum() / len(rows)
+            figures[name] += part.item()
+            return part
 
-        def actor_losses(outputs: Tensor, piece: Ints) -> Tensor:
+        def actor_loss(outputs: Tensor, piece: Ints) -> Tensor:
             logits, win_logits = outputs.split(outputs.shape[1] - 1, dim=1)
             log_policy = torch.where(column("legal", piece), logits, -50.0).log_softmax(dim=1)
             entropy = -(log_policy.exp() * log_policy).sum(dim=1)
@@ -120,18 +123,20 @@ class PPO:
             win_loss = column("is_self_play", piece) * functional.binary_cross_entropy_with_logits(
                 win_logits[:, 0], column("win_targets", piece), reduction="none"
             )
-            note("loss/policy", policy_loss)
-            note("loss/win_chance", win_loss)
-            note("policy/entropy", entropy)
-            note("policy/kl", ratio - 1 - log_ratio)
-            note("policy/clip_fraction", ratio != clipped)
-            return policy_loss - entropy_bonus * entropy + settings.win_weight * win_loss
+            weights = column("actor_weights", piece)
+            mean("policy/kl", weights * (ratio - 1 - log_ratio).detach())
+            mean("policy/clip_fraction", weights * (ratio != clipped))
+            return (
+                mean("loss/policy", weights * policy_loss)
+                - entropy_bonus * mean("policy/entropy", weights * entropy)
+                + settings.win_weight * mean("loss/win_chance", weights * win_loss)
+            )
 
-        def critic_losses(values: Tensor, piece: Ints) -> Tensor:
-            loss = (values - column("value_targets", piece)).square().mean(dim=1)
-            note("loss/value", loss)
-            return loss
+        def critic_loss(values: Tensor, piece: Ints) -> Tensor:
+            errors = values - column("value_targets", piece)
+            return mean("loss/value", errors.square().mean(dim=1))
 
-        actor = worker.actor.gradients(experience.actor_inputs, rows, actor_losses)
-        critic = worker.critic.gradients(experience.critic_inputs, rows, critic_losses)
+        kept = rows[experience.actor_weights[rows] > 0]
+        actor = worker.actor.gradients(experience.actor_inputs, kept, actor_loss)
+        critic = worker.critic.gradients(experience.critic_inputs, rows, critic_loss)
         return Gradients(actor, critic, figures)

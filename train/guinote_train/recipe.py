@@ -69,6 +69,7 @@ class PPOSettings(Section):
     hands: Whole = Field(default=2048, ge=1, le=2**20)
     turns: Whole = Field(default=32, ge=1, le=1024)
     minibatch: Whole = Field(default=4096, ge=1, le=2**17)
+    actor_share: Real = Field(default=0.4, gt=0, le=1)
     epochs: Whole = Field(default=1, ge=1, le=100)
     lr: Real = Field(default=2e-3, gt=0, le=1)
     muon_lr: Real = Field(default=0.02, gt=0, le=1)
@@ -78,7 +79,7 @@ class PPOSettings(Section):
     entropy: Real = Field(default=0.03, ge=0, le=10)
     final_entropy: Real = Field(default=0.005, ge=0, le=10)
     shaping: Real = Field(default=1.0, ge=0, le=100)
-    win_weight: Real = Field(default=0.5, gt=0, le=100)
+    win_weight: Real = Field(default=0.2, gt=0, le=100)
 
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:

@@ -14,7 +14,9 @@ from guinote_env.engine.state import Floats, Ints
 from guinote_train.kernels.experience import encode, lambda_returns, sample_actions
 from guinote_train.model import VALUES, Model
 from guinote_train.passes import Passes
+from guinote_train.recipe import PPOSettings
 from guinote_train.tables import Tables
+from guinote_train.thinning import thinned_weights
 
 POINTS_PER_UNIT = 100
 
@@ -29,6 +31,7 @@ class Experience:
     outputs: Ints
     log_probabilities: Floats
     advantages: Floats
+    actor_weights: Floats
     value_targets: Floats
     win_targets: Floats
     is_self_play: NDArray[np.bool_]
@@ -47,8 +50,8 @@ class Worker:
         ]
         self._size = bounds[-1]
 
-    def collect(self, turns: int, lam: float, shaping: float, key: int) -> Experience:
-        size = self._size
+    def collect(self, settings: PPOSettings, shaping: float, key: int) -> Experience:
+        size, turns, lam = self._size, settings.turns, settings.lam
         actor_inputs, critic_inputs = (
             np.empty((turns + 1, size, -(-each.shape[1] // WORD)), np.int64)
             for each in self._positions
@@ -89,7 +92,11 @@ class Worker:
             [lambda_returns(rewards[i], values[i], signs, done, lam) for i in range(VALUES)]
         )
         errors = returns - values[:, :-1]
-        advantages = errors[0] + shaping * errors[1]
+        advantages = (errors[0] + shaping * errors[1]).ravel()
+        advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
+        actor_weights = thinned_weights(
+            advantages, log_probabilities.ravel(), settings.actor_share, derive(key, -1)
+        )
         # The hand's real outcome. Only where it is still being played does the critic stand in.
         outcomes = lambda_returns(rewards[0], values[0].clip(-1, 1), signs, done, 1.0)
         return Experience(
@@ -98,7 +105,8 @@ class Worker:
             legal=legal.reshape(-1, ACTIONS),
             outputs=outputs.ravel(),
             log_probabilities=log_probabilities.ravel(),
-            advantages=((advantages - advantages.mean()) / (advantages.std() + 1e-8)).ravel(),
+            advantages=advantages,
+            actor_weights=actor_weights,
             value_targets=returns.reshape(VALUES, -1).T.copy(),
             win_targets=(outcomes.ravel() + 1) / np.float32(2),
             is_self_play=is_self_play.ravel(),

@@ -1,4 +1,4 @@
-"""The network's gradients. Tests hold them equal to autograd's, which takes three times as long."""
+"""The network's gradients. Tests hold them equal to autograd's."""
 
 import numpy as np
 

@@ -1,0 +1,73 @@
+"""Every agent against every other, on the same deals."""
+
+import hashlib
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from guinote_agents import ratings
+from guinote_agents.arena import MAX_DEALS, Entrant, agent_of, evaluate, name_of
+from guinote_agents.standings import Ladder, Standing
+from guinote_agents.timing import move_seconds, summarise
+from guinote_env import GuinoteError, Rules
+from guinote_env.errors import whole_number
+from guinote_env.rules import rules_from
+from guinote_env.seeds import key_from
+
+MAX_ENTRANTS = 64
+
+
+def ladder(
+    entrants: Sequence[Entrant],
+    rules: Rules | None = None,
+    deals: int = 2_000,
+    seed: int = 0,
+    *,
+    timed_moves: int = 300,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> Ladder:
+    """Rate agents or specs, with the first at 0. `checkpoint` is a folder for the pairings."""
+    if isinstance(entrants, str) or not 2 <= len(entrants) <= MAX_ENTRANTS:
+        raise GuinoteError(f"a ladder takes a list of 2 to {MAX_ENTRANTS} agents")
+    rules, seed = rules_from(rules), key_from(seed)
+    deals = whole_number("deals", deals, 1, MAX_DEALS)
+    timed_moves = whole_number("timed_moves", timed_moves, 1, 10**6)
+    agents = [agent_of("each entrant", entrant) for entrant in entrants]
+    names = list(map(name_of, agents, entrants))
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise GuinoteError(
+            f"{twice[0]} is entered twice: enter it once, or give two objects of one class a `name`"
+        )
+    # Timing comes first, so that an agent which cannot play here fails before the long part.
+    times = [summarise(move_seconds(agent, rules, timed_moves, seed)) for agent in agents]
+
+    pairs = [(later, earlier) for earlier, later in combinations(range(len(agents)), 2)]
+    results = [
+        evaluate(
+            *(entrants[a], entrants[b], rules, deals, seed),
+            workers=workers,
+            executor=executor,
+            checkpoint=checkpoint and Path(checkpoint) / _file_name(names[a], names[b]),
+            progress=progress,
+        )
+        for a, b in pairs
+    ]
+    wins = np.array([result._hands.won.sum(axis=1) for result in results], np.float64)
+    fitted = ratings.fit(pairs, wins.sum(axis=1), 2 * deals).tolist()
+    bounds = ratings.intervals(pairs, wins, seed).tolist()
+    standings = [
+        Standing(name, rating, (low, high), **time)
+        for name, rating, (low, high), time in zip(names, fitted, bounds, times, strict=True)
+    ]
+    return Ladder(tuple(sorted(standings, key=lambda each: -each.rating)), tuple(results))
+
+
+def _file_name(*names: str) -> str:
+    return f"{hashlib.sha256(repr(names).encode()).hexdigest()[:16]}.safetensors"

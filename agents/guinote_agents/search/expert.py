@@ -1,0 +1,49 @@
+"""The strongest player: a policy with search on top."""
+
+import os
+from pathlib import Path
+
+from guinote_agents.policy import PolicyAgent
+from guinote_agents.search.baselines import SearchAgent
+from guinote_agents.search.kernels.expert_v1 import Plan, expert_actions
+from guinote_agents.search.kernels.solver import new_solver
+from guinote_agents.search.vuelta import vuelta_chances
+from guinote_env import Views
+from guinote_env.engine.state import Ints, States
+
+_WORLDS = 480
+# By players. Solving earlier than this would play four hands as if they were all face up.
+_EXACT_CARDS = {2: 12, 4: 8}
+
+
+class ExpertAgent(SearchAgent):
+    """Departs from its policy where rollouts in likely worlds show a clear gain."""
+
+    name = "expert-v1"
+
+    def __init__(self, policy: str, seed: int | None = None, worlds: int = _WORLDS) -> None:
+        super().__init__(seed)
+        self._policy = PolicyAgent.from_file(Path(os.path.expanduser(str(policy))))  # noqa: PTH111
+        self._note_option("policy", policy)
+        self._set_budget("worlds", worlds, _WORLDS)
+
+    def files(self) -> dict[str, str]:
+        return self._policy.files()
+
+    def _check(self, views: Views) -> None:
+        self._policy._check(views)
+
+    def _search(self, players: int, deck: int, views: States, seeds: Ints) -> Ints:
+        solver = new_solver(vuelta_chances(players, deck))
+        return expert_actions(self._policy._network, solver, views, seeds, self._plan(players))
+
+    def _plan(self, players: int) -> Plan:
+        return Plan(
+            worlds=self._budget,
+            candidates=3 * self._budget,
+            weighing_effort=16 * self._budget,
+            rollout_effort=40 * self._budget,
+            exact_cards=_EXACT_CARDS[players],
+            least_chance=0.001,
+            caution=1.0,
+        )

@@ -1,0 +1,8 @@
+"""Compiled search. It uses nothing but the compiled bots, the network and the engine."""
+
+from pathlib import Path
+
+from guinote_agents import kernels
+from guinote_env.engine import jit
+
+kernel = jit.Compiler(Path(__file__).parent, base=kernels.kernel)

@@ -1,0 +1,99 @@
+"""Single-observer information-set Monte Carlo tree search. Its play never changes.
+
+One tree of cards serves all worlds. Announcements are made as the heuristic makes them.
+"""
+
+import numpy as np
+
+from guinote_agents.kernels.heuristic_v1 import heuristic_action
+from guinote_agents.search.kernels import kernel
+from guinote_agents.search.kernels.endings import deal_has_ended, final_value, value_for
+from guinote_agents.search.kernels.sampling import draw_world, room_for
+from guinote_env.engine.bits import count, has
+from guinote_env.engine.cards import ALL_CARDS, CARDS
+from guinote_env.engine.chance import derive, pick
+from guinote_env.engine.play import apply
+from guinote_env.engine.random_play import routine_action
+from guinote_env.engine.state import NONE, Floats, Ints, State, States
+
+_EXPLORATION = 0.7
+_ROOT = 0
+_NODE = np.dtype(
+    [(name, "i4") for name in ("parent", "child", "sibling", "card", "seat", "visits", "offers")]
+    + [("wins", "f4")]
+)
+
+
+@kernel.inline
+def _add_node(tree: States, node: int, parent: int, card: int, seat: int) -> None:
+    new = tree[node]
+    new.parent, new.card, new.seat = parent, card, seat
+    new.child, new.sibling = NONE, tree[parent].child
+    new.visits, new.offers, new.wins = 0, 1, 0
+    tree[parent].child = node
+
+
+@kernel.inline
+def _best_child(tree: States, parent: int, cards: int) -> tuple[int, int]:
+    """By the upper confidence bound among those on offer in this world; and the untried cards."""
+    best, best_bound, node = NONE, -1.0, tree[parent].child
+    while node != NONE:
+        child = tree[node]
+        if has(cards, child.card):
+            cards &= ~(1 << child.card)
+            child.offers += 1
+            doubt = _EXPLORATION * np.sqrt(np.log(child.offers) / child.visits)
+            if child.wins / child.visits + doubt > best_bound:
+                best, best_bound = node, child.wins / child.visits + doubt
+        node = child.sibling
+    return best, cards
+
+
+@kernel.merged
+def _descend(tree: States, size: int, world: State, key: int) -> int:
+    """Play down the tree, and add node `size` on leaving it. Return the last node reached."""
+    node, vuelta = _ROOT, world.vuelta
+    while not deal_has_ended(world, vuelta) and node != size:
+        action = routine_action(world)
+        if action == NONE:
+            child, untried = _best_child(tree, node, world.legal & ALL_CARDS)
+            if untried:
+                usual, child = heuristic_action(world), size
+                card = usual if has(untried, usual) else pick(key, untried)
+                _add_node(tree, child, node, card, world.mover)
+            node, action = child, tree[child].card
+        apply(world, action)
+    return node
+
+
+@kernel.merged
+def _search(chances: Floats, views: States, row: int, key: int, iterations: int) -> int:
+    tree, room = np.empty(iterations + 1, _NODE), room_for(views, 1)
+    tree[_ROOT].child = NONE
+    world = room[0]
+    for iteration in range(1, iterations + 1):
+        draw_world(views, row, room, 0, derive(key, iteration))
+        node = _descend(tree, iteration, world, derive(key, -iteration - 1))
+        while not deal_has_ended(world, views[row].vuelta):
+            apply(world, heuristic_action(world))
+        value = final_value(world, chances)
+        while node != _ROOT:
+            tree[node].visits += 1
+            tree[node].wins += value_for(tree[node].seat, value)
+            node = tree[node].parent
+    best = node = tree[_ROOT].child
+    while node != NONE:
+        if tree[node].visits >= tree[best].visits:
+            best = node
+        node = tree[node].sibling
+    return tree[best].card
+
+
+@kernel
+def ismcts_actions(chances: Floats, views: States, seeds: Ints, iterations: int) -> Ints:
+    actions = np.empty(len(views), np.int64)
+    for row in range(len(views)):
+        actions[row] = heuristic_action(views[row])
+        if actions[row] < CARDS and count(views[row].legal & ALL_CARDS) > 1:
+            actions[row] = _search(chances, views, row, seeds[row], iterations)
+    return actions

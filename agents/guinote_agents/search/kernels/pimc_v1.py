@@ -1,0 +1,57 @@
+"""Perfect-information Monte Carlo. A published baseline: its play never changes."""
+
+import numpy as np
+
+from guinote_agents.kernels.heuristic_v1 import heuristic_action
+from guinote_agents.search.kernels import kernel
+from guinote_agents.search.kernels.endings import deal_has_ended, value_for
+from guinote_agents.search.kernels.sampling import draw_world, hides_nothing, room_for
+from guinote_agents.search.kernels.solver import Solver, is_solvable, solve
+from guinote_env.engine.bits import count, has
+from guinote_env.engine.cards import ACTIONS, CARDS
+from guinote_env.engine.chance import derive
+from guinote_env.engine.legal import sound_actions
+from guinote_env.engine.play import apply
+from guinote_env.engine.state import Ints, States
+
+_ENDING = 12  # cards left, from which a position is solved whole
+_EXACT_TRICKS = 2  # at the end of a rollout from any earlier position
+
+
+@kernel.merged
+def play_out(solver: Solver, worlds: States, row: int, vuelta: int, exact_cards: int) -> float:
+    """Follow the heuristic until `exact_cards` are left, then solve. It uses the world up."""
+    state = worlds[row]
+    while not deal_has_ended(state, vuelta) and not is_solvable(state, exact_cards):
+        apply(state, heuristic_action(state))
+    return solve(solver, worlds, row, vuelta)
+
+
+@kernel.merged
+def pimc_action(solver: Solver, views: States, row: int, key: int, worlds: int) -> int:
+    view = views[row]
+    actions, best = sound_actions(view), heuristic_action(view)
+    if count(actions) == 1 or (best >= CARDS and not hides_nothing(view)):
+        return best
+    exact_cards = _ENDING if is_solvable(view, _ENDING) else _EXACT_TRICKS * view.players
+    totals, room = np.zeros(ACTIONS), room_for(views, 2)
+    for world in range(1 if hides_nothing(view) else worlds):
+        draw_world(views, row, room, 0, derive(key, world))
+        for action in range(ACTIONS):
+            if has(actions, action):
+                room[1] = room[0]
+                apply(room[1], action)
+                value = play_out(solver, room, 1, view.vuelta, exact_cards)
+                totals[action] += value_for(view.seat, value)
+    for action in range(ACTIONS):
+        if has(actions, action) and totals[action] > totals[best]:
+            best = action
+    return best
+
+
+@kernel
+def pimc_actions(solver: Solver, views: States, seeds: Ints, worlds: int) -> Ints:
+    actions = np.empty(len(views), np.int64)
+    for row in range(len(views)):
+        actions[row] = pimc_action(solver, views, row, seeds[row], worlds)
+    return actions

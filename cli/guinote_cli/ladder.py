@@ -1,0 +1,53 @@
+"""`guinote ladder`"""
+
+import json
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from guinote_cli.options import SPEC, AsJson, Deals, Seed, Workers, with_rules
+from guinote_cli.progress import playing
+
+if TYPE_CHECKING:
+    from guinote_env import Rules
+
+
+@with_rules
+def ladder(
+    rules: "Rules",
+    agents: Annotated[list[str], typer.Argument(help=f"Two or more; the first is rated 0. {SPEC}")],
+    deals: Deals = 2_000,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+    csv: Annotated[Path | None, typer.Option(help="Also write the table here.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Also draw it, as .png, .svg or .pdf.")] = None,
+    timed_moves: Annotated[int, typer.Option(help="Moves on which each agent is timed.")] = 300,
+    checkpoint: Annotated[
+        Path | None, typer.Option(help="Keep results in this folder, and go on from them.")
+    ] = None,
+    workers: Workers = None,
+) -> None:
+    """Play a round robin, and rate the agents."""
+    import guinote_agents
+    from guinote_agents.files import check_writable
+    from guinote_agents.standings import check_plot_path
+
+    if plot:
+        check_plot_path(plot)
+    for path in filter(None, (csv, plot)):
+        check_writable(path)
+    with playing(deals * math.comb(len(agents), 2)) as advance:
+        result = guinote_agents.ladder(
+            *(agents, rules, deals, seed),
+            timed_moves=timed_moves,
+            workers=workers,
+            checkpoint=checkpoint,
+            progress=advance,
+        )
+    print(json.dumps(result.to_dict()) if as_json else result)
+    if csv:
+        result.write_csv(csv)
+    if plot:
+        result.write_plot(plot)

@@ -1,0 +1,56 @@
+"""Options that several subcommands share."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+SPEC = "A built-in name, a policy file or module:Class."
+Deals = Annotated[int, typer.Option(help="Each is played twice, sides swapped.")]
+Seed = Annotated[int, typer.Option(help="Decides the deals and the agents' chances.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Workers = Annotated[int | None, typer.Option(help="Cores to use.", show_default="all")]
+RunFolder = Annotated[Path, typer.Option(help="The run's folder.")]
+Resume = Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint.")]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Change a setting, like ppo.lr=1e-3."),
+]
+
+_RULE_OPTIONS = {
+    "players": (4, "2 or 4."),
+    "deck": (40, "36, 40 or 48 cards."),
+    "garras": (3, "Hands to a coto."),
+    "cotos": (2, "Cotos to a match."),
+    "auto_declare": (False, "101 wins a vuelta at once."),
+    "auto_announce": (False, "Sing and exchange always."),
+    "open_cantes": (False, "Every 20 shows its cards."),
+    "many_cantes": (False, "Several cantes for a trick."),
+    "exchange_any": (False, "Exchange any face-up card."),
+}
+
+
+def with_rules(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command a flag for each option of `Rules`, in place of its first parameter."""
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        from guinote_env import Rules
+
+        command(Rules(**{name: arguments.pop(name) for name in _RULE_OPTIONS}), **arguments)
+
+    parameters = list(inspect.signature(command).parameters.values())[1:]
+    for name, (default, meaning) in _RULE_OPTIONS.items():
+        flag = typer.Option(f"--{name.replace('_', '-')}", help=meaning, rich_help_panel="Rules")
+        annotation = Annotated[type(default), flag]  # type: ignore[valid-type]
+        parameters.append(
+            inspect.Parameter(
+                name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+            )
+        )
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run

@@ -3,6 +3,9 @@ BIN := .venv/bin
 PLAYERS ?= 2
 RUN := runs/demo-$(PLAYERS)p-$(shell date +%Y%m%d-%H%M%S)
 
+# With glibc, freed memory is overwritten, so a kernel that reads it fails its tests.
+PYTEST := MALLOC_PERTURB_=165 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
 .PHONY: demo test test-full lint bench install
 
 demo: install
@@ -12,10 +15,10 @@ demo: install
 	$(BIN)/guinote eval $(RUN)/policy.safetensors heuristic --players $(PLAYERS) --seed 1
 
 test: install
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	$(PYTEST)
 
 test-full: install
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --full
+	$(PYTEST) --full
 
 lint: install
 	$(BIN)/ruff check .

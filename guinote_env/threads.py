@@ -53,7 +53,9 @@ if hasattr(os, "register_at_fork"):
 def run_shared(kernel: Callable[..., None], size: int, threads: int, *arguments: Any) -> None:
     """Call `kernel(tally, waits, *arguments)` in each thread, to share `size` rows among them."""
     tally, others = new_tally(), min(threads, size // _MIN_ROWS_PER_THREAD) - 1
-    # The first call compiles here alone: a fork while a helper compiles would leave a lock held.
-    if others > 0 and kernel.signatures:  # type: ignore[attr-defined]
-        _helpers().submit(partial(kernel, tally, False, *arguments), others)
-    kernel(tally, True, *arguments)
+    try:
+        # The first call compiles here alone: a fork while a helper compiles would keep a lock held.
+        if others > 0 and kernel.signatures:  # type: ignore[attr-defined]
+            _helpers().submit(partial(kernel, tally, False, *arguments), others)
+    finally:
+        kernel(tally, True, *arguments)  # even after Ctrl-C, no helper is left writing

@@ -25,11 +25,12 @@ from guinote_env.threads import thread_count
 
 Entrant: TypeAlias = Agent | str | os.PathLike[str]
 
-MAX_DEALS = 10**8
+MAX_DEALS, MAX_KEPT = 10**8, 10**7
 # Counters for `derive` that nothing else uses, so that no trainer meets the arena's deals.
 _HAND_STREAM, _MATCH_STREAM = -10, -11
 # Small shares for search, and for an agent with only `act`, which is copied for each seat in play.
 _SHARE, _SLOW_SHARE = 1024, 8
+_MAX_SHARES = 100_000
 
 
 class Share(NamedTuple):
@@ -68,19 +69,22 @@ def evaluate(
     matches = whole_number("matches", matches, 0, MAX_DEALS)
     first, second = agent_of("a", a), agent_of("b", b)
     seated = [*members_of(first, rules), *members_of(second, rules)]
+    if checkpoint is not None:
+        _check_keepable((a, b), rules, deals + matches)
     if workers is None and any(_is_users_object(entrant, rules) for entrant in (a, b)):
         workers = 1
     workers = thread_count("workers", workers)
     are_fast = all(hasattr(each, "act_batch") and not _is_slow(each) for each in seated)
     files = {name: digest for each in seated for name, digest in _files_of(each).items()}
     names = name_of(first, a), name_of(second, b)
-    identity = {"agents": names, "files": files, "rules": asdict(rules), "seed": seed}
+    identity = {"agents": names, "files": files, "seed": seed} | asdict(rules)
     saved = SavedResults(None if checkpoint is None else Path(checkpoint), identity)
     report = progress or (lambda _done: None)
 
     def play(pool: Executor | None, kind: str, total: int) -> Outcomes:
         done = min(saved.count(kind), total)
         size = min(_SHARE if are_fast else _SLOW_SHARE, -(-total // workers) or 1)
+        size = max(size, total // _MAX_SHARES)
         shares = [
             Share(first, second, rules, seed, kind == "matches", start, min(start + size, total))
             for start in range(done, total, size)
@@ -121,6 +125,17 @@ def agent_of(name: str, entrant: Entrant) -> Agent:
     return (
         load(entrant, 0) if isinstance(entrant, str | os.PathLike) else check_agent(name, entrant)
     )
+
+
+def _check_keepable(entrants: tuple[Entrant, Entrant], rules: Rules, total: int) -> None:
+    if total > MAX_KEPT:
+        raise GuinoteError(f"a checkpoint holds up to {MAX_KEPT:,} deals: play fewer, or drop it")
+    for entrant in entrants:
+        if _is_users_object(entrant, rules) and not hasattr(entrant, "name"):
+            raise GuinoteError(
+                f"a checkpoint cannot tell one {type(entrant).__name__} from another:"
+                " give it a `name` that changes with its settings, or pass a spec"
+            )
 
 
 def _is_slow(agent: Agent) -> bool:

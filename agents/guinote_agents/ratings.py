@@ -30,13 +30,11 @@ def fit(pairs: Sequence[tuple[int, int]], wins: Reals, hands: int) -> Reals:
 
 def intervals(pairs: Sequence[tuple[int, int]], wins: Reals, seed: int) -> Reals:
     """95% intervals from wins by pair and deal. All pairs played the same deals: redraw those."""
+    estimates = fit(pairs, wins.sum(axis=1), 2 * wins.shape[1])
+    # Two deals won and two lost, so that few or lopsided results do not look certain.
+    wins = np.hstack([wins, np.tile([0.0, 0.0, 2.0, 2.0], (len(wins), 1))])
     deals, generator = wins.shape[1], np.random.default_rng(seed)
-    ratings = [
-        fit(
-            pairs,
-            wins @ np.bincount(generator.integers(deals, size=deals), minlength=deals),
-            2 * deals,
-        )
-        for _ in range(_RESAMPLES)
-    ]
-    return np.quantile(ratings, [0.025, 0.975], axis=0).T
+    redraws = (generator.integers(deals, size=deals) for _ in range(_RESAMPLES))
+    ratings = [fit(pairs, wins[:, redraw].sum(axis=1), 2 * deals) for redraw in redraws]
+    low, high = np.quantile(ratings, [0.025, 0.975], axis=0)
+    return np.stack([np.minimum(low, estimates), np.maximum(high, estimates)], axis=1)

@@ -31,6 +31,8 @@ class SavedResults:
 
     def _read(self, path: Path) -> None:
         header, arrays = read_tensors(path, "evaluation", FORMAT_VERSION)
+        if not any(array.size for array in arrays.values()):
+            return  # an attempt that failed at once binds nobody
         for name, value in self._identity.items():
             if header.get(name) != value:
                 raise GuinoteError(

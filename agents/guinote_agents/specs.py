@@ -66,10 +66,11 @@ def _load_one(spec: str, seed: int | None) -> Agent:
     options = _read_options(rest[0]) if rest else {}
     if built_in := BUILT_IN.get(target.lower()):
         return _build(target, built_in, options, seed=seed)
+    head, _, tail = target.partition(":")
+    if head.lower() in BUILT_IN and not (tail.isidentifier() and tail[0].isupper()):
+        raise GuinoteError(f"write {head}'s options as {head}:key=value, not {brief(spec)}")
     if (imported := _IMPORT_PATH.fullmatch(target)) and not _exists(target):
         module, name = imported.groups()
-        if module.lower() in BUILT_IN and not name[0].isupper():
-            raise GuinoteError(f"write {module}'s options as {module}:key=value, not {brief(spec)}")
         agent = check_agent(spec, _build(target, _import(module, name), options))
         if seed is not None and hasattr(agent, "reset"):
             agent.reset(key_from(seed) % 2**32)

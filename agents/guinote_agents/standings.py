@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from guinote_agents.evaluation import Evaluation
-from guinote_agents.files import write_atomically
+from guinote_agents.files import check_writable, write_atomically
 from guinote_env import GuinoteError
 
 _PLOT_FORMATS = (".png", ".svg", ".pdf")
@@ -36,6 +36,7 @@ class Ladder:
 
     def write_csv(self, path: str | os.PathLike[str]) -> None:
         """A row for each agent, with the share of hands that it won against each other one."""
+        check_csv_path(Path(path))
         names, rates = [each.agent for each in self.standings], self._win_rates()
         text = io.StringIO()
         writer = csv.writer(text)
@@ -83,9 +84,17 @@ class Ladder:
         return "\n".join([*lines, "", *map(str, self.pairings)])
 
 
+def check_csv_path(path: Path) -> None:
+    """The ending keeps a slip of the shell from replacing a policy file."""
+    if path.suffix.lower() != ".csv":
+        raise GuinoteError(f"cannot write the table to {path}: end its name in .csv")
+    check_writable(path)
+
+
 def check_plot_path(path: Path) -> None:
     if path.suffix.lower() not in _PLOT_FORMATS:
         raise GuinoteError(f"cannot draw {path}: end its name in {', '.join(_PLOT_FORMATS)}")
+    check_writable(path)
     if find_spec("matplotlib") is None:
         raise GuinoteError(
             "a plot needs matplotlib: install the `analysis` extra, with pip install '.[analysis]'"

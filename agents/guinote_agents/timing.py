@@ -5,7 +5,7 @@ import time
 import numpy as np
 
 from guinote_agents.team import members_of
-from guinote_env import Agent, Game, Rules
+from guinote_env import Agent, Game, IllegalAction, Rules
 from guinote_env.engine.chance import derive
 from guinote_env.episodes import fresh_copy
 
@@ -24,7 +24,11 @@ def move_seconds(agent: Agent, rules: Rules, moves: int, seed: int) -> list[floa
             action = seats[view.seat].act(view)
             if hand and len(view.legal_actions) > 1:
                 seconds.append(time.perf_counter() - start)
-            game.apply(action)
+            try:
+                game.apply(action)
+            except IllegalAction as error:
+                culprit = type(seats[view.seat]).__name__
+                raise IllegalAction(f"{culprit} chose an illegal action: {error}") from None
         hand += 1
     return seconds
 

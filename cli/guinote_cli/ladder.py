@@ -21,7 +21,7 @@ def ladder(
     deals: Deals = 2_000,
     seed: Seed = 0,
     as_json: AsJson = False,
-    csv: Annotated[Path | None, typer.Option(help="Also write the table here.")] = None,
+    csv: Annotated[Path | None, typer.Option(help="Also write the table, as .csv.")] = None,
     plot: Annotated[Path | None, typer.Option(help="Also draw it, as .png, .svg or .pdf.")] = None,
     timed_moves: Annotated[int, typer.Option(help="Moves on which each agent is timed.")] = 300,
     checkpoint: Annotated[
@@ -31,13 +31,12 @@ def ladder(
 ) -> None:
     """Play a round robin, and rate the agents."""
     import guinote_agents
-    from guinote_agents.files import check_writable
-    from guinote_agents.standings import check_plot_path
+    from guinote_agents.standings import check_csv_path, check_plot_path
 
+    if csv:
+        check_csv_path(csv)
     if plot:
         check_plot_path(plot)
-    for path in filter(None, (csv, plot)):
-        check_writable(path)
     with playing(deals * math.comb(len(agents), 2)) as advance:
         result = guinote_agents.ladder(
             *(agents, rules, deals, seed),

@@ -19,7 +19,9 @@ def test_ratings_are_recovered_and_their_intervals_cover_them():
     assert 12 < (high - low)[1] < 24
 
 
-def test_a_clean_sweep_has_a_finite_rating():
+def test_a_clean_sweep_has_a_finite_rating_and_no_certainty():
+    low, high = ratings.intervals([(1, 0)], np.full((1, 1), 2.0), 0)[1]
+    assert low < 0 < high
     assert ratings.fit([(1, 0)], np.array([200.0]), 200)[1] == pytest.approx(1041, abs=1)
 
 
@@ -40,6 +42,8 @@ def test_a_ladder_orders_its_agents_and_agrees_with_evaluate(tmp_path):
     assert float(rows["random-v1"]["against heuristic-v1"]) == 1 - direct.win_rate
     result.write_plot(tmp_path / "ladder.SVG")
     assert "heuristic-v1" in (tmp_path / "ladder.SVG").read_text()
+    with pytest.raises(GuinoteError, match=r"end its name in \.csv"):
+        result.write_csv(tmp_path / "cpu.safetensors")
     with pytest.raises(GuinoteError, match=r"end its name in \.png"):
         result.write_plot(tmp_path / "ladder.doc")
 

@@ -105,6 +105,7 @@ def test_a_new_order_of_the_stock_changes_no_seats_view(table):
     ("spec", "words"),
     [
         ("pimc:worlds=0", "worlds must be a whole number from 1"),
+        ("expert:cpu.safetensors", "expert:key=value"),
         ("pimc:world=5", "did you mean 'worlds'"),
         ("ismcts:iterations=many", "iterations must be a whole number"),
     ],

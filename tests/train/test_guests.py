@@ -54,7 +54,11 @@ def test_a_guest_may_be_a_users_agent_or_a_run(tmp_path, guest):
 
 @pytest.mark.parametrize(
     ("guest", "words"),
-    [("heurstic", "did you mean 'heuristic'"), (SAMPLES / "run-v1", "is for 2 players")],
+    [
+        ("heurstic", "mix.partners: .*did you mean 'heuristic'"),
+        ("heuristic+random", "one seat"),
+        (SAMPLES / "run-v1", "is for 2 players"),
+    ],
 )
 def test_a_guest_that_cannot_play_is_refused_before_any_work(tmp_path, guest, words):
     settings = read_overrides([f"mix.partners=[{guest}]", "mix.partner_share=0.5"])
@@ -72,3 +76,23 @@ def test_a_run_starts_from_a_runs_or_a_policys_weights(tmp_path, kept):
     assert same(Checkpoint.read(tmp_path / "run").part(kept), Checkpoint.read(run).part(kept))
     with pytest.raises(GuinoteError, match=r"set network\.width = 16"):
         train("quick-2p", tmp_path / "wide", settings={"start": str(start)})
+
+
+def test_a_guest_may_move_but_not_change_before_a_resume(tmp_path):
+    guest = export(SAMPLES / "run-v1", tmp_path / "guest")
+    settings = TINY | {"mix.opponents": str(guest), "mix.opponent_share": 0.5}
+    run = interrupted(tmp_path / "run", 1, settings, "quick-2p")
+    moved = guest.rename(tmp_path / "moved")
+    export(SAMPLES / "policy-v1.safetensors", guest)
+    with pytest.raises(GuinoteError, match="had the guests"):
+        train(None, run, resume=True)
+    assert train(None, run, resume=True, settings={"mix.opponents": str(moved)}).steps == 2048
+
+
+def test_the_chance_of_winning_learns_from_self_play_or_else_from_all_hands():
+    def share_counted(share):
+        settings = TINY | {"mix.opponents": "random", "mix.opponent_share": share}
+        ppo = PPO(Recipe.from_settings(settings), 1)
+        return ppo.workers[0].collect(ppo.recipe.ppo, 0, 0).counts_for_winning.mean()
+
+    assert (share_counted(0.25), share_counted(1)) == (0.75, 1)

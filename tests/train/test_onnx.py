@@ -67,6 +67,6 @@ def test_the_model_is_one_file_that_names_its_table_and_no_path(exported):
 def test_only_an_earlier_export_is_replaced(exported, tmp_path):
     with pytest.raises(GuinoteError, match="add --force"):
         export(SAMPLES / "run-v1", exported[2])
-    (tmp_path / "thesis").write_text("mine")
+    (tmp_path / "thesis").write_text("on guinote-onnx")
     with pytest.raises(GuinoteError, match="is no exported model"):
         export(SAMPLES / "run-v1", tmp_path / "thesis", format="onnx", force=True)

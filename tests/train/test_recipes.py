@@ -75,6 +75,7 @@ def test_a_bad_file_is_refused(tmp_path, content, words):
         ("mix.opponents=heuristic", "mix.opponents and mix.opponent_share go together"),
         ("mix.decks=[36, 48]", "must include rules.deck"),
         ("mix.decks=[40, 52]", "mix.decks cannot be 52"),
+        ("start=r11", "start: there is no agent"),
         ("start=heuristic", "has no weights"),
         ("rules.players=3", "rules.players must be one of 2, 4"),
     ],

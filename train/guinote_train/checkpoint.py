@@ -1,6 +1,6 @@
 """The checkpoint file: all that a run needs to go on. Reading it needs no torch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 
 def is_run(path: Path) -> bool:
     """A run's folder, or its checkpoint under any name."""
-    return kind_of(path / FILE_NAME if path.is_dir() else path) == "checkpoint"
+    return (path / FILE_NAME).exists() if path.is_dir() else kind_of(path) == "checkpoint"
 
 
 class Progress(BaseModel):
@@ -43,6 +43,7 @@ class _Header(BaseModel):
     overrides: dict[str, Any]
     settings: dict[str, Any]
     progress: Progress
+    guests: list[str] = []
 
 
 @dataclass
@@ -52,6 +53,7 @@ class Checkpoint:
     recipe: Recipe
     progress: Progress
     arrays: Arrays
+    guests: list[str] = field(default_factory=list)  # what decides each one's play
 
     @classmethod
     def read(cls, run: Path) -> Self:
@@ -70,7 +72,9 @@ class Checkpoint:
             raise GuinoteError(
                 f"{path} has a header that this release cannot use ({fault}): upgrade guinote"
             ) from None
-        return cls(header.recipe_name, header.overrides, recipe, header.progress, arrays)
+        return cls(
+            header.recipe_name, header.overrides, recipe, header.progress, arrays, header.guests
+        )
 
     def write(self, run: Path) -> None:
         header = _Header(
@@ -79,6 +83,7 @@ class Checkpoint:
             overrides=self.overrides,
             settings=self.recipe.settings(),
             progress=self.progress,
+            guests=self.guests,
         )
         write_tensors(
             run / FILE_NAME, "checkpoint", FORMAT_VERSION, header.model_dump(), self.arrays

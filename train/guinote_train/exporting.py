@@ -1,6 +1,7 @@
 """From a run or a policy file to a policy file or an ONNX model."""
 
 import os
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,7 +15,6 @@ from guinote_train.checkpoint import Checkpoint, is_run
 FORMATS = ("safetensors", "onnx")
 VECTORS_SUFFIX = ".vectors.jsonl"
 _ONNX_EXTRA = ("torch", "onnx", "onnxscript")
-_MARK_WINDOW = 2**16
 
 
 def export(
@@ -38,35 +38,37 @@ def export(
     if one_of("format", format.lower(), FORMATS) == "onnx":
         _write_onnx(path, header, weights, force)
     else:
-        _check_free(path, "policy file", _is_policy(path), force)
+        _check_free(path, "policy file", _is_policy, force)
         write_policy(path, header, weights)
     return path
 
 
 def _read(source: Path) -> tuple[PolicyHeader, Arrays]:
+    if not source.exists():
+        raise GuinoteError(f"there is no run in {source}, and no such file: check its name")
     if source.is_file() and not is_run(source):
         return read_policy(source)
     return Checkpoint.read(source).policy()
 
 
 def _write_onnx(path: Path, header: PolicyHeader, weights: Arrays, force: bool) -> None:
-    vectors = path.with_suffix(VECTORS_SUFFIX)
-    _check_free(path, "exported model", _is_marked(path, b"guinote-onnx"), force)
-    _check_free(vectors, "file of test vectors", _is_marked(vectors, b"guinote-vectors"), force)
     if missing := [name for name in _ONNX_EXTRA if find_spec(name) is None]:
         raise GuinoteError(
             f"ONNX needs {', '.join(missing)}: install the `onnx` extra, with pip install '.[onnx]'"
         )
-    from guinote_train.onnx_model import onnx_bytes
-    from guinote_train.vectors import vectors_text
+    from guinote_train.onnx_model import is_exported_model, onnx_bytes
+    from guinote_train.vectors import is_vectors_file, vectors_text
 
+    vectors = path.with_suffix(VECTORS_SUFFIX)
+    _check_free(path, "exported model", is_exported_model, force)
+    _check_free(vectors, "file of test vectors", is_vectors_file, force)
     model = onnx_bytes(header, weights)
     write_atomically(vectors, vectors_text(PolicyAgent(header, weights, str(path))).encode())
     write_atomically(path, model)
 
 
-def _check_free(path: Path, kind: str, is_ours: bool, force: bool) -> None:
-    if path.exists() and not is_ours:
+def _check_free(path: Path, kind: str, is_ours: Callable[[Path], bool], force: bool) -> None:
+    if path.exists() and not (path.is_file() and is_ours(path)):
         raise GuinoteError(f"{path} exists and is no {kind}: choose another --out")
     if path.exists() and not force:
         raise GuinoteError(f"{path} exists: choose another --out, or add --force to replace it")
@@ -78,13 +80,3 @@ def _is_policy(path: Path) -> bool:
     except GuinoteError:
         return False
     return True
-
-
-def _is_marked(path: Path, mark: bytes) -> bool:
-    """Whether the format's name stands near the file's start or end."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        start = file.read(_MARK_WINDOW)
-        file.seek(max(0, path.stat().st_size - _MARK_WINDOW))
-        return mark in start + file.read()

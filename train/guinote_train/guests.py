@@ -2,15 +2,17 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from guinote_agents import load
 from guinote_agents.architecture import policy_network
-from guinote_agents.files import Arrays
+from guinote_agents.files import Arrays, digest_of
 from guinote_agents.kernels.inference import Network, policy_actions
 from guinote_agents.policy import PolicyAgent
-from guinote_agents.team import members_of
+from guinote_agents.team import Team, members_of
 from guinote_env import Agent, Game, GuinoteError, Rules, Views
 from guinote_env.agent import CompiledAgent
 from guinote_env.engine.state import Ints
@@ -57,27 +59,56 @@ class Lineup(NamedTuple):
     share: float
 
 
-def lineups(recipe: Recipe, past: PastSelves | None = None) -> list[Lineup]:
+def lineups(recipe: Recipe, past: PastSelves) -> list[Lineup]:
     """Self-play first. Raises if a guest cannot be loaded, or cannot play at these tables."""
     mix, players = recipe.mix, recipe.rules.players
 
-    def members(spec: str) -> tuple[Agent | None, ...]:
+    def members(setting: str, spec: str) -> tuple[Agent, ...]:
         if spec.lower() == PAST:
             return past, past
-        agents = members_of(load_guest(spec), recipe.rules)
+        with _blaming(setting, f"; a guest may also be a run's folder, or {PAST!r}"):
+            guest = load_guest(spec)
+        if isinstance(guest, Team) and setting == "mix.partners":
+            raise GuinoteError(f"a partner takes one seat: list each of {spec} in mix.partners")
+        agents = members_of(guest, recipe.rules)
         for rules in recipe.tables():
             _try_out(agents, rules)
         return agents[0], agents[-1]
 
     found = [Lineup((None,) * players, 0, 1 - mix.opponent_share - mix.partner_share)]
     for spec in mix.opponents:
-        first, second = members(spec)
+        first, second = members("mix.opponents", spec)
         seats = (None, first, None, second)[:players]
         found.append(Lineup(seats, len(found) - 1, mix.opponent_share / len(mix.opponents)))
     for spec in mix.partners:
-        seats = (None, None, members(spec)[0], None)
+        seats = (None, None, members("mix.partners", spec)[0], None)
         found.append(Lineup(seats, len(found) - 1, mix.partner_share / len(mix.partners)))
     return found
+
+
+def fingerprints(recipe: Recipe) -> list[str]:
+    """What decides the play in each guest's seat, wherever its files lie."""
+    seated = lineups(recipe, PastSelves(recipe.rules.players))
+    return [_fingerprint(each) for lineup in seated for each in lineup.seats if each is not None]
+
+
+def _fingerprint(agent: Agent) -> str:
+    if isinstance(agent, PolicyAgent):
+        return f"weights {digest_of(agent.weights)[:16]}, playing {agent.metadata['plays']}"
+    if isinstance(agent, CompiledAgent):
+        name = agent.name
+        for path, digest in agent.files().items():
+            name = name.replace(path, digest[:16])
+        return name
+    return f"{type(agent).__module__}:{type(agent).__name__}"
+
+
+@contextmanager
+def _blaming(setting: str, hint: str) -> Iterator[None]:
+    try:
+        yield
+    except GuinoteError as error:
+        raise GuinoteError(f"{setting}: {error}{hint}") from None
 
 
 def run_at(spec: str) -> Checkpoint | None:
@@ -101,7 +132,8 @@ def starting_weights(recipe: Recipe) -> Arrays:
     """The model's tensors that `start` gives: a run's actor and critic, or a policy's actor."""
     if recipe.start is None:
         return {}
-    agent = load_guest(recipe.start)
+    with _blaming("start", "; start takes a run's folder or a policy file"):
+        agent = load_guest(recipe.start)
     if not isinstance(agent, PolicyAgent):
         raise GuinoteError(f"start must be a run or a policy, and {recipe.start} has no weights")
     sizes = recipe.network

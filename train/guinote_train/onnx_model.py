@@ -3,8 +3,10 @@
 import json
 import logging
 import warnings
+from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from torch import Tensor, nn
 
@@ -70,3 +72,11 @@ def onnx_bytes(header: PolicyHeader, weights: Arrays) -> bytes:
         del part.metadata_props[:]
     model.metadata_props.add(key="guinote", value=json.dumps(FORMAT | header.model_dump()))
     return model.SerializeToString()
+
+
+def is_exported_model(path: Path) -> bool:
+    try:
+        model = onnx.load_model(path, "protobuf", load_external_data=False)
+    except Exception:  # protobuf has several ways to say that this is no model
+        return False
+    return any(entry.key == "guinote" for entry in model.metadata_props)

@@ -119,10 +119,9 @@ class PPO:
             ratio, advantages = log_ratio.exp(), column("advantages", piece)
             clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
             policy_loss = -torch.minimum(ratio * advantages, clipped * advantages)
-            # The actor cannot see who else is at the table, so guests would bias its estimate.
-            win_loss = column("is_self_play", piece) * functional.binary_cross_entropy_with_logits(
+            win_loss = functional.binary_cross_entropy_with_logits(
                 win_logits[:, 0], column("win_targets", piece), reduction="none"
-            )
+            ) * column("counts_for_winning", piece)
             weights = column("actor_weights", piece)
             mean("policy/kl", weights * (ratio - 1 - log_ratio).detach())
             mean("policy/clip_fraction", weights * (ratio != clipped))

@@ -126,6 +126,10 @@ class Recipe(Section):
             raise GuinoteError("with 2 players nobody has a partner: drop mix.partners")
         if self.mix.decks and self.rules.deck not in self.mix.decks:
             raise GuinoteError(f"mix.decks must include rules.deck, which is {self.rules.deck}")
+        for role in ("opponent", "partner"):
+            guests, share = getattr(self.mix, f"{role}s"), getattr(self.mix, f"{role}_share")
+            if share * self.ppo.hands < len(guests):
+                raise GuinoteError(f"mix.{role}_share gives a guest less than one hand: raise it")
         if len(self.mix.decks) > self.ppo.hands:
             raise GuinoteError("mix.decks has more entries than ppo.hands has hands: shorten it")
         return self

@@ -34,7 +34,7 @@ class Experience:
     actor_weights: Floats
     value_targets: Floats
     win_targets: Floats
-    is_self_play: NDArray[np.bool_]
+    counts_for_winning: NDArray[np.bool_]
     explained_variance: float
 
 
@@ -109,7 +109,8 @@ class Worker:
             actor_weights=actor_weights,
             value_targets=returns.reshape(VALUES, -1).T.copy(),
             win_targets=(outcomes.ravel() + 1) / np.float32(2),
-            is_self_play=is_self_play.ravel(),
+            # The actor cannot see who else is at the table, so guests would bias its estimate.
+            counts_for_winning=is_self_play.ravel() | (not is_self_play.any()),
             explained_variance=float(
                 1 - (outcomes - values[0, :-1]).var() / (outcomes.var() + 1e-8)
             ),

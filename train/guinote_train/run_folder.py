@@ -9,11 +9,12 @@ from typing import Any
 
 from guinote_env import GuinoteError
 from guinote_train.checkpoint import FILE_NAME, Checkpoint, Progress
+from guinote_train.guests import fingerprints
 from guinote_train.recipe import Recipe
 from guinote_train.recipe_file import overridden, read_settings
 
 _LOCK_NAME = ".lock"
-_MAY_CHANGE_ON_RESUME = ("steps", "minutes", "threads", "log.")
+_MAY_CHANGE_ON_RESUME = ("steps", "minutes", "threads", "log.", "mix.opponents", "mix.partners")
 
 
 def new_run(
@@ -26,7 +27,8 @@ def new_run(
         raise GuinoteError(f"{folder} holds a run: add --resume to go on, or choose another --out")
     if folder.exists() and (not folder.is_dir() or set(folder.iterdir()) - _leftovers(folder)):
         raise GuinoteError(f"{folder} is not an empty folder: choose another --out")
-    return Checkpoint(Path(recipe).stem, dict(overrides), settings, Progress(), {})
+    guests = fingerprints(settings)
+    return Checkpoint(Path(recipe).stem, dict(overrides), settings, Progress(), {}, guests)
 
 
 def resumed_run(
@@ -45,6 +47,12 @@ def resumed_run(
                 f"the run in {folder} has {name} = {stored[name]}, not {value}: resume it"
                 " without a recipe or that setting, or start a new run in another --out"
             )
+    guests = fingerprints(wanted)
+    if guests != run.guests:
+        raise GuinoteError(
+            f"the run in {folder} had the guests {run.guests}, not {guests}: set mix.opponents and"
+            f" mix.partners to the same agents, or start a new run with --set start={folder}"
+        )
     return replace(run, recipe=wanted, overrides=overrides)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from guinote_env import GuinoteError
 from guinote_train.checkpoint import Progress
-from guinote_train.guests import lineups, starting_weights
+from guinote_train.guests import starting_weights
 from guinote_train.run_folder import claimed, new_run, resumed_run
 
 _EXTRA = ("torch", "tensorboard", "filelock")
@@ -30,7 +30,6 @@ def train(
     folder, open_run = Path(out), resumed_run if resume else new_run
     # Refuse bad input before anything is written.
     run = open_run(recipe, settings or {}, folder)
-    lineups(run.recipe)
     if not resume:
         starting_weights(run.recipe)
     if missing := [name for name in _EXTRA if find_spec(name) is None]:

@@ -4,6 +4,7 @@ import json
 import random
 from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,12 @@ def vectors_text(agent: PolicyAgent) -> str:
             seen += values
             lines.append(_vector(agent, view))
     return "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines)
+
+
+def is_vectors_file(path: Path) -> bool:
+    start = f'{{"format":"{FORMAT["format"]}",'.encode()
+    with path.open("rb") as file:
+        return file.read(len(start)) == start
 
 
 def _views(players: int, decks: list[int]) -> Iterator[View]:

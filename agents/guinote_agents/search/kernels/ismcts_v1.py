@@ -86,7 +86,7 @@ def _search(chances: Floats, views: States, row: int, key: int, iterations: int)
         if tree[node].visits >= tree[best].visits:
             best = node
         node = tree[node].sibling
-    return tree[best].card
+    return tree["card"][best]  # a record would not keep the tree alive while it is read
 
 
 @kernel

@@ -14,7 +14,7 @@ from guinote_agents.evaluation import Evaluation, Outcomes
 from guinote_agents.saved_results import SavedResults
 from guinote_agents.specs import load
 from guinote_agents.team import Team, members_of
-from guinote_env import Agent, Rules
+from guinote_env import Agent, GuinoteError, Rules
 from guinote_env.agent import CompiledAgent, check_agent
 from guinote_env.engine.chance import derive, derive_range
 from guinote_env.episodes import Episodes

@@ -30,6 +30,7 @@ bench: install
 	$(BIN)/pip install --quiet --editable '.[bench]'
 	$(BIN)/python -m benchmarks.speed --write
 	$(BIN)/python -m benchmarks.strength --write
+	$(BIN)/python -m benchmarks.search --write
 
 install: .venv/installed
 

@@ -9,6 +9,7 @@ KERNEL_PACKAGES = {
     "guinote_env.engine": ROOT / "guinote_env" / "engine",
     "guinote_agents.kernels": ROOT / "agents" / "guinote_agents" / "kernels",
     "guinote_train.kernels": ROOT / "train" / "guinote_train" / "kernels",
+    "guinote_agents.search.kernels": ROOT / "agents" / "guinote_agents" / "search" / "kernels",
 }
 CALLER = """
 from callee import answer, kernel

@@ -52,7 +52,8 @@ def test_the_wheel_trains_exports_and_evaluates(wheel, tmp_path):
 @pytest.mark.full
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_pip_installs_it_without_and_then_with_the_train_extra(source, wheel, tmp_path):
-    url = wheel.as_uri() if source == "wheel" else f"git+{ROOT.as_uri()}"
+    # Older pips want a host in a git URL.
+    url = wheel.as_uri() if source == "wheel" else f"git+file://localhost{ROOT}"
     venv.create(tmp_path / "venv", with_pip=True)
     pip, guinote = (tmp_path / "venv" / "bin" / name for name in ("pip", "guinote"))
     run(tmp_path, pip, "install", f"guinote @ {url}", check=True)

@@ -48,7 +48,8 @@ def test_kernels_use_only_sources_that_their_cache_watches():
         for source in folder.glob("*.py"):
             for node in ast.walk(ast.parse(source.read_text())):
                 if isinstance(node, ast.ImportFrom) and node.module.startswith("guinote"):
-                    assert node.module.startswith(watched), source
+                    for imported in node.names:
+                        assert f"{node.module}.{imported.name}".startswith(watched), source
     for source in (
         file for folder in KERNEL_PACKAGES.values() for file in folder.parent.rglob("*.py")
     ):

@@ -8,8 +8,9 @@ import safetensors.numpy
 
 from guinote_agents.files import write_atomically
 from guinote_agents.search import vuelta
+from guinote_env.rules import DECKS, PLAYERS
 
-TABLES = [(players, deck) for players in (2, 4) for deck in (36, 40, 48)]
+TABLES = [(players, deck) for players in PLAYERS for deck in DECKS]
 
 if __name__ == "__main__":
     with ThreadPoolExecutor() as pool:

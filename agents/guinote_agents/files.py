@@ -32,6 +32,11 @@ def release() -> str:
     return version("guinote")
 
 
+def typed_path(text: str) -> Path:
+    """A path from a spec, where no shell has expanded `~`. Pathlib raises for an unknown user."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """Leave the old file or the new one, whenever the process or the machine dies."""
     draft = path.parent / f".{path.name[:64]}.{secrets.token_hex(4)}.tmp"

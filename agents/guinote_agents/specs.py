@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from guinote_agents.bots import HeuristicAgent
+from guinote_agents.files import typed_path
 from guinote_agents.policy import PolicyAgent
 from guinote_agents.search.baselines import IsmctsAgent, PimcAgent
 from guinote_agents.search.expert import ExpertAgent
@@ -76,8 +77,7 @@ def _load_one(spec: str, seed: int | None) -> Agent:
             agent.reset(key_from(seed) % 2**32)
         return agent
     if _exists(target) or set(target) & set("./\\"):
-        path = Path(os.path.expanduser(target))  # noqa: PTH111
-        return _build(target, PolicyAgent.from_file, options, path=path, seed=seed)
+        return _build(target, PolicyAgent.from_file, options, path=typed_path(target), seed=seed)
     raise GuinoteError(
         f"there is no agent {brief(target)}: {nearest(target, BUILT_IN)}"
         " (or give a policy file's path, or module:Class)"

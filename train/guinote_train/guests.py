@@ -4,12 +4,11 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
 from guinote_agents import load
 from guinote_agents.architecture import policy_network
-from guinote_agents.files import Arrays, digest_of
+from guinote_agents.files import Arrays, digest_of, typed_path
 from guinote_agents.kernels.inference import Network, policy_actions
 from guinote_agents.policy import PolicyAgent
 from guinote_agents.team import Team, members_of
@@ -71,7 +70,7 @@ def lineups(recipe: Recipe, past: PastSelves) -> list[Lineup]:
         if isinstance(guest, Team) and setting == "mix.partners":
             raise GuinoteError(f"a partner takes one seat: list each of {spec} in mix.partners")
         agents = members_of(guest, recipe.rules)
-        for rules in recipe.tables():
+        for rules in dict.fromkeys(recipe.tables()):
             _try_out(agents, rules)
         return agents[0], agents[-1]
 
@@ -111,14 +110,17 @@ def _blaming(setting: str, hint: str) -> Iterator[None]:
         raise GuinoteError(f"{setting}: {error}{hint}") from None
 
 
-def run_at(spec: str) -> Checkpoint | None:
-    path = Path(os.path.expanduser(spec))  # noqa: PTH111 (this one never raises)
+def _run_at(spec: str) -> Checkpoint | None:
+    path = typed_path(spec)
     return Checkpoint.read(path) if os.path.exists(path) and is_run(path) else None  # noqa: PTH110
 
 
 def load_guest(spec: str) -> Agent:
     """Any agent's spec, or a run, whose last checkpoint then plays."""
-    run = run_at(spec)
+    return _agent_of(spec, _run_at(spec))
+
+
+def _agent_of(spec: str, run: Checkpoint | None) -> Agent:
     return PolicyAgent(*run.policy(), spec, 0) if run else load(spec, 0)
 
 
@@ -133,7 +135,8 @@ def starting_weights(recipe: Recipe) -> Arrays:
     if recipe.start is None:
         return {}
     with _blaming("start", "; start takes a run's folder or a policy file"):
-        agent = load_guest(recipe.start)
+        run = _run_at(recipe.start)
+        agent = _agent_of(recipe.start, run)
     if not isinstance(agent, PolicyAgent):
         raise GuinoteError(f"start must be a run or a policy, and {recipe.start} has no weights")
     sizes = recipe.network
@@ -144,7 +147,6 @@ def starting_weights(recipe: Recipe) -> Arrays:
             raise GuinoteError(
                 f"to start from {recipe.start}, set {section}.{name} = {agent.metadata[name]}"
             )
-    run = run_at(recipe.start)
     if run and run.recipe.network == sizes:
         return run.part("model.")
     return {f"actor.{name}": array for name, array in agent.weights.items()}

@@ -12,8 +12,7 @@ import numpy as np
 from guinote_agents.kernels.inference import WINNING, predict, sigmoid
 from guinote_agents.policy import PolicyAgent
 from guinote_env import Game, Rules, View
-from guinote_env.engine.bits import has
-from guinote_env.engine.cards import ACTIONS
+from guinote_env.engine.bits import members_of
 from guinote_env.engine.legal import sound_actions
 from guinote_env.names import ACTION_NAMES
 
@@ -42,9 +41,9 @@ def is_vectors_file(path: Path) -> bool:
 
 def _views(players: int, decks: list[int]) -> Iterator[View]:
     chance = random.Random(0)
+    flags = [name for name, value in asdict(Rules()).items() if value is False]
     for seed in range(_HANDS_FOR_EACH_DECK):
         for deck in decks:
-            flags = [name for name, value in asdict(Rules()).items() if value is False]
             options = {flag: chance.random() < 0.1 for flag in flags}
             game = Game(Rules(players=players, deck=deck, **options), seed, leader=seed % players)
             while game.to_move is not None:
@@ -57,7 +56,7 @@ def _views(players: int, decks: list[int]) -> Iterator[View]:
 
 def _vector(agent: PolicyAgent, view: View) -> dict[str, Any]:
     logits = predict(agent._network, view._state, np.zeros(1, np.int64))[0].tolist()
-    allowed = [action for action in range(ACTIONS) if has(sound_actions(view._state[0]), action)]
+    allowed = members_of(sound_actions(view._state[0]))
     return {
         "position": {
             "rules": asdict(view.rules),

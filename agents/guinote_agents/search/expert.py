@@ -1,8 +1,6 @@
 """The strongest player: a policy with search on top."""
 
-import os
-from pathlib import Path
-
+from guinote_agents.files import typed_path
 from guinote_agents.policy import PolicyAgent
 from guinote_agents.search.baselines import SearchAgent
 from guinote_agents.search.kernels.expert_v1 import Plan, expert_actions
@@ -23,7 +21,7 @@ class ExpertAgent(SearchAgent):
 
     def __init__(self, policy: str, seed: int | None = None, worlds: int = _WORLDS) -> None:
         super().__init__(seed)
-        self._policy = PolicyAgent.from_file(Path(os.path.expanduser(str(policy))))  # noqa: PTH111
+        self._policy = PolicyAgent.from_file(typed_path(str(policy)))
         self._note_option("policy", policy)
         self._set_budget("worlds", worlds, _WORLDS)
 

@@ -14,6 +14,8 @@ from guinote_env.engine.state import Floats, Ints
 from guinote_env.errors import one_of
 from guinote_env.names import action_number
 
+PLAYS = ("best", "sample")
+
 
 class PolicyAgent(CompiledAgent):
     """Plays under any house rules, and declares exactly when its side has 101."""
@@ -33,7 +35,7 @@ class PolicyAgent(CompiledAgent):
         header, weights = read_policy(path)
         name = str(path)
         if plays is not None:
-            header = header.model_copy(update={"plays": one_of("plays", plays, ("best", "sample"))})
+            header = header.model_copy(update={"plays": one_of("plays", plays, PLAYS)})
             name += f":plays={plays}"
         agent = cls(header, weights, name, seed)
         agent._files = {str(path): hashlib.sha256(path.read_bytes()).hexdigest()}
@@ -43,6 +45,10 @@ class PolicyAgent(CompiledAgent):
     def metadata(self) -> dict[str, Any]:
         """The file's header."""
         return self._header.model_dump()
+
+    def for_players(self, _players: int) -> Self:
+        """The network that plays at such a table. A shipped policy has one for each."""
+        return self
 
     def files(self) -> dict[str, str]:
         return self._files

@@ -14,6 +14,7 @@ from guinote_agents.files import typed_path
 from guinote_agents.policy import PolicyAgent
 from guinote_agents.search.baselines import IsmctsAgent, PimcAgent
 from guinote_agents.search.expert import ExpertAgent
+from guinote_agents.shipped import ShippedPolicy
 from guinote_agents.team import Team
 from guinote_env import Agent, GuinoteError
 from guinote_env.agent import RandomAgent, check_agent
@@ -24,7 +25,7 @@ from guinote_env.seeds import key_from
 MAX_SPEC_LENGTH = 4096
 
 # Oldest first, so that a bare name means the newest version.
-_VERSIONS = (RandomAgent, HeuristicAgent, PimcAgent, IsmctsAgent, ExpertAgent)
+_VERSIONS = (RandomAgent, HeuristicAgent, PimcAgent, IsmctsAgent, ShippedPolicy, ExpertAgent)
 BUILT_IN = {agent.name.rpartition("-v")[0]: agent for agent in _VERSIONS} | {
     agent.name: agent for agent in _VERSIONS
 }

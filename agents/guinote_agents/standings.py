@@ -4,13 +4,13 @@ import csv
 import io
 import os
 from dataclasses import asdict, dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from guinote_agents.evaluation import Evaluation
 from guinote_agents.files import check_writable, write_atomically
 from guinote_env import GuinoteError
+from guinote_env.extras import require_extra
 
 _PLOT_FORMATS = (".png", ".svg", ".pdf")
 
@@ -95,10 +95,7 @@ def check_plot_path(path: Path) -> None:
     if path.suffix.lower() not in _PLOT_FORMATS:
         raise GuinoteError(f"cannot draw {path}: end its name in {', '.join(_PLOT_FORMATS)}")
     check_writable(path)
-    if find_spec("matplotlib") is None:
-        raise GuinoteError(
-            "a plot needs matplotlib: install the `analysis` extra, with pip install '.[analysis]'"
-        )
+    require_extra("analysis", "a plot", "matplotlib")
 
 
 def _as_text(name: str) -> str:

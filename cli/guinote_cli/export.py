@@ -7,10 +7,13 @@ import typer
 
 
 def export(
-    run: Annotated[Path, typer.Argument(help="A run's folder, its checkpoint or a policy file.")],
+    run: Annotated[Path, typer.Argument(help="A run's folder or checkpoint, a policy file, or `policy`.")],
     out: Annotated[Path, typer.Option(help="The file to write, like cpu.safetensors.")],
     format: Annotated[
         str | None, typer.Option(help="safetensors or onnx.", show_default="by --out")
+    ] = None,
+    players: Annotated[
+        int | None, typer.Option(help="Which shipped `policy`: 2 or 4.", show_default="4")
     ] = None,
     sample: Annotated[
         bool, typer.Option("--sample", help="Draw actions at random, not always the best one.")
@@ -20,5 +23,5 @@ def export(
     """Write a policy as one file that plays without torch."""
     import guinote_train
 
-    path = guinote_train.export(run, out, format=format, sample=sample, force=force)
+    path = guinote_train.export(run, out, format=format, players=players, sample=sample, force=force)
     print(f"Wrote {path} ({path.stat().st_size / 1000:,.0f} kB).")

@@ -2,19 +2,20 @@
 
 import os
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 
 from guinote_agents.files import Arrays, write_atomically
 from guinote_agents.policy import PolicyAgent
 from guinote_agents.policy_file import PolicyHeader, read_policy, write_policy
-from guinote_env import GuinoteError
+from guinote_agents.shipped import ShippedPolicy
+from guinote_agents.specs import BUILT_IN
+from guinote_env import GuinoteError, Rules
 from guinote_env.errors import one_of
+from guinote_env.extras import require_extra
 from guinote_train.checkpoint import Checkpoint, is_run
 
 FORMATS = ("safetensors", "onnx")
 VECTORS_SUFFIX = ".vectors.jsonl"
-_ONNX_EXTRA = ("torch", "onnx", "onnxscript")
 
 
 def export(
@@ -22,17 +23,18 @@ def export(
     out: str | os.PathLike[str],
     *,
     format: str | None = None,
+    players: int | None = None,
     sample: bool = False,
     force: bool = False,
 ) -> Path:
-    """Write the actor of a run's last checkpoint, or a policy file's weights.
+    """Write the actor of a run's last checkpoint, a policy file, or "policy" for so many `players`.
 
     The format is "onnx" by default if `out` ends so. With `sample` the policy draws its actions
     at random. `force` lets it replace an earlier export, and never any other file.
     """
     path = Path(out)
     format = format or ("onnx" if path.suffix.lower() == ".onnx" else "safetensors")
-    header, weights = _read(Path(run))
+    header, weights = _read(Path(run), players)
     if sample:
         header = header.model_copy(update={"plays": "sample"})
     if one_of("format", format.lower(), FORMATS) == "onnx":
@@ -43,19 +45,20 @@ def export(
     return path
 
 
-def _read(source: Path) -> tuple[PolicyHeader, Arrays]:
+def _read(source: Path, players: int | None) -> tuple[PolicyHeader, Arrays]:
     if not source.exists():
-        raise GuinoteError(f"there is no run in {source}, and no such file: check its name")
-    if source.is_file() and not is_run(source):
-        return read_policy(source)
-    return Checkpoint.read(source).policy()
+        if BUILT_IN.get(str(source).lower()) is not ShippedPolicy:
+            raise GuinoteError(f"there is no run in {source}, and no such file: check its name")
+        source = ShippedPolicy().path(Rules.players if players is None else players)
+    is_policy = source.is_file() and not is_run(source)
+    header, weights = read_policy(source) if is_policy else Checkpoint.read(source).policy()
+    if players not in (None, header.players):
+        raise GuinoteError(f"{source} is for {header.players} players: drop --players")
+    return header, weights
 
 
 def _write_onnx(path: Path, header: PolicyHeader, weights: Arrays, force: bool) -> None:
-    if missing := [name for name in _ONNX_EXTRA if find_spec(name) is None]:
-        raise GuinoteError(
-            f"ONNX needs {', '.join(missing)}: install the `onnx` extra, with pip install '.[onnx]'"
-        )
+    require_extra("onnx", "ONNX", "torch", "onnx", "onnxscript")
     from guinote_train.onnx_model import is_exported_model, onnx_bytes
     from guinote_train.vectors import is_vectors_file, vectors_text
 

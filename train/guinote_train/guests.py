@@ -11,6 +11,7 @@ from guinote_agents.architecture import policy_network
 from guinote_agents.files import Arrays, digest_of, typed_path
 from guinote_agents.kernels.inference import Network, policy_actions
 from guinote_agents.policy import PolicyAgent
+from guinote_agents.shipped import Policy
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, Game, GuinoteError, Rules, Views
 from guinote_env.agent import CompiledAgent
@@ -137,8 +138,9 @@ def starting_weights(recipe: Recipe) -> Arrays:
     with _blaming("start", "; start takes a run's folder or a policy file"):
         run = _run_at(recipe.start)
         agent = _agent_of(recipe.start, run)
-    if not isinstance(agent, PolicyAgent):
+    if not isinstance(agent, Policy):
         raise GuinoteError(f"start must be a run or a policy, and {recipe.start} has no weights")
+    agent = agent.for_players(recipe.rules.players)
     sizes = recipe.network
     wanted = {"players": recipe.rules.players, "width": sizes.width, "blocks": sizes.blocks}
     for name, value in wanted.items():

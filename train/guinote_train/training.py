@@ -2,16 +2,13 @@
 
 import os
 from collections.abc import Callable, Mapping
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from guinote_env import GuinoteError
+from guinote_env.extras import require_extra
 from guinote_train.checkpoint import Progress
 from guinote_train.guests import starting_weights
 from guinote_train.run_folder import claimed, new_run, resumed_run
-
-_EXTRA = ("torch", "tensorboard", "filelock")
 
 
 def train(
@@ -32,11 +29,7 @@ def train(
     run = open_run(recipe, settings or {}, folder)
     if not resume:
         starting_weights(run.recipe)
-    if missing := [name for name in _EXTRA if find_spec(name) is None]:
-        raise GuinoteError(
-            f"training needs {', '.join(missing)}: install the `train` extra, with"
-            " pip install '.[train]' in a clone, or pip install 'guinote[train] @ git+URL'"
-        )
+    require_extra("train", "training", "torch", "tensorboard", "filelock")
     with claimed(folder):
         # Again, since another process may have written there before this one had the lock.
         run = open_run(recipe, settings or {}, folder)

@@ -6,6 +6,7 @@ from guinote_agents.search.baselines import SearchAgent
 from guinote_agents.search.kernels.expert_v1 import Plan, expert_actions
 from guinote_agents.search.kernels.solver import new_solver
 from guinote_agents.search.vuelta import vuelta_chances
+from guinote_agents.shipped import Policy, ShippedPolicy
 from guinote_env import Views
 from guinote_env.engine.state import Ints, States
 
@@ -19,10 +20,14 @@ class ExpertAgent(SearchAgent):
 
     name = "expert-v1"
 
-    def __init__(self, policy: str, seed: int | None = None, worlds: int = _WORLDS) -> None:
+    def __init__(
+        self, seed: int | None = None, policy: str | None = None, worlds: int = _WORLDS
+    ) -> None:
         super().__init__(seed)
-        self._policy = PolicyAgent.from_file(typed_path(str(policy)))
-        self._note_option("policy", policy)
+        self._policy: Policy = ShippedPolicy()
+        if policy is not None:
+            self._policy = PolicyAgent.from_file(typed_path(str(policy)))
+            self._note_option("policy", policy)
         self._set_budget("worlds", worlds, _WORLDS)
 
     def files(self) -> dict[str, str]:
@@ -33,7 +38,8 @@ class ExpertAgent(SearchAgent):
 
     def _search(self, players: int, deck: int, views: States, seeds: Ints) -> Ints:
         solver = new_solver(vuelta_chances(players, deck))
-        return expert_actions(self._policy._network, solver, views, seeds, self._plan(players))
+        network = self._policy.for_players(players)._network
+        return expert_actions(network, solver, views, seeds, self._plan(players))
 
     def _plan(self, players: int) -> Plan:
         return Plan(

@@ -1,0 +1,61 @@
+"""The policies that come with the package, one for each number of players."""
+
+from functools import cache
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from guinote_agents.policy import PLAYS, PolicyAgent
+from guinote_env import View, Views
+from guinote_env.agent import CompiledAgent
+from guinote_env.engine.state import Ints
+from guinote_env.errors import one_of
+from guinote_env.rules import PLAYERS
+
+_FOLDER = Path(__file__).with_name("policies")
+
+
+@cache
+def _read(path: Path, plays: str | None) -> PolicyAgent:
+    return PolicyAgent.from_file(path, 0, plays=plays)
+
+
+class ShippedPolicy(CompiledAgent):
+    """Plays at any table. It holds no weights itself, so a copy costs nothing."""
+
+    name = "policy-v1"
+
+    def __init__(self, seed: int | None = None, plays: str | None = None) -> None:
+        super().__init__(seed)
+        self._plays = plays
+        if plays is not None:
+            self.name += f":plays={one_of('plays', plays, PLAYS)}"
+
+    def path(self, players: int) -> Path:
+        return _FOLDER / f"{type(self).name}-{one_of('players', players, PLAYERS)}p.safetensors"
+
+    def for_players(self, players: int) -> PolicyAgent:
+        return _read(self.path(players), self._plays)
+
+    def files(self) -> dict[str, str]:
+        return {
+            Path(path).name: digest
+            for players in PLAYERS
+            for path, digest in self.for_players(players).files().items()
+        }
+
+    def probabilities(self, view: View) -> dict[str, float]:
+        return self.for_players(view.rules.players).probabilities(view)
+
+    def win_chance(self, view: View) -> float:
+        return self.for_players(view.rules.players).win_chance(view)
+
+    def _choose(self, views: Views, seeds: Ints) -> Ints:
+        actions = np.empty(len(views), np.int64)
+        for players, _, rows, states in views._by_table():
+            actions[rows] = self.for_players(players)._choose(Views._of(states), seeds[rows])
+        return actions
+
+
+Policy: TypeAlias = PolicyAgent | ShippedPolicy

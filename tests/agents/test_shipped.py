@@ -1,0 +1,74 @@
+import copy
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from guinote_agents import evaluate, load
+from guinote_env import Batch, Game, GuinoteError, Rules, Views
+from guinote_train import export
+from guinote_train.recipe import Recipe
+from guinote_train.recipe_file import read_settings
+from tests.support import TABLES, table_id
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_a_shipped_file_is_small_and_comes_from_its_whole_recipe(players):
+    shipped = load("policy")
+    origin = shipped.for_players(players).metadata["origin"]
+    assert shipped.path(players).stat().st_size <= 10**6
+    assert origin["recipe"] == f"policy-{players}p"
+    recipe = Recipe.from_settings(read_settings(origin["recipe"]))
+    assert Recipe.from_settings(origin["settings"]) == recipe
+
+
+@pytest.mark.parametrize("table", TABLES, ids=table_id)
+def test_it_beats_the_heuristic_at_every_table(table):
+    house = replace(table, open_cantes=True, many_cantes=True, exchange_any=True)
+    for rules in (table, house):
+        assert evaluate("policy", "heuristic", rules, 300, seed=4).ci95[0] > 0.6
+
+
+def test_one_call_may_mix_tables():
+    agent, batch = load("policy"), Batch(TABLES, size=60, seed=0)
+    for _ in range(37):
+        batch.step(batch.random_actions())
+    views = batch.views()
+    files = {players: load(agent.path(players)) for players in (2, 4)}
+    alone = [files[view.rules.players].act_batch(Views([view]), [0])[0] for view in views]
+    assert agent.act_batch(views, np.arange(60)).tolist() == alone
+
+
+def test_it_gives_probabilities_and_may_sample():
+    view = Game(Rules(players=2), 3).view(0)
+    chances = load("policy").probabilities(view)
+    assert max(chances, key=chances.get) == load("policy").act(view)
+    assert 0.1 < load("policy").win_chance(view) < 0.9
+    views = Batch(Rules(), size=500, seed=0).views()
+    best, drawn = (
+        load(spec).act_batch(views, np.arange(500)) for spec in ("policy", "policy:plays=sample")
+    )
+    assert (best != drawn).any()
+    with pytest.raises(GuinoteError, match="plays must be one of"):
+        load("policy:plays=well")
+
+
+def test_a_copy_carries_no_weights():
+    agent = load("policy")
+    agent.act(Game().view(0))
+    assert len(pickle.dumps(copy.deepcopy(agent))) < 1000
+
+
+def test_a_result_names_the_files_without_their_folder():
+    result = evaluate("expert:worlds=1", "policy", Rules(players=2), 1)
+    assert result.agents == ("expert-v1:worlds=1", "policy-v1")
+    assert set(result.files) == {"policy-v1-2p.safetensors", "policy-v1-4p.safetensors"}
+
+
+def test_it_exports(tmp_path):
+    assert load(export("policy", tmp_path / "four")).metadata["players"] == 4
+    two = load(export("Policy-v1", tmp_path / "two", players=2))
+    assert two.metadata == load("policy").for_players(2).metadata
+    with pytest.raises(GuinoteError, match="is for 2 players: drop --players"):
+        export(tmp_path / "two", tmp_path / "other", players=4)

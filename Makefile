@@ -37,5 +37,5 @@ install: .venv/installed
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet torch==2.13.0 --editable '.[train,onnx,analysis,dev]'
+	$(BIN)/pip install --quiet --no-compile torch==2.13.0 --editable '.[train,onnx,analysis,ray,examples,dev]'
 	touch $@

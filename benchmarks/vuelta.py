@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import safetensors.numpy
 
-from guinote_agents.files import write_atomically
 from guinote_agents.search import vuelta
+from guinote_env.files import write_atomically
 from guinote_env.rules import DECKS, PLAYERS
 
 TABLES = [(players, deck) for players in PLAYERS for deck in DECKS]

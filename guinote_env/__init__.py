@@ -14,27 +14,45 @@ from guinote_env.events import Event
 from guinote_env.game import Game
 from guinote_env.match import Match
 from guinote_env.names import ACTION_NAMES
+from guinote_env.pictures.drawing import draw, draw_cards
+from guinote_env.pictures.picture import Picture
+from guinote_env.records.frames import RecordTables, record_arrays, record_tables
+from guinote_env.records.record import Decision, Record
+from guinote_env.records.storage import append_records, read_records, write_records
 from guinote_env.rules import Rules
 from guinote_env.snapshot import Snapshot
+from guinote_env.spelling import read_cards
 from guinote_env.view import View, Views
 
 __all__ = [
     "ACTION_NAMES",
     "Agent",
     "Batch",
+    "Decision",
     "Event",
     "Game",
     "GuinoteError",
     "IllegalAction",
     "Match",
+    "Picture",
+    "Record",
+    "RecordTables",
     "Rules",
     "Snapshot",
     "Step",
     "View",
     "Views",
+    "append_records",
+    "draw",
+    "draw_cards",
     "env",
     "observation_fields",
+    "read_cards",
+    "read_records",
+    "record_arrays",
+    "record_tables",
     "state_fields",
+    "write_records",
 ]
 
 

@@ -34,6 +34,10 @@ def check_agent(name: str, agent: Any) -> Agent:
     return agent
 
 
+def agent_name(agent: Agent) -> str:
+    return str(getattr(agent, "name", f"{type(agent).__module__}:{type(agent).__name__}"))
+
+
 class CompiledAgent(ABC):
     """An agent of this project. Its choices are a kernel of views and seeds, safe in threads."""
 

@@ -11,7 +11,9 @@ from guinote_env.engine import seated
 from guinote_env.engine.episode import EPISODE
 from guinote_env.engine.state import NONE, Ints, States, new_states
 from guinote_env.errors import GuinoteError, IllegalAction, brief
+from guinote_env.game import Game
 from guinote_env.names import action_number
+from guinote_env.records.record import Notes, Record
 from guinote_env.refusal import refusal
 from guinote_env.rules import Rules, blank_states
 from guinote_env.view import View, Views
@@ -24,12 +26,22 @@ class Episodes:
     """
 
     def __init__(
-        self, rules: Rules, size: int, agents: Sequence[Agent | None], *, matches: bool
+        self,
+        rules: Rules,
+        size: int,
+        agents: Sequence[Agent | None],
+        *,
+        matches: bool,
+        keeps_hands: bool = False,
     ) -> None:
+        self._rules = rules
         self.states = blank_states(rules, size)
         self.results = np.zeros(size, EPISODE)
         self.results["is_match"] = matches
         self.agent_keys = np.zeros(size, np.int64)
+        self._last_finished = blank_states(rules, size if keeps_hands else 0)
+        self._kept: list[list[Game]] = [[] for _ in self._last_finished]
+        self._kept_counts = np.zeros(len(self._kept), np.int32)
         self._agents = [
             (agent, sum(1 << seat for seat, other in enumerate(agents) if other is agent))
             for agent in {id(agent): agent for agent in agents if agent is not None}.values()
@@ -48,8 +60,23 @@ class Episodes:
         self._forget(rows)
 
     def _forget(self, rows: Ints) -> None:
-        for row in rows.tolist() if self._copies else ():
+        for row in rows.tolist() if self._copies or self._kept else ():
             self._copies.pop(row, None)
+            if self._kept:
+                self._kept[row], self._kept_counts[row] = [], 0
+
+    def _keep_finished(self) -> None:
+        """No kernel finishes two hands of one row, since a first lead is never forced."""
+        if self._kept:
+            for row in np.flatnonzero(self.results["hands"] != self._kept_counts).tolist():
+                self._kept[row].append(Game._of(self._last_finished, row, self._rules))
+                self._kept_counts[row] += 1
+
+    def record(self, row: int, players: Sequence[str], notes: Notes | None = None) -> Record:
+        """Of the episode in this row. It needs `keeps_hands`."""
+        current = Game._of(self.states, row, self._rules)
+        games = self._kept[row] + ([] if current.to_move is None else [current])
+        return Record._of(games, bool(self.results["is_match"][row]), None, players, notes)
 
     def check(self, rows: Ints, actions: Ints, culprit: str) -> None:
         """Raise if any action is illegal. `culprit` starts the message, and may name the {row}."""
@@ -59,7 +86,8 @@ class Episodes:
             raise refusal(self.states, row, int(actions[index]), culprit.format(row=row))
 
     def apply(self, rows: Ints, actions: Ints) -> None:
-        seated.apply_turns(self.states, self.results, rows, actions)
+        seated.apply_turns(self.states, self.results, self._last_finished, rows, actions)
+        self._keep_finished()
 
     def advance(self, skip_forced_of: int = 0) -> None:
         """Let the agents play until each episode is over or waits for a seat that has none.
@@ -67,16 +95,18 @@ class Episodes:
         `skip_forced_of` is a set of such seats whose forced turns are played for them.
         """
         rows, seeds = np.empty((2, len(self.states)), np.int64)
-        turns = self.states, self.results, self.agent_keys
+        turns = self.states, self.results, self._last_finished, self.agent_keys
         while True:
             if skip_forced_of:
                 seated.collect_turns(*turns, skip_forced_of, True, rows, seeds)
+                self._keep_finished()
             if not seated.count_waiting(self.states, self.results, self._agent_seats):
                 return
             for agent, seats in self._agents:
                 # A stateless agent loses nothing by missing a forced turn.
                 is_stateless = hasattr(agent, "act_batch")
                 found = seated.collect_turns(*turns, seats, is_stateless, rows, seeds)
+                self._keep_finished()
                 if found:
                     self._play(agent, rows[:found], seeds[:found].copy())
 

@@ -22,6 +22,11 @@ _brief.maxstring = _brief.maxother = 60
 brief = _brief.repr
 
 
+def printable(text: str) -> str:
+    """A user's text, with nothing in it that a terminal would obey."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+
+
 def nearest(word: str, names: Iterable[str]) -> str:
     """A hint for a misspelt name: the nearest valid one, or else all of them."""
     known = {name.lower(): name for name in names}

@@ -9,6 +9,7 @@ from guinote_env.engine.knowledge import erase
 from guinote_env.engine.state import States, new_states, states_from
 from guinote_env.errors import GuinoteError, IllegalAction, brief, whole_number
 from guinote_env.names import ACTION_NAMES, CARD_NAMES, action_number, names_in, read_deal
+from guinote_env.pictures.table import table_svg
 from guinote_env.position import Position
 from guinote_env.refusal import refusal
 from guinote_env.render import describe
@@ -113,6 +114,9 @@ class Game(Position):
 
     def __str__(self) -> str:
         return describe(self._state, range(self.rules.players))
+
+    def _repr_svg_(self) -> str:
+        return table_svg(self._state, range(self.rules.players)).element()
 
     def __repr__(self) -> str:
         return f"<Game to_move={self.to_move} points={self.points} winner={self.winner}>"

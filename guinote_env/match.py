@@ -11,6 +11,7 @@ from guinote_env.engine.episode import EPISODE
 from guinote_env.engine.state import NONE
 from guinote_env.errors import IllegalAction
 from guinote_env.game import Deals, Game, set_deals
+from guinote_env.pictures.table import table_svg
 from guinote_env.render import describe_score
 from guinote_env.rules import Rules, blank_states, rules_from
 from guinote_env.seeds import key_from
@@ -113,6 +114,10 @@ class Match:
 
     def __str__(self) -> str:
         return f"{describe_score(self.garras, self.cotos)}\n{self._games[-1]}"
+
+    def _repr_svg_(self) -> str:
+        hand, score = self._games[-1]._state, (self.garras, self.cotos)
+        return table_svg(hand, range(self._rules.players), score=score).element()
 
     def __repr__(self) -> str:
         return f"<Match {describe_score(self.garras, self.cotos)} winner={self.winner}>"

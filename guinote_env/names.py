@@ -1,11 +1,13 @@
-"""Cards and actions as people write them."""
+"""The names of cards and actions."""
 
 import operator
 from collections.abc import Sequence
+from functools import cache
 
 from guinote_env.engine.bits import members_of
-from guinote_env.engine.cards import RANKS, deck_cards
+from guinote_env.engine.cards import CARDS, EXCHANGE, RANKS, SING, deck_cards
 from guinote_env.errors import GuinoteError, IllegalAction, brief
+from guinote_env.spelling import standard_name
 
 SUIT_LETTERS = "OCEB"
 SUIT_NAMES = ("oros", "copas", "espadas", "bastos")
@@ -15,15 +17,26 @@ ACTION_NAMES = (
     *(f"sing {suit}" for suit in SUIT_LETTERS),
     *("exchange", "declare", "ask", "pass"),
 )
-_NUMBERS = {name.lower(): number for number, name in enumerate(ACTION_NAMES)}
+_NUMBERS = {name: number for number, name in enumerate(ACTION_NAMES)}
+_FIGURES = {1: "As", 3: "Tres", 10: "Sota", 11: "Caballo", 12: "Rey"}
+
+
+def spoken(action: str) -> str:
+    """As a player says it: "Rey de copas" for 12C, and "sing copas" for `sing C`."""
+    number = action_number(action)
+    if number < CARDS:
+        suit, rank = divmod(number, RANKS)
+        return f"{_FIGURES.get(rank + 1, rank + 1)} de {SUIT_NAMES[suit]}"
+    return f"sing {SUIT_NAMES[number - SING]}" if number < EXCHANGE else ACTION_NAMES[number]
 
 
 def _number_of(name: str) -> int | None:
-    return _NUMBERS.get(" ".join(name.lower().split()))
+    number = _NUMBERS.get(name)
+    return _NUMBERS.get(standard_name(name)) if number is None else number
 
 
 def action_number(action: str | int) -> int:
-    """The number of an action given by name, in any letter case, or by number."""
+    """The number of an action given by name, in any usual spelling, or by number."""
     if isinstance(action, str):
         number = _number_of(action)
     else:
@@ -43,19 +56,24 @@ def names_in(members: int) -> list[str]:
     return [ACTION_NAMES[member] for member in members_of(int(members))]
 
 
+@cache
+def _cards_of(deck: int) -> list[int]:
+    return members_of(deck_cards(deck))
+
+
 def read_deal(deal: Sequence[str], deck: int) -> list[int]:
     """The cards of a deal, which must hold each card of the deck once."""
     if isinstance(deal, str) or not hasattr(deal, "__len__"):
         raise GuinoteError(f"a deal is a list of cards like ['1O', '12E', ...], not {brief(deal)}")
     if len(deal) != deck:
         raise GuinoteError(f"a deal must list all {deck} cards of the deck, not {len(deal)}")
-    missing = set(members_of(deck_cards(deck)))
+    missing = set(_cards_of(deck))
     cards: list[int] = []
     for name in deal:
         card = _number_of(name) if isinstance(name, str) else None
-        if card in cards:
-            raise GuinoteError(f"{name} is twice in the deal: list each card once")
         if card is None or card not in missing:
+            if card in cards:
+                raise GuinoteError(f"{name} is twice in the deal: list each card once")
             raise GuinoteError(f"{brief(name)} is not a card of the {deck}-card deck, like '12E'")
         missing.remove(card)
         cards.append(card)

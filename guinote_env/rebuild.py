@@ -19,10 +19,10 @@ from guinote_env.engine.cards import (
     deck_cards,
     exchange_card,
 )
-from guinote_env.engine.knowledge import MAX_EVENTS, erase
+from guinote_env.engine.knowledge import EVENT_KINDS, MAX_EVENTS, erase
 from guinote_env.engine.state import BEFORE_LAST_DRAW, NONE, States, new_states
 from guinote_env.engine.worlds import sample_world
-from guinote_env.errors import GuinoteError, brief, whole_number
+from guinote_env.errors import GuinoteError, brief, one_of, whole_number
 from guinote_env.events import Event, read_events
 from guinote_env.names import action_number
 from guinote_env.rules import Rules, blank_states, rules_from
@@ -35,7 +35,7 @@ def rebuild(rules: Rules, seat: int, history: Sequence[Event]) -> States:
     seat = whole_number("seat", seat, 0, rules.players - 1)
     if not 0 < len(history) <= MAX_EVENTS:
         raise GuinoteError(f"a history has 1 to {MAX_EVENTS} events, not {len(history)}")
-    events = tuple(_checked(index, event, rules) for index, event in enumerate(history))
+    events = _in_standard_order([_checked(*each, rules) for each in enumerate(history)])
     _place_own_cards(hand, seat, events)
     single.start(hand, events[0].seat)
     for index, event in enumerate(events):
@@ -65,12 +65,22 @@ def _checked(index: int, event: Event, rules: Rules) -> Event:
         event = Event(*event)
     except TypeError:
         raise GuinoteError(f"event {index} must be an Event, not {brief(event)}") from None
+    one_of(f"the kind of event {index}", event.kind, EVENT_KINDS)
     whole_number(f"the seat of event {index}", event.seat, 0, rules.players - 1)
     if event.kind in ("deal", "draw", "play"):
         card = action_number(event.card) if isinstance(event.card, str) else CARDS
         if card not in members_of(deck_cards(rules.deck)):
             raise GuinoteError(f"event {index} needs a card of the deck, not {brief(event.card)}")
     return event
+
+
+def _in_standard_order(events: list[Event]) -> tuple[Event, ...]:
+    """A view lists a seat's first cards by their numbers, in whatever order they were dealt."""
+    for index, event in enumerate(events):
+        first = slice(index + 1, index + 1 + HAND_SIZE)
+        if event.kind == "deal" and all(each.kind == "draw" for each in events[first]):
+            events[first] = sorted(events[first], key=lambda each: action_number(str(each.card)))
+    return tuple(events)
 
 
 def _place_own_cards(hand: States, seat: int, events: Sequence[Event]) -> None:

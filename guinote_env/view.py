@@ -13,6 +13,7 @@ from guinote_env.engine.state import Bytes, Ints, States, new_states, states_fro
 from guinote_env.errors import GuinoteError
 from guinote_env.events import Event, read_events
 from guinote_env.names import names_in
+from guinote_env.pictures.table import table_svg
 from guinote_env.position import Position
 from guinote_env.rebuild import rebuild
 from guinote_env.render import describe
@@ -79,6 +80,9 @@ class View(Position):
 
     def __str__(self) -> str:
         return describe(self._state, [self.seat])
+
+    def _repr_svg_(self) -> str:
+        return table_svg(self._state, [self.seat]).element()
 
     def __repr__(self) -> str:
         return f"<View seat={self.seat} hand={' '.join(self.hand)} trump={self.trump}>"

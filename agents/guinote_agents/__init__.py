@@ -1,9 +1,26 @@
-"""Who plays Guiñote: bots, policy files, and the arena that compares them."""
+"""Who plays Guiñote: bots and policies, the arena that compares them, and reviews of their games."""
 
+from guinote_agents.analysis.advice import Advice, advise
+from guinote_agents.analysis.appraisal import Appraisal, appraise
+from guinote_agents.analysis.reviewing import Review, review
+from guinote_agents.analysis.situation import Situation
 from guinote_agents.arena import evaluate
 from guinote_agents.evaluation import Evaluation
 from guinote_agents.round_robin import ladder
 from guinote_agents.specs import load
 from guinote_agents.standings import Ladder
 
-__all__ = ["Evaluation", "Ladder", "evaluate", "ladder", "load"]
+__all__ = [
+    "Advice",
+    "Appraisal",
+    "Evaluation",
+    "Ladder",
+    "Review",
+    "Situation",
+    "advise",
+    "appraise",
+    "evaluate",
+    "ladder",
+    "load",
+    "review",
+]

@@ -1,29 +1,33 @@
 """Duplicate play: each deal twice, with the sides swapped."""
 
 import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from guinote_agents.evaluation import Evaluation, Outcomes
+from guinote_agents.pools import in_order, pool_for
 from guinote_agents.saved_results import SavedResults
 from guinote_agents.specs import load
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, GuinoteError, Rules
-from guinote_env.agent import CompiledAgent, check_agent
+from guinote_env.agent import CompiledAgent, agent_name, check_agent
 from guinote_env.engine.chance import derive, derive_range
 from guinote_env.episodes import Episodes
 from guinote_env.errors import whole_number
+from guinote_env.files import Where, atomic_writer
+from guinote_env.records.storage import check_free, line_of
 from guinote_env.rules import rules_from
 from guinote_env.seeds import key_from
 from guinote_env.threads import thread_count
 
 Entrant: TypeAlias = Agent | str | os.PathLike[str]
+Member = TypeVar("Member")
 
 MAX_DEALS, MAX_KEPT = 10**8, 10**7
 # Counters for `derive` that nothing else uses, so that no trainer meets the arena's deals.
@@ -31,6 +35,7 @@ _HAND_STREAM, _MATCH_STREAM = -10, -11
 # Small shares for search, and for an agent with only `act`, which is copied for each seat in play.
 _SHARE, _SLOW_SHARE = 1024, 8
 _MAX_SHARES = 100_000
+_AHEAD = 8  # shares handed out for each worker
 
 
 class Share(NamedTuple):
@@ -43,6 +48,7 @@ class Share(NamedTuple):
     matches: bool
     start: int
     stop: int
+    names: tuple[tuple[str, ...], ...] = ()  # of each entrant's members, if records are wanted
 
 
 def evaluate(
@@ -56,13 +62,16 @@ def evaluate(
     workers: int | None = None,
     executor: Executor | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
+    record: Where | None = None,
+    force: bool = False,
     progress: Callable[[int], None] | None = None,
 ) -> Evaluation:
     """Play A against B, as agents or specs, over `deals` deals and `matches` matches, each twice.
 
     All cores are used, unless an agent is an object of yours: that stays in this process if
     `workers` is not given. Results are kept in the file `checkpoint`, and a later call goes on
-    from them. `progress` is told how many more deals or matches are done.
+    from them. `record` is a new file for every game's record, or with `force` one to replace.
+    `progress` is told how many more deals or matches are done.
     """
     rules, seed = rules_from(rules), key_from(seed)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
@@ -71,6 +80,9 @@ def evaluate(
     seated = [*members_of(first, rules), *members_of(second, rules)]
     if checkpoint is not None:
         _check_keepable((a, b), rules, deals + matches)
+    if checkpoint is not None and record is not None:
+        raise GuinoteError("a checkpoint keeps results and no records: give only one of the two")
+    recording = nullcontext() if record is None else atomic_writer(check_free(record, force))
     if workers is None and any(_is_users_object(entrant, rules) for entrant in (a, b)):
         workers = 1
     workers = thread_count("workers", workers)
@@ -81,44 +93,68 @@ def evaluate(
     saved = SavedResults(None if checkpoint is None else Path(checkpoint), identity)
     report = progress or (lambda _done: None)
 
-    def play(pool: Executor | None, kind: str, total: int) -> Outcomes:
+    members = (
+        () if record is None else (_seat_names(first, a, rules), _seat_names(second, b, rules))
+    )
+
+    def play(kind: str, total: int) -> Outcomes:
         done = min(saved.count(kind), total)
         size = min(_SHARE if are_fast else _SLOW_SHARE, -(-total // workers) or 1)
         size = max(size, total // _MAX_SHARES)
-        shares = [
-            Share(first, second, rules, seed, kind == "matches", start, min(start + size, total))
+        common = first, second, rules, seed, kind == "matches"
+        shares = (
+            Share(*common, start, min(start + size, total), members)
             for start in range(done, total, size)
-        ]
+        )
         if done:
             report(done)
-        for part in (map if pool is None else pool.map)(play_share, shares):
+        for part, lines in in_order(pool, play_share, shares, _AHEAD * workers):
+            if write is not None:
+                write(lines)
             saved.add(kind, part)
             report(len(part.won))
         return saved.first(kind, total)
 
-    with _pool_for(seated, workers, executor) as pool:
+    with pool_for(seated, workers, executor) as pool, recording as write:
         try:
-            hands, whole_matches = play(pool, "hands", deals), play(pool, "matches", matches)
+            hands, whole_matches = play("hands", deals), play("matches", matches)
         finally:
             saved.save()
     return Evaluation(names, files, rules, seed, hands, whole_matches if matches else None)
 
 
-def play_share(share: Share) -> Outcomes:
+def play_share(share: Share) -> tuple[Outcomes, bytes]:
+    """The results, and the lines of any records."""
     stream = derive(share.seed, _MATCH_STREAM if share.matches else _HAND_STREAM)
     keys = derive_range(derive(stream, 0), share.start, share.stop)
-    won, margins = [], []
+    won, margins, records = [], [], []
     for side, sides in enumerate([(share.a, share.b), (share.b, share.a)]):
-        members = [members_of(agent, share.rules) for agent in sides]
-        seats = [members[seat % 2][seat // 2] for seat in range(share.rules.players)]
-        episodes = Episodes(share.rules, len(keys), seats, matches=share.matches)
+        seats = _by_seat([members_of(agent, share.rules) for agent in sides])
+        episodes = Episodes(
+            share.rules, len(keys), seats, matches=share.matches, keeps_hands=bool(share.names)
+        )
         agent_keys = derive_range(derive(stream, 1 + side), share.start, share.stop)
         episodes.start(np.arange(len(keys)), keys, agent_keys)
         leaders = episodes.states["first_leader"].astype(np.int64)
         episodes.advance()
         won.append(episodes.results["winner"] == side)
         margins.append(episodes.results["margin"].astype(np.int64) * (-1 if side else 1))
-    return Outcomes(keys, leaders, np.stack(won, axis=1), np.stack(margins, axis=1))
+        if share.names:
+            players = _by_seat(share.names[::-1] if side else share.names)
+            notes = ({"seed": share.seed, "deal": deal} for deal in range(share.start, share.stop))
+            records.append([episodes.record(row, players, each) for row, each in enumerate(notes)])
+    lines = b"".join(line_of(each) for pair in zip(*records, strict=True) for each in pair)
+    return Outcomes(keys, leaders, np.stack(won, axis=1), np.stack(margins, axis=1)), lines
+
+
+def _by_seat(sides: Sequence[Sequence[Member]]) -> list[Member]:
+    return [member for pair in zip(*sides, strict=True) for member in pair]
+
+
+def _seat_names(agent: Agent, entrant: Entrant, rules: Rules) -> tuple[str, ...]:
+    if isinstance(agent, Team):
+        return tuple(map(name_of, agent.members, agent.specs))
+    return (name_of(agent, entrant),) * (rules.players // 2)
 
 
 def agent_of(name: str, entrant: Entrant) -> Agent:
@@ -160,28 +196,4 @@ def name_of(agent: Agent, entrant: Entrant) -> str:
         return "+".join(map(name_of, agent.members, agent.specs))
     if isinstance(entrant, str):
         return entrant
-    return str(getattr(agent, "name", f"{type(agent).__module__}:{type(agent).__name__}"))
-
-
-@contextmanager
-def _pool_for(
-    agents: list[Agent], workers: int, executor: Executor | None
-) -> Iterator[Executor | None]:
-    if executor is not None or workers == 1:
-        yield executor
-    elif all(isinstance(agent, CompiledAgent) for agent in agents):
-        threads = ThreadPoolExecutor(workers)
-        try:
-            yield threads
-        finally:
-            threads.shutdown(cancel_futures=True)
-    else:
-        # Python agents hold the interpreter's lock. Loky's processes need no `__main__` guard,
-        # take classes from a notebook, and do not fork a process that has run torch.
-        import loky
-
-        processes = loky.ProcessPoolExecutor(workers, env={"OMP_NUM_THREADS": "1"})
-        try:
-            yield processes
-        finally:
-            processes.shutdown(kill_workers=True)
+    return agent_name(agent)

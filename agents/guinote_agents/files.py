@@ -2,8 +2,6 @@
 
 import hashlib
 import json
-import os
-import secrets
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
@@ -15,6 +13,7 @@ from numpy.typing import NDArray
 
 from guinote_env import GuinoteError
 from guinote_env.errors import brief
+from guinote_env.files import write_atomically
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 
@@ -30,35 +29,6 @@ _FIXES = {
 
 def release() -> str:
     return version("guinote")
-
-
-def typed_path(text: str) -> Path:
-    """A path from a spec, where no shell has expanded `~`. Pathlib raises for an unknown user."""
-    return Path(os.path.expanduser(text))  # noqa: PTH111
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """Leave the old file or the new one, whenever the process or the machine dies."""
-    draft = path.parent / f".{path.name[:64]}.{secrets.token_hex(4)}.tmp"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise GuinoteError(f"cannot write {path}: {error.strerror}") from error
-
-
-def check_writable(path: Path) -> None:
-    """Before long work whose result goes there."""
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise GuinoteError(f"cannot write {path}: name a file in a folder that you may write in")
 
 
 def kind_of(path: Path) -> str | None:

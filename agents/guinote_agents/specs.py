@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from guinote_agents.bots import HeuristicAgent
-from guinote_agents.files import typed_path
 from guinote_agents.policy import PolicyAgent
 from guinote_agents.search.baselines import IsmctsAgent, PimcAgent
 from guinote_agents.search.expert import ExpertAgent
@@ -20,6 +19,7 @@ from guinote_env import Agent, GuinoteError
 from guinote_env.agent import RandomAgent, check_agent
 from guinote_env.engine.chance import derive
 from guinote_env.errors import brief, nearest
+from guinote_env.files import typed_path
 from guinote_env.seeds import key_from
 
 MAX_SPEC_LENGTH = 4096
@@ -49,6 +49,12 @@ def load(spec: str | os.PathLike[str], seed: int | None = None) -> Agent:
         raise GuinoteError(f"'+' joins two partners, like 'heuristic+random', not {brief(spec)}")
     key = key_from(seed)
     return Team([_load_one(part, derive(key, index)) for index, part in enumerate(parts)], parts)
+
+
+def is_built_in(spec: str) -> bool:
+    """Whether it is safe to load from a stranger: one built-in agent, and no file."""
+    found = re.fullmatch(r"([\w-]+)(:(worlds|iterations)=\d{1,4}|:plays=[a-z]+)?", spec)
+    return found is not None and found[1] in BUILT_IN
 
 
 def _exists(path: str) -> bool:

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from guinote_agents.evaluation import Evaluation
-from guinote_agents.files import check_writable, write_atomically
 from guinote_env import GuinoteError
 from guinote_env.extras import require_extra
+from guinote_env.files import check_writable, write_atomically
 
 _PLOT_FORMATS = (".png", ".svg", ".pdf")
 

@@ -1,9 +1,12 @@
 """Two different agents as partners."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from guinote_env import Agent, GuinoteError, Rules, View
+from guinote_env import ACTION_NAMES, Agent, GuinoteError, IllegalAction, Rules, View
 from guinote_env.engine.chance import derive
+from guinote_env.names import action_number
+from guinote_env.refusal import refusal
 
 
 class Team:
@@ -19,6 +22,15 @@ class Team:
 
     def act(self, view: View) -> str | int:
         return members_of(self, view.rules)[view.seat // 2].act(view)
+
+
+def choice_of(agent: Agent, view: View) -> str:
+    """The name of the agent's action. Raises if that is illegal."""
+    action = agent.act(view)
+    with suppress(IllegalAction):
+        if (name := ACTION_NAMES[action_number(action)]) in view.legal_actions:
+            return name
+    raise refusal(view._state, 0, action, f"{type(agent).__name__} chose an illegal action: ")
 
 
 def members_of(agent: Agent, rules: Rules) -> tuple[Agent, ...]:

@@ -4,8 +4,8 @@ import time
 
 import numpy as np
 
-from guinote_agents.team import members_of
-from guinote_env import Agent, Game, IllegalAction, Rules
+from guinote_agents.team import choice_of, members_of
+from guinote_env import Agent, Game, Rules
 from guinote_env.engine.chance import derive
 from guinote_env.episodes import fresh_copy
 
@@ -21,14 +21,10 @@ def move_seconds(agent: Agent, rules: Rules, moves: int, seed: int) -> list[floa
         seats = [fresh_copy(members[seat // 2], derive(key, seat)) for seat in range(rules.players)]
         while game.to_move is not None and len(seconds) < moves:
             view, start = game.view(game.to_move), time.perf_counter()
-            action = seats[view.seat].act(view)
+            action = choice_of(seats[view.seat], view)
             if hand and len(view.legal_actions) > 1:
                 seconds.append(time.perf_counter() - start)
-            try:
-                game.apply(action)
-            except IllegalAction as error:
-                culprit = type(seats[view.seat]).__name__
-                raise IllegalAction(f"{culprit} chose an illegal action: {error}") from None
+            game.apply(action)
         hand += 1
     return seconds
 

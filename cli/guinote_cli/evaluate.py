@@ -27,6 +27,10 @@ def evaluate(
     checkpoint: Annotated[
         Path | None, typer.Option(help="Keep results in this file, and go on from them.")
     ] = None,
+    record: Annotated[
+        Path | None, typer.Option(help="Write every game to this file, like games.jsonl.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace earlier records.")] = False,
     workers: Workers = None,
 ) -> None:
     """Play one agent against another on duplicate deals."""
@@ -38,6 +42,8 @@ def evaluate(
             matches=matches,
             workers=workers,
             checkpoint=checkpoint,
+            record=record,
+            force=force,
             progress=advance,
         )
     if as_json:

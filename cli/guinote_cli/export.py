@@ -7,7 +7,9 @@ import typer
 
 
 def export(
-    run: Annotated[Path, typer.Argument(help="A run's folder or checkpoint, a policy file, or `policy`.")],
+    run: Annotated[
+        Path, typer.Argument(help="A run's folder or checkpoint, a policy file, or `policy`.")
+    ],
     out: Annotated[Path, typer.Option(help="The file to write, like cpu.safetensors.")],
     format: Annotated[
         str | None, typer.Option(help="safetensors or onnx.", show_default="by --out")
@@ -23,5 +25,7 @@ def export(
     """Write a policy as one file that plays without torch."""
     import guinote_train
 
-    path = guinote_train.export(run, out, format=format, players=players, sample=sample, force=force)
+    path = guinote_train.export(
+        run, out, format=format, players=players, sample=sample, force=force
+    )
     print(f"Wrote {path} ({path.stat().st_size / 1000:,.0f} kB).")

@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from guinote_cli import evaluate, exploit, export, ladder, train
+from guinote_cli import advise, analyze, evaluate, exploit, export, ladder, play, train
 
 app = typer.Typer(
-    help="Train, evaluate and export Guiñote players.",
+    help="Train and evaluate Guiñote players, play against them, and study their games.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -20,6 +20,9 @@ app.command("export")(export.export)
 app.command("eval")(evaluate.evaluate)
 app.command("ladder")(ladder.ladder)
 app.command("exploit")(exploit.exploit)
+app.command("play")(play.play)
+app.command("advise")(advise.advise)
+app.command("analyze")(analyze.analyze)
 
 
 def _show_version(wanted: bool) -> None:

@@ -137,6 +137,18 @@ def list_actions(states: States, actions: Bytes) -> None:
 
 
 @kernel
+def unfold_rows(states: States, rows: Ints, actions: Ints, turns: States) -> None:
+    """Write the state before each action. `rows` rises, and names the hand that each one is of."""
+    for index, row in enumerate(rows):
+        if index == 0 or rows[index - 1] != row:
+            turns[index] = states[row]
+            start_hand(turns[index], states[row].first_leader)
+        else:
+            turns[index] = turns[index - 1]
+            apply(turns[index], actions[index - 1])
+
+
+@kernel
 def replay_rows(states: States, leaders: Bytes, actions: Bytes) -> int:
     """Return the first row with an illegal action, or NONE."""
     for row in range(len(states)):

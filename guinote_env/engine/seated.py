@@ -26,10 +26,20 @@ def restart_rows(states: States, episodes: States, agent_keys: Ints, rows: Ints)
         start_episode(states[row], episodes[row], derive(episodes[row].key, -2))
 
 
+@kernel.inline
+def _take_turn(states: States, episodes: States, finished: States, row: int, action: int) -> None:
+    """`finished`, unless it is empty, gets a copy of a hand before the next one takes its place."""
+    apply(states[row], action)
+    if states[row].phase == OVER and len(finished):
+        finished[row] = states[row]
+    move_on(states[row], episodes[row])
+
+
 @kernel
 def collect_turns(
     states: States,
     episodes: States,
+    finished: States,
     agent_keys: Ints,
     seats: int,
     skip_forced: bool,
@@ -42,8 +52,7 @@ def collect_turns(
         state, episode = states[row], episodes[row]
         while episode.winner == NONE and has(seats, state.mover):
             if skip_forced and count(state.legal) == 1:
-                apply(state, lowest(state.legal))
-                move_on(state, episode)
+                _take_turn(states, episodes, finished, row, lowest(state.legal))
                 continue
             rows[found] = row
             seeds[found] = derive(agent_keys[row], episode.hands << 8 | state.log_length)
@@ -62,13 +71,14 @@ def first_refused(states: States, rows: Ints, actions: Ints) -> int:
 
 
 @kernel
-def apply_turns(states: States, episodes: States, rows: Ints, actions: Ints) -> None:
+def apply_turns(
+    states: States, episodes: States, finished: States, rows: Ints, actions: Ints
+) -> None:
     """Apply each action. An illegal one loses the episode on the spot."""
     for index, row in enumerate(rows):
         state, episode = states[row], episodes[row]
         if allows(state.legal, actions[index]):
-            apply(state, actions[index])
-            move_on(state, episode)
+            _take_turn(states, episodes, finished, row, actions[index])
         else:
             episode.winner = 1 - side_of(state.mover)
 

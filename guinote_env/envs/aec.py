@@ -16,6 +16,8 @@ from guinote_env.envs.settings import METADATA, Observation, Settings, not_start
 from guinote_env.errors import IllegalAction, one_of
 from guinote_env.game import Game
 from guinote_env.match import Match
+from guinote_env.records.record import Record
+from guinote_env.records.storage import append_records
 from guinote_env.rules import Rules
 from guinote_env.seeds import key_from
 
@@ -161,9 +163,13 @@ class GuinoteAEC(AECEnv):  # type: ignore[misc]
         if winner is not None:
             self._is_over = True
             self.terminations = dict.fromkeys(self.agents, True)
+            if self._settings.record is not None:
+                record = Record(self._match or self._started(), self.possible_agents)
+                append_records(self._settings.record, record)
 
-    def render(self) -> str | None:
-        return self._settings.show(str(self._match or self._started()))
+    def render(self) -> Any:
+        score = None if self._match is None else self._match._score[0]
+        return self._settings.show(self._started(), range(self.rules.players), score)
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote_env.agent import Agent, RandomAgent, check_agent
+from guinote_env.agent import Agent, RandomAgent, agent_name, check_agent
 from guinote_env.engine import seated
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.observation_v1 import HISTORY_SHAPE, OBSERVATION_SIZE
@@ -15,7 +15,7 @@ from guinote_env.envs.settings import Observation, Settings, not_started, score_
 from guinote_env.episodes import Episodes
 from guinote_env.errors import GuinoteError, whole_number
 from guinote_env.game import Game
-from guinote_env.render import describe, describe_score
+from guinote_env.records.storage import append_records
 
 _NO_HISTORY = np.empty((0, 0, 0), np.int8)
 
@@ -40,7 +40,12 @@ class OneSeat:
             for other in range(players)
         ]
         agents[self.seat] = None
-        self.episodes = Episodes(settings.rules, size, agents, matches=settings.episode == "match")
+        self._names = ["learner" if agent is None else agent_name(agent) for agent in agents]
+        self.episodes = Episodes(
+            *(settings.rules, size, agents),
+            matches=settings.episode == "match",
+            keeps_hands=settings.record is not None,
+        )
         self._skipped_seats = 1 << self.seat if skip_forced else 0
         self._every_row = np.arange(size)
         self._masks: Bytes | None = None
@@ -95,6 +100,9 @@ class OneSeat:
             self.ended,
         )
         self._masks = masks.copy()
+        if settings.record is not None and self.ended.any():
+            rows = np.flatnonzero(self.ended).tolist()
+            append_records(settings.record, [episodes.record(row, self._names) for row in rows])
         parts: dict[str, NDArray[np.int8]] = {"observation": observation, "action_mask": masks}
         if settings.history:
             parts["history"] = history
@@ -112,13 +120,10 @@ class OneSeat:
             raise not_started()
         return Game._of(self.episodes.states, row, self.settings.rules)
 
-    def render(self, row: int) -> str | None:
+    def render(self, row: int) -> Any:
         """Only what the seat sees."""
-        text = describe(self.game(row)._state, [self.seat])
-        if self.settings.episode == "match":
-            result = self.episodes.results[row]
-            text = f"{describe_score(result['garras'], result['cotos'])}\n{text}"
-        return self.settings.show(text)
+        score = self.episodes.results[row] if self.settings.episode == "match" else None
+        return self.settings.show(self.game(row), [self.seat], score)
 
 
 def draw_keys(generator: np.random.Generator, size: int) -> tuple[Ints, Ints]:

@@ -1,6 +1,6 @@
 """The arguments, spaces and reset options that all the environments share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self, TypeAlias
 
@@ -15,12 +15,17 @@ from guinote_env.engine.knowledge import EVENT_KINDS
 from guinote_env.engine.observation_v1 import HISTORY_SHAPE, OBSERVATION_SIZE
 from guinote_env.engine.state import MAX_SEATS, Bytes, States
 from guinote_env.errors import GuinoteError, brief, nearest, one_of
+from guinote_env.files import Where
 from guinote_env.game import Game
+from guinote_env.pictures.picture import Picture
+from guinote_env.pictures.table import table_svg
+from guinote_env.records.storage import check_free
+from guinote_env.render import describe, describe_score
 from guinote_env.rules import OPTIONS, Rules, rules_from
 
 Observation: TypeAlias = dict[str, Bytes]
 
-RENDER_MODES = ["ansi", "human"]
+RENDER_MODES = ["ansi", "human", "rgb_array"]
 METADATA = {"name": "guinote_v0", "render_modes": RENDER_MODES, "render_fps": 2}
 
 
@@ -33,6 +38,7 @@ class Settings:
     history: bool = False
     observation_version: int = DEFAULT_VERSION
     render_mode: str | None = None
+    record: Where | None = None
 
     @classmethod
     def read(cls, rules: Rules | None, options: dict[str, Any]) -> Self:
@@ -50,6 +56,8 @@ class Settings:
         one_of("on_illegal", self.on_illegal, ("raise", "lose"))
         one_of("render_mode", self.render_mode, (None, *RENDER_MODES))
         check_version(self.observation_version)
+        if self.record is not None:
+            object.__setattr__(self, "record", check_free(self.record, True).absolute())
 
     def observation_space(self) -> spaces.Dict:
         parts: dict[str, spaces.Space[Any]] = {
@@ -81,7 +89,14 @@ class Settings:
             raise GuinoteError("the game is over: start from one that is still being played")
         return game.copy()
 
-    def show(self, text: str) -> str | None:
+    def show(self, game: Game, open_seats: Sequence[int], match: States | None) -> Any:
+        """Render a hand in the chosen mode, with the score of its match if it has one."""
+        score = None if match is None else (match["garras"].tolist(), match["cotos"].tolist())
+        if self.render_mode == "rgb_array":
+            return Picture(table_svg(game._state, open_seats, score=score)).to_array()
+        text = describe(game._state, open_seats)
+        if score is not None:
+            text = f"{describe_score(*score)}\n{text}"
         if self.render_mode == "human":
             print(text, end="\n\n")
         return text if self.render_mode == "ansi" else None

@@ -69,4 +69,4 @@ class GuinoteVectorEnv(VectorEnv[Observation, Any, Any]):
 
     def render(self) -> Any:
         frames = tuple(self._core.render(row) for row in range(self.num_envs))
-        return frames if self.render_mode == "ansi" else None
+        return frames if self.render_mode in ("ansi", "rgb_array") else None

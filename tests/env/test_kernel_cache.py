@@ -10,6 +10,7 @@ KERNEL_PACKAGES = {
     "guinote_agents.kernels": ROOT / "agents" / "guinote_agents" / "kernels",
     "guinote_train.kernels": ROOT / "train" / "guinote_train" / "kernels",
     "guinote_agents.search.kernels": ROOT / "agents" / "guinote_agents" / "search" / "kernels",
+    "guinote_agents.analysis.kernels": ROOT / "agents" / "guinote_agents" / "analysis" / "kernels",
 }
 CALLER = """
 from callee import answer, kernel

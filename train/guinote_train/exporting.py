@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from guinote_agents.files import Arrays, write_atomically
+from guinote_agents.files import Arrays
 from guinote_agents.policy import PolicyAgent
 from guinote_agents.policy_file import PolicyHeader, read_policy, write_policy
 from guinote_agents.shipped import ShippedPolicy
@@ -12,6 +12,7 @@ from guinote_agents.specs import BUILT_IN
 from guinote_env import GuinoteError, Rules
 from guinote_env.errors import one_of
 from guinote_env.extras import require_extra
+from guinote_env.files import write_atomically
 from guinote_train.checkpoint import Checkpoint, is_run
 
 FORMATS = ("safetensors", "onnx")

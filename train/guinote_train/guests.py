@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from guinote_agents import load
 from guinote_agents.architecture import policy_network
-from guinote_agents.files import Arrays, digest_of, typed_path
+from guinote_agents.files import Arrays, digest_of
 from guinote_agents.kernels.inference import Network, policy_actions
 from guinote_agents.policy import PolicyAgent
 from guinote_agents.shipped import Policy
@@ -16,6 +16,7 @@ from guinote_agents.team import Team, members_of
 from guinote_env import Agent, Game, GuinoteError, Rules, Views
 from guinote_env.agent import CompiledAgent
 from guinote_env.engine.state import Ints
+from guinote_env.files import typed_path
 from guinote_train.checkpoint import Checkpoint, is_run
 from guinote_train.recipe import PAST, Recipe
 

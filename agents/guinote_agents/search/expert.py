@@ -1,18 +1,26 @@
 """The strongest player: a policy with search on top."""
 
-from guinote_agents.files import typed_path
+from guinote_agents.kernels.inference import judge_views
 from guinote_agents.policy import PolicyAgent
 from guinote_agents.search.baselines import SearchAgent
-from guinote_agents.search.kernels.expert_v1 import Plan, expert_actions
+from guinote_agents.search.kernels.sampling import hides_nothing
 from guinote_agents.search.kernels.solver import new_solver
+from guinote_agents.search.trial import Trial
 from guinote_agents.search.vuelta import vuelta_chances
 from guinote_agents.shipped import Policy, ShippedPolicy
 from guinote_env import Views
+from guinote_env.engine.bits import members_of
+from guinote_env.engine.cards import ACTIONS
+from guinote_env.engine.legal import sound_actions
 from guinote_env.engine.state import Ints, States
+from guinote_env.files import typed_path
 
 _WORLDS = 480
-# By players. Solving earlier than this would play four hands as if they were all face up.
-_EXACT_CARDS = {2: 12, 4: 8}
+_ROLLOUT_EFFORT = 40  # runs of the network, for each world of the budget
+_ROUND = 24  # worlds between two looks at the results
+_LEAST_CHANCE = 0.001  # that the policy must give an action for it to be tried
+_HOPELESS = 2.0  # standard errors behind the policy's choice, at which an action is dropped
+_CAUTION = 1.0  # standard errors by which an action must beat that choice
 
 
 class ExpertAgent(SearchAgent):
@@ -37,17 +45,28 @@ class ExpertAgent(SearchAgent):
         self._policy._check(views)
 
     def _search(self, players: int, deck: int, views: States, seeds: Ints) -> Ints:
-        solver = new_solver(vuelta_chances(players, deck))
         network = self._policy.for_players(players)._network
-        return expert_actions(network, solver, views, seeds, self._plan(players))
+        solver, priors = new_solver(vuelta_chances(players, deck)), judge_views(network, views)
+        chosen = priors[:, :ACTIONS].argmax(axis=1)
+        for row, prior in enumerate(priors):
+            is_open = hides_nothing(views[row])
+            actions = [
+                action
+                for action in members_of(sound_actions(views[row]))
+                if is_open or prior[action] >= _LEAST_CHANCE
+            ]
+            if len(actions) > 1:
+                trial = Trial(network, solver, views[row : row + 1], seeds[row], self._budget)
+                chosen[row] = _race(trial, sorted(actions, key=lambda action: -prior[action]))
+        return chosen
 
-    def _plan(self, players: int) -> Plan:
-        return Plan(
-            worlds=self._budget,
-            candidates=3 * self._budget,
-            weighing_effort=16 * self._budget,
-            rollout_effort=40 * self._budget,
-            exact_cards=_EXACT_CARDS[players],
-            least_chance=0.001,
-            caution=1.0,
-        )
+
+def _race(trial: Trial, actions: list[int]) -> int:
+    """The policy's own choice comes first."""
+    usual, most_effort = actions[0], _ROLLOUT_EFFORT * trial.size
+    while trial.played < trial.size and trial.effort < most_effort and len(actions) > 1:
+        trial.play(actions, _ROUND)
+        if trial.played > _ROUND:
+            gains = {action: trial.gain(action, usual) for action in actions}
+            actions = [each for each, gain in gains.items() if gain.mean >= -_HOPELESS * gain.error]
+    return trial.clear_best(actions, usual, _CAUTION)

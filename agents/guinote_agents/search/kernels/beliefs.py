@@ -57,7 +57,7 @@ def _thin_out(weights: Weights, key: int) -> None:
             weights[row] = floor if fraction(derive(key, row)) * floor < weights[row] else 0
 
 
-@kernel.merged
+@kernel
 def weigh(network: Network, worlds: States, seat: int, key: int, effort: int) -> Weights:
     """Go back through this deal's plays, until the network has run `effort` times."""
     weights, earlier = np.ones(len(worlds)), room_for(worlds, len(worlds))

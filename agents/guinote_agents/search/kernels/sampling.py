@@ -4,7 +4,7 @@ import numpy as np
 
 from guinote_agents.search.kernels import kernel
 from guinote_env.engine.chance import below, derive
-from guinote_env.engine.state import State, States
+from guinote_env.engine.state import Ints, State, States
 from guinote_env.engine.worlds import sample_world
 
 _TRIES = 100
@@ -31,6 +31,19 @@ def shuffle_stock(world: State, key: int) -> None:
     for position in range(top + 1, world.deck):
         other = top + below(derive(key, position), position - top + 1)
         order[position], order[other] = order[other], order[position]
+
+
+@kernel
+def draw_worlds(view: States, worlds: States, key: int) -> None:
+    for row in range(len(worlds)):
+        draw_world(view, 0, worlds, row, derive(key, row))
+
+
+@kernel
+def copy_with_new_stocks(source: States, rows: Ints, worlds: States, key: int) -> None:
+    for index, row in enumerate(rows):
+        worlds[index] = source[row]
+        shuffle_stock(worlds[index], derive(key, index))
 
 
 @kernel

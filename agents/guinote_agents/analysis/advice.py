@@ -1,0 +1,69 @@
+"""What an agent would do in a position, and what each action is worth."""
+
+from collections import Counter
+from dataclasses import dataclass
+from statistics import fmean, stdev
+
+from guinote_agents.analysis.appraisal import WORLDS, Z, appraise
+from guinote_agents.analysis.situation import Situation
+from guinote_agents.analysis.stand_ins import stand_in_views
+from guinote_agents.arena import Entrant, agent_of
+from guinote_agents.team import choice_of
+from guinote_env import GuinoteError, View
+from guinote_env.engine.chance import derive
+from guinote_env.episodes import fresh_copy
+from guinote_env.errors import brief
+from guinote_env.names import spoken
+from guinote_env.seeds import key_from
+
+_STAND_INS = 12
+
+
+@dataclass(frozen=True)
+class Advice:
+    action: str
+    chances: dict[str, float]  # of winning the hand, after each legal action
+    margins: dict[str, float]  # half the width of each one's 95% interval
+    kept_order: bool  # False if the played cards were read as in no order
+
+    def __str__(self) -> str:
+        lines = [f"Advice: {spoken(self.action)}", "Chance of winning the hand:"]
+        lines += [
+            f"  {spoken(action):<20}{chance:4.0%} ± {100 * self.margins[action]:.0f}"
+            for action, chance in sorted(self.chances.items(), key=lambda pair: -pair[1])
+        ]
+        if not self.kept_order:
+            lines.append("The played cards do not fit in the order given, so it was ignored.")
+        return "\n".join(lines)
+
+
+def advise(position: View | Situation, agent: Entrant = "expert", seed: int = 0) -> Advice:
+    """The agent's choice. For a situation it is the commonest over several pasts that fit."""
+    adviser, key = agent_of("agent", agent), key_from(seed)
+    if isinstance(position, Situation):
+        views, kept_order = stand_in_views(position, _STAND_INS, key)
+    elif isinstance(position, View):
+        views, kept_order = [position], True
+    else:
+        raise GuinoteError(f"advise takes a View or a Situation, not {brief(position)}")
+    # A face-up card that was not named may allow an exchange in some pasts only.
+    actions = [
+        each for each in views[0].legal_actions if all(each in v.legal_actions for v in views)
+    ]
+    views = [view for view in views if view.legal_actions == actions] or views
+    keys = [derive(key, index) for index in range(len(views))]
+    worlds = max(WORLDS // 3, WORLDS // len(views))
+    votes, options = Counter[str](), []
+    for view, each in zip(views, keys, strict=True):
+        options.append(appraise(view, worlds=worlds, seed=each).options)
+        votes[choice_of(fresh_copy(adviser, each), view)] += 1
+
+    chances = {action: fmean(each[action].chance for each in options) for action in actions}
+    margins = {action: options[0][action].margin for action in actions}
+    if len(options) > 1:
+        for action in actions:
+            margins[action] = (
+                Z * stdev(each[action].chance for each in options) / len(options) ** 0.5
+            )
+    choice = max(actions, key=lambda action: (votes[action], chances[action]))
+    return Advice(choice, chances, margins, kept_order)

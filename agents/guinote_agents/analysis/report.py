@@ -1,0 +1,77 @@
+"""Reviews as one HTML page that needs no other file."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from pathlib import Path
+from string import Template
+
+from guinote_agents.analysis.graph import chance_graph
+from guinote_agents.analysis.reviewing import Review
+from guinote_agents.analysis.verdicts import MARKS, HandReview, Verdict
+from guinote_env.errors import printable
+from guinote_env.files import Where, check_writable, typed_path, write_atomically
+from guinote_env.names import spoken
+from guinote_env.pictures.deck import definitions
+
+_PAGE = Path(__file__).with_name("report.html")
+
+
+def check_report_path(where: Where) -> Path:
+    path = typed_path(where)
+    check_writable(path, ".html", ".htm")
+    return path
+
+
+def write_report(where: Where, reviews: Sequence[Review]) -> None:
+    first, content = reviews[0], "\n".join(map(_review, reviews))
+    method = (
+        f"Each action was played out by {first.policy} in {first.worlds:,} worlds that agree with"
+        " what its seat knew. A figure on a card is that side's chance of winning the hand, and ±"
+        " gives its 95% interval. The framed card was played."
+    )
+    page = Template(_PAGE.read_text("utf-8")).substitute(
+        definitions=definitions(content), method=_text(method), reviews=content
+    )
+    write_atomically(check_report_path(where), page.encode())
+
+
+def _text(value: object) -> str:
+    return escape(printable(str(value)))
+
+
+def _row(cells: Iterable[object], tag: str = "td", style: str = "") -> str:
+    return f'<tr class="{style}">{"".join(f"<{tag}>{_text(cell)}</{tag}>" for cell in cells)}</tr>'
+
+
+def _review(review: Review) -> str:
+    players = review.record.players
+    sides = " against ".join(" and ".join(dict.fromkeys(players[side::2])) for side in (0, 1))
+    rows = [_row(["player", "seat", "side", "decisions", *MARKS], "th")]
+    for seat, counts in review.marks().items():
+        rows.append(_row([players[seat], seat, seat % 2, *counts.values()]))
+    hands = (_hand(number, hand) for number, hand in enumerate(review.hands, 1))
+    return f"<h2>{_text(sides)}</h2><table>{''.join(rows)}</table>{''.join(hands)}"
+
+
+def _hand(number: int, hand: HandReview) -> str:
+    return (
+        f"<section><h3>Hand {number}: {hand.outcome}</h3>{chance_graph(hand).element()}"
+        f"<p>For side {hand.side}, in points of chance: {hand.account}.</p>"
+        + "\n".join(map(_verdict, hand.verdicts))
+        + "</section>"
+    )
+
+
+def _verdict(verdict: Verdict) -> str:
+    rows = [_row(["action", "chance", "loss", "policy plays it"], "th")]
+    for action, each in sorted(verdict.appraisal.options.items(), key=lambda pair: pair[1].loss):
+        loss = f"{100 * each.loss:z.0f} ± {100 * each.loss_margin:.0f}"
+        cells = [spoken(action), f"{each.chance:.0%} ± {100 * each.margin:.0f}"]
+        cells += ["best" if action == verdict.appraisal.best else loss, f"{each.probability:.0%}"]
+        rows.append(_row(cells, style="played" if action == verdict.action else ""))
+    picture = verdict.draw()._drawing.element(with_definitions=False)
+    opening = f'<details class="{verdict.mark}" open>' if verdict.mark else "<details>"
+    return (
+        f"{opening}<summary>{_text(verdict)}</summary>"
+        f"<div>{picture}<table>{''.join(rows)}</table></div></details>"
+    )

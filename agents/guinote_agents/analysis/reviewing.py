@@ -1,0 +1,106 @@
+"""Going through a record, decision by decision."""
+
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from guinote_agents.analysis.appraisal import WORLDS, appraise, policy_from
+from guinote_agents.analysis.graph import chance_graph
+from guinote_agents.analysis.verdicts import MARKS, HandReview, Verdict
+from guinote_agents.files import release
+from guinote_agents.pools import in_order
+from guinote_agents.shipped import Policy
+from guinote_env import Decision, Game, Match, Picture, Record, View
+from guinote_env.engine.chance import derive
+from guinote_env.errors import printable, whole_number
+from guinote_env.files import Where
+from guinote_env.seeds import key_from
+from guinote_env.threads import thread_count
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    record: Record
+    hands: tuple[HandReview, ...]
+    side: int
+    policy: str
+    worlds: int
+    seed: int
+
+    def graph(self, hand: int = 0) -> Picture:
+        """The side's chance of winning that hand, as each seat could judge it."""
+        reviewed = self.hands[whole_number("hand", hand, 0, len(self.hands) - 1)]
+        return Picture(chance_graph(reviewed))
+
+    def marks(self) -> dict[int, dict[str, int]]:
+        """By seat, how many decisions it had, and how many got each mark."""
+        verdicts = [verdict for hand in self.hands for verdict in hand.verdicts]
+        seats = Counter(each.view.seat for each in verdicts)
+        marked = Counter((each.view.seat, each.mark) for each in verdicts)
+        return {
+            seat: {"decisions": seats[seat]} | {mark: marked[seat, mark] for mark in MARKS}
+            for seat in sorted(seats)
+        }
+
+    def write_html(self, path: Where) -> None:
+        from guinote_agents.analysis.report import write_report
+
+        write_report(path, [self])
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = {name: getattr(self, name) for name in ("side", "policy", "worlds", "seed")}
+        fields |= {"release": release(), "rules": asdict(self.record.rules)}
+        hands = [hand.to_dict() for hand in self.hands]
+        return fields | {"players": self.record.players, "hands": hands}
+
+    def __str__(self) -> str:
+        lines = []
+        for seat, counts in self.marks().items():
+            tally = ", ".join(f"{name} {count}" for name, count in counts.items())
+            lines.append(f"seat {seat}, {printable(self.record.players[seat])}: {tally}")
+        for number, hand in enumerate(self.hands, 1):
+            lines.append(f"Hand {number}: {hand.outcome}")
+            lines.append(f"  For side {self.side}, in points of chance: {hand.account}")
+            lines += [f"  {verdict}" for verdict in hand.mistakes]
+        return "\n".join(lines)
+
+
+def choices_in(record: Record, seat: int | None) -> list[Decision]:
+    return [each for each in record.decisions(seat) if len(each.view.legal_actions) > 1]
+
+
+def review(
+    source: Record | Game | Match | View,
+    seat: int | None = None,
+    *,
+    policy: Policy | Where = "policy",
+    worlds: int = WORLDS,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> Review:
+    """Appraise each choice of one seat, or of all. `progress` is told of each one that is done."""
+    record = source if isinstance(source, Record) else Record(source)
+    judge, seed, workers = policy_from(policy), key_from(seed), thread_count("workers", workers)
+    decisions, seat = choices_in(record, seat), record.seat if seat is None else seat
+
+    def weigh(each: Decision) -> tuple[int, Verdict]:
+        key = derive(derive(seed, each.hand), each.turn)
+        appraisal = appraise(each.view, policy=judge, worlds=worlds, seed=key)
+        return each.hand, Verdict(each.turn, each.view, each.action, appraisal)
+
+    games = record.hands
+    verdicts: list[list[Verdict]] = [[] for _ in games]
+    with ThreadPoolExecutor(workers) as pool:
+        for hand, verdict in in_order(pool, weigh, decisions, 4 * workers):
+            verdicts[hand].append(verdict)
+            if progress is not None:
+                progress(1)
+    side = (seat or 0) % 2
+    hands = (
+        HandReview(side, game.winner, game.points, tuple(found))
+        for game, found in zip(games, verdicts, strict=True)
+    )
+    return Review(record, tuple(hands), side, judge.name, worlds, seed)

@@ -1,0 +1,209 @@
+"""What a player knows at a real table, read from his own words and checked."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple, TypeAlias
+
+from guinote_env import GuinoteError, Rules, read_cards
+from guinote_env.engine.bits import members_of
+from guinote_env.engine.cards import (
+    EXCHANGE,
+    HAND_SIZE,
+    POINTS,
+    RANKS,
+    SING,
+    cante_cards,
+    deck_cards,
+    exchange_card,
+)
+from guinote_env.engine.play import LAST_TRICK_POINTS, cante_points
+from guinote_env.engine.state import NONE, TO_WIN
+from guinote_env.errors import brief, whole_number
+from guinote_env.names import CARD_NAMES, SUIT_LETTERS, action_number, spoken
+from guinote_env.rules import blank_states, rules_from
+from guinote_env.spelling import suit_letter
+
+Cards: TypeAlias = str | Sequence[str]
+
+# Play goes anticlockwise, so the next seat is on the right.
+_PLACES = {
+    2: {"me": 0, "opponent": 1, "yo": 0, "rival": 1},
+    4: {"me": 0, "right": 1, "partner": 2, "left": 3}
+    | {"yo": 0, "derecha": 1, "compañero": 2, "izquierda": 3},
+}
+_MOST_POINTS = 330
+
+
+class Announcement(NamedTuple):
+    place: int  # after the player
+    action: int  # NONE for a 20 whose suit he does not know
+
+
+class Situation:
+    """The player is to play a card. docs/playing.md explains the arguments."""
+
+    def __init__(
+        self,
+        rules: Rules | None = None,
+        *,
+        trumps: str,
+        hand: Cards,
+        played: Cards = "",
+        trick: Cards = "",
+        points: Sequence[int] | None = None,
+        cantes: Sequence[str] = (),
+        exchange: str | None = None,
+        carried: Sequence[int] | None = None,
+    ) -> None:
+        self._rules = replace(rules_from(rules), auto_announce=False, auto_declare=False)
+        self._hand, self._played = self._cards("hand", hand), self._cards("played", played)
+        self._trick = self._cards("trick", trick)
+        self._trump, self._face_up = self._read_trumps(trumps)
+        self._check_cards()
+        listed = [cantes] if isinstance(cantes, str) else cantes
+        self._announcements = [self._read_cante(cante) for cante in listed]
+        if exchange is not None:
+            self._announcements.append(self._read_exchange(exchange))
+        self._check_announcements()
+        self._carried = None if carried is None else _read_carried(carried)
+        self._points = NONE if points is None else self._read_points(points)
+
+    def _cards(self, name: str, cards: Cards) -> list[int]:
+        try:
+            names = read_cards(cards if isinstance(cards, str) else " ".join(map(str, cards)))
+        except GuinoteError as error:
+            raise GuinoteError(f"{name}: {error}") from None
+        for card in names:
+            if not deck_cards(self._rules.deck) >> action_number(card) & 1:
+                raise GuinoteError(
+                    f"{name}: the {self._rules.deck}-card deck has no {spoken(card)}"
+                )
+        return [action_number(card) for card in names]
+
+    def _read_trumps(self, trumps: str) -> tuple[int, int]:
+        if letter := suit_letter(str(trumps)):
+            return SUIT_LETTERS.index(letter), NONE
+        cards = self._cards("trumps", trumps)
+        if len(cards) != 1:
+            raise GuinoteError("trumps is the face-up card or its suit, like 5O or oros")
+        return cards[0] // RANKS, cards[0]
+
+    @property
+    def _seen(self) -> list[int]:
+        return self._hand + self._played + self._trick
+
+    @property
+    def _has_stock(self) -> bool:
+        return len(self._played) + HAND_SIZE * self._rules.players < self._rules.deck
+
+    def _check_cards(self) -> None:
+        players, played = self._rules.players, len(self._played)
+        for card, times in Counter(self._seen).items():
+            if times > 1:
+                raise GuinoteError(f"{_say(card)} is named twice, but the deck has only one")
+        if played % players:
+            raise GuinoteError(
+                f"{played} played cards are not whole tricks of {players}: the open trick's cards"
+                " go in trick, and all the others in played"
+            )
+        if len(self._trick) >= players:
+            raise GuinoteError(f"the trick is full at {players} cards: it is not your turn in it")
+        held = min(HAND_SIZE, (self._rules.deck - played) // players)
+        if len(self._hand) != held:
+            raise GuinoteError(
+                f"after {played // players} tricks you hold {held} cards, not {len(self._hand)}:"
+                " check the hand and the played cards"
+            )
+        if not held:
+            raise GuinoteError("every card is played: for a vuelta, give its cards and carried")
+
+    def _place_and_rest(self, what: str, text: str) -> tuple[int, str]:
+        who, _, rest = str(text).replace(":", " ").strip().partition(" ")
+        places = _PLACES[self._rules.players]
+        if who.lower() not in places:
+            choices = ", ".join(list(places)[: self._rules.players])
+            raise GuinoteError(f"{what} starts with who made it ({choices}), not {brief(text)}")
+        return places[who.lower()], rest.strip()
+
+    def _read_cante(self, text: str) -> Announcement:
+        place, what = self._place_and_rest("a cante", text)
+        if what == "20" and place:
+            return Announcement(place, NONE)
+        letter = SUIT_LETTERS[self._trump] if what == "40" else suit_letter(what)
+        if letter is None:
+            raise GuinoteError(
+                f"a cante is like me:copas, or has 40, or 20 if you heard no suit; not {brief(text)}"
+            )
+        return Announcement(place, SING + SUIT_LETTERS.index(letter))
+
+    def _read_exchange(self, text: str) -> Announcement:
+        place, what = self._place_and_rest("an exchange", text)
+        given = exchange_card(self._rules.deck, self._trump)
+        taken = self._cards("exchange", what) or [self._face_up]
+        if len(taken) > 1 or taken[0] == given or taken[0] // RANKS != self._trump:
+            raise GuinoteError(
+                f"an exchange names the trump that was taken for {_say(given)},"
+                f" like me:1{SUIT_LETTERS[self._trump]}"
+            )
+        if self._face_up not in (NONE, given, taken[0]):
+            raise GuinoteError(f"after an exchange the face-up card is {_say(given)}: check trumps")
+        self._face_up = taken[0]
+        return Announcement(place, EXCHANGE)
+
+    def _check_announcements(self) -> None:
+        actions = [each.action for each in self._announcements if each.action != NONE]
+        if len(set(actions)) < len(actions) or len(self._announcements) > len(SUIT_LETTERS) + 1:
+            raise GuinoteError("a suit is sung only once in a deal: name each cante once")
+        lying = self._face_up
+        if EXCHANGE in actions:
+            lying = exchange_card(self._rules.deck, self._trump)
+        if self._has_stock and lying in self._seen:
+            raise GuinoteError(
+                f"{_say(lying)} lies face up until the last draw, so nobody has held it:"
+                " if it was taken, name the exchange"
+            )
+        for place, action in self._announcements:
+            cards = members_of(cante_cards(action - SING)) if SING <= action < EXCHANGE else []
+            for card in cards:
+                if card in self._hand if place else card not in self._hand + self._played:
+                    truth = "is in your hand" if place else "is neither in your hand nor played"
+                    raise GuinoteError(f"a cante needs {_say(card)}, which {truth}: check who sang")
+
+    def _read_points(self, points: Sequence[int]) -> int:
+        """Our side's in this deal."""
+        ours, theirs = _pair("points", points, _MOST_POINTS)
+        table = blank_states(self._rules)
+        table["trump"] = self._trump
+        actions = [each.action for each in self._announcements if each.action != EXCHANGE]
+        sung = sum(cante_points(table[0], action - SING) for action in actions)
+        in_cards, carried = int(POINTS[self._played].sum()), self._carried or (0, 0)
+        if ours + theirs != in_cards + sung + sum(carried):
+            raise GuinoteError(
+                f"the points add up to {ours + theirs}, but the played cards are worth {in_cards},"
+                f" the cantes {sung} and the carried points {sum(carried)}: count again, or name"
+                " the cantes, or the points that were carried into a vuelta"
+            )
+        if ours < carried[0] or theirs < carried[1]:
+            raise GuinoteError("a side cannot have fewer points than it carried: give the totals")
+        return ours - carried[0]
+
+
+def _say(card: int) -> str:
+    return f"the {spoken(CARD_NAMES[card])}"
+
+
+def _pair(name: str, values: Sequence[int], most: int) -> tuple[int, int]:
+    if not isinstance(values, list | tuple) or len(values) != 2:
+        raise GuinoteError(f"{name} is two numbers, ours and theirs, not {brief(values)}")
+    ours, theirs = (whole_number(name, each, 0, most) for each in values)
+    return ours, theirs
+
+
+def _read_carried(carried: Sequence[int]) -> tuple[int, int]:
+    pair, least = _pair("carried", carried, TO_WIN - 1), POINTS.sum() + LAST_TRICK_POINTS
+    if sum(pair) < least or (sum(pair) - least) % 20:
+        raise GuinoteError(
+            f"the carried points add up to {sum(pair)}, but a deal holds {least} and its cantes"
+        )
+    return pair

@@ -1,0 +1,126 @@
+"""From a situation to views that fit it. What the player did not say is drawn at random."""
+
+import numpy as np
+
+from guinote_agents.analysis.kernels.stories import (
+    WRONG_POINTS,
+    WRONG_TURN,
+    Facts,
+    Story,
+    anneal,
+    find_first_deal,
+)
+from guinote_agents.analysis.situation import Situation
+from guinote_env import ACTION_NAMES, Game, GuinoteError, View
+from guinote_env.engine.bits import members_of
+from guinote_env.engine.cards import (
+    CARDS,
+    EXCHANGE,
+    SING,
+    SUITS,
+    cante_cards,
+    deck_cards,
+    exchange_card,
+    suit_cards,
+)
+from guinote_env.engine.state import NONE
+from guinote_env.names import spoken
+
+_RESTARTS, _STEPS = 60, 10_000
+_FIRST_DEAL_TRIES = 2_000_000
+
+
+class _NoStory(GuinoteError):
+    pass
+
+
+def stand_in_views(situation: Situation, count: int, key: int) -> tuple[list[View], bool]:
+    """Up to `count` views, and whether they keep the order in which the played cards were given."""
+    generator = np.random.default_rng(key)
+    try:
+        worlds, keeps_order = [_tell(situation, True, generator)], True
+    except _NoStory:
+        if situation._points == NONE:
+            raise
+        worlds, keeps_order = [_tell(situation, False, generator)], False
+    try:
+        while len(worlds) < count:
+            worlds.append(_tell(situation, keeps_order, generator))
+    except _NoStory:
+        pass  # such a story is rare, so those at hand must do
+    if situation._carried is not None:
+        worlds = [_as_vuelta(world, situation._carried, key) for world in worlds]
+    return [world.view(world.to_move or 0) for world in worlds], keeps_order
+
+
+def _tell(situation: Situation, keeps_order: bool, generator: np.random.Generator) -> Game:
+    rules, played, failures = situation._rules, situation._played, []
+    unseen = sorted(set(members_of(deck_cards(rules.deck))) - set(situation._seen))
+    world = Game(rules, 0)
+    # In a given order, little is left to search for.
+    for _ in range(_RESTARTS):
+        facts = _facts(situation, unseen, 0 if keeps_order else len(played), generator)
+        plays = [*(played if keeps_order else generator.permutation(played)), *situation._trick]
+        times = generator.integers(len(played) // rules.players + 1, size=len(facts.announcements))
+        story = Story(
+            np.array(plays, np.int64),
+            generator.permutation(np.array(unseen, np.int64)),
+            np.append(times, generator.integers(rules.players)),
+        )
+        steps = _STEPS // 10 if keeps_order else _STEPS
+        misfit, fault = anneal(world._state, facts, story, generator.integers(2**63), steps)
+        if misfit == 0:
+            return world
+        failures.append((misfit, fault))
+    raise _NoStory(_explain(min(failures)[1], keeps_order))
+
+
+def _facts(
+    situation: Situation, unseen: list[int], loose_cards: int, generator: np.random.Generator
+) -> Facts:
+    trump, face_up, rows = situation._trump, situation._face_up, []
+    if face_up == NONE:
+        trumps = members_of(suit_cards(trump) & deck_cards(situation._rules.deck))
+        possible = [card for card in trumps if card in unseen or not situation._has_stock]
+        if not possible:
+            raise GuinoteError("one trump lies face up until the last draw, but you name them all")
+        face_up = int(generator.choice(possible))
+    for place, action in situation._announcements:
+        is_hidden = action == NONE
+        if is_hidden:
+            action = SING + (trump + int(generator.integers(1, SUITS))) % SUITS
+        cards = 1 << exchange_card(situation._rules.deck, trump)
+        rows.append(
+            [action, place, cards if action == EXCHANGE else cante_cards(action - SING), is_hidden]
+        )
+    announcements = np.array(rows, np.int64).reshape(-1, 4)
+    hand = sum(1 << card for card in situation._hand)
+    return Facts(hand, face_up, announcements, situation._points, loose_cards)
+
+
+def _explain(fault: int, keeps_order: bool) -> str:
+    if fault in (WRONG_POINTS, WRONG_TURN):
+        cause = "the played cards cannot be shared out so as to give these points and this turn"
+    elif fault < CARDS:
+        cause = (
+            f"the {spoken(ACTION_NAMES[fault])} is out of place: playing it breaks the duties of the"
+            " arrastre, or another seat has shown or drawn it"
+        )
+    else:
+        cause = (
+            f"that player cannot {spoken(ACTION_NAMES[fault])} after any trick that his side won:"
+            " he lacked the cards, or the rules forbid it"
+        )
+    fix = "list the played cards in order, or give the points" if keeps_order else "check them all"
+    return f"found no game that fits, because {cause}; {fix}"
+
+
+def _as_vuelta(second: Game, carried: tuple[int, int], key: int) -> Game:
+    first = Game(second.rules, 0)
+    points = np.array(carried[::-1] if (second.to_move or 0) % 2 else carried)
+    if not find_first_deal(first._state, points, key, _FIRST_DEAL_TRIES):
+        raise GuinoteError("found no first deal that ends with these carried points: check them")
+    world = Game(second.rules, deals=[first.deals[0], second.deals[0]], leader=first.leader)
+    for action in first.actions + second.actions:
+        world.apply(action)
+    return world

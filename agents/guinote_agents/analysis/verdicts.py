@@ -1,0 +1,116 @@
+"""What a review found: each decision's verdict, and each hand's account of luck and play."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+from guinote_agents.analysis.appraisal import Appraisal, Option
+from guinote_env import Picture, View, draw
+from guinote_env.names import spoken
+
+# The least loss for each mark. It must also be larger than its own margin.
+MARKS = {"blunder": 0.20, "mistake": 0.08, "inaccuracy": 0.03}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    turn: int  # its place in the hand's actions
+    view: View
+    action: str
+    appraisal: Appraisal
+
+    @property
+    def played(self) -> Option:
+        return self.appraisal.options[self.action]
+
+    @property
+    def mark(self) -> str | None:
+        loss, margin = self.played.loss, self.played.loss_margin
+        return next((mark for mark in MARKS if loss >= MARKS[mark] and loss > margin), None)
+
+    @property
+    def trick(self) -> int:
+        """Within its deal, from 0."""
+        return self.view._state["tricks_done"].item()
+
+    def chance_of(self, side: int, action: str) -> float:
+        chance = self.appraisal.options[action].chance
+        return chance if side == self.view.seat % 2 else 1 - chance
+
+    def draw(self, *, probabilities: bool = False) -> Picture:
+        """The seat's view, with each action's chance of winning or the policy's probability."""
+        options = self.appraisal.options
+        shares = {name: each.probability for name, each in options.items()}
+        return draw(self.view, shares if probabilities else self.appraisal.chances, self.action)
+
+    def to_dict(self) -> dict[str, Any]:
+        where = {"turn": self.turn, "vuelta": self.view.vuelta, "trick": self.trick}
+        what = {"seat": self.view.seat, "action": self.action, "mark": self.mark}
+        return where | what | asdict(self.appraisal)
+
+    def __str__(self) -> str:
+        stage = f"{'vuelta, ' if self.view.vuelta else ''}trick {self.trick + 1}"
+        text = f"{stage}, seat {self.view.seat}: {spoken(self.action)}, {self.played.chance:.0%}"
+        if self.mark is None:
+            return text
+        best = self.appraisal.best
+        return (
+            f"{text}. {self.mark.capitalize()}: {spoken(best)} gives"
+            f" {self.appraisal.options[best].chance:.0%}"
+            f" (a loss of {100 * self.played.loss:.0f} ± {100 * self.played.loss_margin:.0f} points)"
+        )
+
+
+class Account(NamedTuple):
+    """Shares of a hand. With an even chance of 0.5, the first four add up to the result."""
+
+    deal: float
+    our_play: float
+    their_play: float
+    luck: float
+    play_margin: float
+
+    def __str__(self) -> str:
+        deal, ours, theirs, luck, margin = (round(100 * each) for each in self)
+        return (
+            f"the deal {deal:+}, our play {ours:+}, their play {theirs:+}, later luck {luck:+}"
+            f" (play is known to ± {margin})"
+        )
+
+
+@dataclass(frozen=True)
+class HandReview:
+    side: int  # whose "our" it is
+    winner: int | None
+    points: tuple[int, int]
+    verdicts: tuple[Verdict, ...]
+
+    @property
+    def mistakes(self) -> list[Verdict]:
+        return [verdict for verdict in self.verdicts if verdict.mark]
+
+    @property
+    def account(self) -> Account:
+        ours = [each for each in self.verdicts if each.view.seat % 2 == self.side]
+        theirs = [each for each in self.verdicts if each.view.seat % 2 != self.side]
+        start = ours[0].chance_of(self.side, ours[0].appraisal.best) if ours else 0.5
+        result = ours[-1].played.chance if ours else 0.5
+        if self.winner is not None:
+            result = float(self.winner == self.side)
+        lost, given = _total_loss(ours), _total_loss(theirs)
+        margin = math.hypot(*(each.played.loss_margin for each in self.verdicts))
+        return Account(start - 0.5, -lost, given, result - start + lost - given, margin)
+
+    @property
+    def outcome(self) -> str:
+        state = "unfinished at" if self.winner is None else f"side {self.winner} won,"
+        return f"{state} {self.points[0]} to {self.points[1]}"
+
+    def to_dict(self) -> dict[str, Any]:
+        result = {"winner": self.winner, "points": self.points, "account": self.account._asdict()}
+        return result | {"decisions": [verdict.to_dict() for verdict in self.verdicts]}
+
+
+def _total_loss(verdicts: Sequence[Verdict]) -> float:
+    return sum(each.played.loss for each in verdicts)

@@ -1,0 +1,70 @@
+"""One decision's actions, tried in the same likely worlds. The expert and the reviews share it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from guinote_agents.kernels.inference import Network
+from guinote_agents.search.kernels.beliefs import choose_rows, weigh
+from guinote_agents.search.kernels.rollouts import try_actions
+from guinote_agents.search.kernels.sampling import copy_with_new_stocks, draw_worlds, hides_nothing
+from guinote_agents.search.kernels.solver import Solver
+from guinote_env.engine.cards import ACTIONS
+from guinote_env.engine.chance import derive
+from guinote_env.engine.state import States, new_states
+
+# By players. Solving earlier than this would play four hands as if they were all face up.
+_EXACT_CARDS = {2: 12, 4: 8}
+# For each world that is played out.
+_CANDIDATES, _WEIGHING_EFFORT = 3, 16
+
+
+class Estimate(NamedTuple):
+    mean: float
+    error: float  # standard
+
+
+class Trial:
+    def __init__(self, network: Network, solver: Solver, view: States, key: int, size: int) -> None:
+        self._network, self._solver = network, solver
+        self._exact_cards = _EXACT_CARDS[view["players"].item()]
+        self.is_exact = hides_nothing(view[0])
+        self.size = 1 if self.is_exact else size
+        self.played = self.effort = 0
+        self._values = np.empty((self.size, ACTIONS))
+
+        candidates, self._worlds = new_states(_CANDIDATES * self.size), new_states(self.size)
+        draw_worlds(view, candidates, derive(key, 0))
+        effort = 0 if self.is_exact else _WEIGHING_EFFORT * size
+        weights = weigh(network, candidates, view["seat"].item(), derive(key, 1), effort)
+        self._sources = choose_rows(weights, self.size)
+        copy_with_new_stocks(candidates, self._sources, self._worlds, derive(key, 2))
+
+    def play(self, actions: list[int], worlds: int) -> None:
+        """Try these actions in so many more worlds. An action that is left out once stays out."""
+        these = slice(self.played, min(self.played + worlds, self.size))
+        self.effort += try_actions(
+            *(self._network, self._solver, self._worlds[these]),
+            *(sum(1 << action for action in actions), self._exact_cards, self._values[these]),
+        )
+        self.played = these.stop
+
+    def chance(self, action: int) -> Estimate:
+        return self._estimate(self._values[: self.played, action])
+
+    def gain(self, action: int, over: int) -> Estimate:
+        """World by world, which cancels most of the luck."""
+        values = self._values[: self.played]
+        return self._estimate(values[:, action] - values[:, over])
+
+    def clear_best(self, actions: list[int], usual: int, caution: float) -> int:
+        """`usual`, unless another action beats it by more than `caution` standard errors."""
+        gains = {action: self.gain(action, usual) for action in (usual, *actions)}
+        return max(gains, key=lambda action: gains[action].mean - caution * gains[action].error)
+
+    def _estimate(self, values: NDArray[np.float64]) -> Estimate:
+        # Copies of one candidate share the hidden hands, so their deviations add up as one.
+        mean = values.sum() / len(values)
+        deviations = np.bincount(self._sources[: len(values)], values - mean)
+        return Estimate(float(mean), float(np.sqrt(deviations @ deviations) / len(values)))

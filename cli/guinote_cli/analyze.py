@@ -1,0 +1,63 @@
+"""`guinote analyze`"""
+
+import json
+import sys
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from guinote_cli.options import Workers
+from guinote_cli.progress import playing
+
+_MAX_RECORDS = 1000
+
+
+def analyze(
+    records: Annotated[Path, typer.Argument(help="A file of game records.")],
+    html: Annotated[Path | None, typer.Option(help="Also write a report, as .html.")] = None,
+    seat: Annotated[int | None, typer.Option(help="Review only this seat.")] = None,
+    skip: Annotated[int, typer.Option(help="Records to pass over first.")] = 0,
+    limit: Annotated[int, typer.Option(help="The most records to review.")] = 10,
+    policy: Annotated[str, typer.Option(help="Or a policy file, to judge by.")] = "policy",
+    worlds: Annotated[int, typer.Option(help="In which each action is tried.")] = 300,
+    seed: Annotated[int, typer.Option(help="Decides those worlds.")] = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print an object a record.")] = False,
+    workers: Workers = None,
+) -> None:
+    """Review recorded games: each action's chance of winning, the mistakes, and the luck."""
+    from guinote_agents.analysis.report import check_report_path, write_report
+    from guinote_agents.analysis.reviewing import choices_in, review
+    from guinote_env import GuinoteError, read_records
+    from guinote_env.errors import whole_number
+
+    if html:
+        check_report_path(html)
+    skip, limit = (
+        whole_number("skip", skip, 0, 10**9),
+        whole_number("limit", limit, 1, _MAX_RECORDS),
+    )
+    chosen = list(islice(read_records(records), skip, skip + limit + 1))
+    if not chosen:
+        raise GuinoteError(f"{records} has no records{f' after the first {skip}' if skip else ''}")
+    with playing(sum(len(choices_in(each, seat)) for each in chosen[:limit])) as advance:
+        reviews = [
+            review(
+                each,
+                seat,
+                policy=policy,
+                worlds=worlds,
+                seed=seed,
+                workers=workers,
+                progress=advance,
+            )
+            for each in chosen[:limit]
+        ]
+    for number, each in enumerate(reviews, skip + 1):
+        print(json.dumps(each.to_dict()) if as_json else f"Record {number}\n{each}\n")
+    if html:
+        write_report(html, reviews)
+        print(f"Wrote {html}.", file=sys.stderr)
+    if len(chosen) > limit:
+        print(f"There are more records: go on with --skip {skip + limit}.", file=sys.stderr)

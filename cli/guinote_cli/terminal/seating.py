@@ -1,0 +1,81 @@
+"""Who plays which match: a new one, or one from a record."""
+
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from guinote_agents import load
+from guinote_agents.arena import name_of
+from guinote_agents.specs import is_built_in
+from guinote_agents.team import Team, members_of
+from guinote_env import Agent, Game, GuinoteError, Match, Rules, read_records
+from guinote_env.agent import CompiledAgent
+from guinote_env.engine.chance import derive
+from guinote_env.errors import brief
+from guinote_env.records.record import match_of
+from guinote_env.seeds import key_from
+from guinote_env.view import Views
+
+PERSON = "human"
+_DEFAULT = "expert"
+
+
+class Sitting(NamedTuple):
+    match: Match
+    seat: int
+    agents: dict[int, Agent]
+    names: list[str]
+    key: int  # for the agents' chances
+
+
+def new_sitting(
+    rules: Rules, against: str | None, partner: str | None, seed: int | None
+) -> Sitting:
+    return _seated(Match(rules, seed), 0, against or _DEFAULT, partner, seed)
+
+
+def resumed_sitting(
+    path: Path, rules: Rules, against: str | None, partner: str | None, seed: int | None
+) -> Sitting:
+    records = list(islice(read_records(path), 2))
+    if len(records) != 1:
+        raise GuinoteError(f"{path} must hold one record: copy the match's line into its own file")
+    record, names = records[0], records[0].players
+    if rules not in (Rules(), record.rules) and rules != Rules(players=record.rules.players):
+        raise GuinoteError(f"the match in {path} has its own rules: drop the rules' flags")
+    resumed = record.resume(seed)
+    match = match_of([resumed], key_from(seed)) if isinstance(resumed, Game) else resumed
+    if match.winner is not None:
+        raise GuinoteError(f"the match in {path} is over: review it with `guinote analyze`")
+    seat = names.index(PERSON) if PERSON in names else 0
+    seat = seat if record.seat is None else record.seat
+
+    def stored(name: str, fix: str) -> str:
+        if not is_built_in(name):  # a record may come from anybody, so it loads no file or module
+            raise GuinoteError(f"{brief(name)} in {path} is no built-in agent: {fix}")
+        return name
+
+    others = dict.fromkeys(names[1 - seat % 2 :: 2])
+    against = against or "+".join(stored(name, "name the other side") for name in others)
+    if len(names) == 4:
+        partner = partner or stored(names[seat ^ 2], "give --partner")
+    return _seated(match, seat, against, partner, seed)
+
+
+def _seated(
+    match: Match, seat: int, against: str, partner: str | None, seed: int | None
+) -> Sitting:
+    rules, side = match.rules, load(against, 0)
+    members = members_of(side, rules)
+    specs = side.specs if isinstance(side, Team) else (against,) * len(members)
+    seated = dict(zip(range(1 - seat % 2, 4, 2), zip(members, specs, strict=True), strict=False))
+    if rules.players == 4:
+        seated[seat ^ 2] = (load(partner, 0), partner) if partner else (members[0], specs[0])
+    elif partner is not None:
+        raise GuinoteError("with 2 players nobody has a partner: drop --partner")
+    for agent, _ in seated.values():
+        if isinstance(agent, CompiledAgent):
+            agent._check(Views([Game(rules, 0).view(0)]))
+    names = [name_of(*seated[each]) if each in seated else PERSON for each in range(rules.players)]
+    agents = {each: agent for each, (agent, _) in seated.items()}
+    return Sitting(match, seat, agents, names, derive(key_from(seed), -20))

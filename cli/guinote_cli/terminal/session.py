@@ -1,0 +1,134 @@
+"""The turns of a match between one person and some agents."""
+
+import secrets
+import sys
+import time
+from pathlib import Path
+
+from guinote_agents import advise, load
+from guinote_agents.team import choice_of
+from guinote_cli.terminal.screen import HELP, Screen
+from guinote_cli.terminal.seating import Sitting
+from guinote_env import Agent, GuinoteError, Record, write_records
+from guinote_env.engine.chance import derive
+from guinote_env.episodes import fresh_copy
+from guinote_env.errors import printable
+from guinote_env.records.storage import check_free
+
+_MAX_LINE = 4096
+
+
+class _Quit(Exception):
+    pass
+
+
+class Session:
+    def __init__(
+        self, sitting: Sitting, hints: str, save: Path | None, resumed: Path | None
+    ) -> None:
+        self._sitting, self._match, self._adviser = sitting, sitting.match, load(hints, 0)
+        self._screen = Screen(sitting.seat, self._match.rules.players)
+        self._file, self._has_acted = resumed, False
+        if save is not None:
+            self._choose_file(save)
+
+    def run(self) -> None:
+        screen, names = self._screen, self._sitting.names
+        others = (f"{screen.who(seat)}: {printable(names[seat])}" for seat in self._sitting.agents)
+        screen.say(f"{'. '.join(others)}.\n{HELP}")
+        try:
+            while self._match.winner is None:
+                self._play_hand()
+            has_won = self._match.winner == self._sitting.seat % 2
+            screen.say(f"You {'win' if has_won else 'lose'} the match.")
+        except (_Quit, KeyboardInterrupt):
+            screen.say("")
+        finally:
+            self._take_leave()
+
+    def _take_leave(self) -> None:
+        if self._file is None and self._has_acted and self._match.winner is None:
+            self._choose_file(Path(f"match-{time.strftime('%Y%m%d')}-{secrets.token_hex(2)}.jsonl"))
+        if self._file is not None:
+            self._save()
+            verb = "play --resume" if self._match.winner is None else "analyze"
+            self._screen.say(f"Saved. Next: guinote {verb} {printable(str(self._file))}")
+
+    def _play_hand(self) -> None:
+        match, sitting, screen = self._match, self._sitting, self._screen
+        number, told = len(match.games) - 1, 0
+        key = derive(sitting.key, number)
+        agents = {
+            seat: fresh_copy(each, derive(key, seat)) for seat, each in sitting.agents.items()
+        }
+        while True:
+            view = match.games[number].view(sitting.seat)
+            screen.events(view, told)
+            told = len(view.history)
+            if view.to_move is None:
+                break
+            self._take_turn(agents.get(view.to_move), view.to_move)
+            self._save()
+        outcome = "win" if view.winner == sitting.seat % 2 else "lose"
+        points, garras, cotos = map(
+            screen.ours_and_theirs, (view.points, match.garras, match.cotos)
+        )
+        screen.say(f"\nYou {outcome} the hand, {points}. Garras {garras}, cotos {cotos}.")
+
+    def _take_turn(self, agent: Agent | None, seat: int) -> None:
+        view = self._match.view(seat)
+        if agent is not None:
+            self._match.apply(choice_of(agent, view))
+        elif view.legal_actions == ["pass"]:
+            self._match.apply("pass")
+        else:
+            self._screen.position(view)
+            while self._match.view(seat) == view and self._match.winner is None:
+                try:
+                    self._obey(_read_line())
+                except GuinoteError as error:
+                    self._screen.say(printable(str(error)))
+
+    def _obey(self, line: str) -> None:
+        view, screen = self._match.view(self._sitting.seat), self._screen
+        word, _, rest = line.partition(" ")
+        match word.lower():
+            case "quit" | "q" | "exit" | "salir":
+                raise _Quit
+            case "help" | "?" | "ayuda":
+                screen.say(HELP)
+            case "hint" | "h" | "pista":
+                screen.say(str(advise(view, self._adviser)))
+            case "last" | "ultima" | "última":
+                screen.last_trick(view)
+            case "save" | "guardar":
+                if not rest.strip() and self._file is None:
+                    raise GuinoteError("name the file, like: save match.jsonl")
+                self._choose_file(Path(rest.strip().strip("'\"") or str(self._file)))
+                screen.say(f"The match is kept in {printable(str(self._file))} from now on.")
+            case "":
+                screen.position(view)
+            case _:
+                cantes = [action for action in view.legal_actions if action.startswith("sing")]
+                is_short = line.lower() in ("sing", "canto", "cantar") and len(cantes) == 1
+                self._match.apply(cantes[0] if is_short else line)
+                self._has_acted = True
+
+    def _choose_file(self, path: Path) -> None:
+        path = check_free(path, True)
+        if path.exists() and not (self._file and self._file.exists() and path.samefile(self._file)):
+            raise GuinoteError(f"{path} exists: choose another file, or go on with --resume {path}")
+        write_records(path, Record(self._match, self._sitting.names), force=True)
+        self._file = path
+
+    def _save(self) -> None:
+        if self._file is not None:
+            write_records(self._file, Record(self._match, self._sitting.names), force=True)
+
+
+def _read_line() -> str:
+    print("> ", end="", flush=True)
+    line = sys.stdin.buffer.readline(_MAX_LINE)
+    if not line:
+        raise _Quit
+    return line.decode(sys.stdin.encoding, "replace").lstrip("\N{BOM}").strip()

@@ -1,0 +1,1 @@
+"""The vector deck, and pictures of the table."""

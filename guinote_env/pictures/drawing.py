@@ -1,0 +1,57 @@
+"""The public way to a picture."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Real
+
+from guinote_env.engine.cards import CARDS, RANKS
+from guinote_env.errors import GuinoteError, brief, whole_number
+from guinote_env.game import Game
+from guinote_env.names import ACTION_NAMES, action_number
+from guinote_env.pictures import deck
+from guinote_env.pictures.picture import MAX_PIXELS_WIDE, Drawing, Picture
+from guinote_env.pictures.table import table_svg
+from guinote_env.spelling import read_cards
+from guinote_env.view import View
+
+MAX_CARDS = 480
+
+
+def draw(
+    position: Game | View, shares: Mapping[str, float] | None = None, chosen: str | None = None
+) -> Picture:
+    """The table, with all the cards of a game or those that a view knows.
+
+    `shares` puts a percentage on each of the mover's actions, and `chosen` marks one of them.
+    """
+    if not isinstance(position, Game | View):
+        raise GuinoteError(f"draw takes a Game or a View, not {brief(position)}")
+    if not all(isinstance(each, Real) and 0 <= each <= 1 for each in (shares or {}).values()):
+        raise GuinoteError(f"shares must map actions to numbers from 0 to 1, not {brief(shares)}")
+    named = {_name(action): abs(share) for action, share in (shares or {}).items()}
+    if isinstance(position, View):
+        seats = [position.seat]
+    else:
+        seats = [(position.to_move or 0) if named else 0, *range(position.rules.players)]
+    marked = None if chosen is None else _name(chosen)
+    return Picture(table_svg(position._state, seats, shares=named, chosen=marked))
+
+
+def _name(action: str) -> str:
+    return ACTION_NAMES[action_number(action)]
+
+
+def draw_cards(cards: str | Sequence[str], width: int = 80, per_row: int = RANKS) -> Picture:
+    """Cards side by side, each `width` wide. In a list, "back" is a card face down."""
+    names = read_cards(cards) if isinstance(cards, str) else cards
+    if not 0 < len(names) <= MAX_CARDS:
+        raise GuinoteError(f"draw 1 to {MAX_CARDS} cards, not {len(names)}")
+    width = whole_number("width", width, 1, MAX_PIXELS_WIDE)
+    per_row = min(len(names), whole_number("per_row", per_row, 1, MAX_CARDS))
+    across, down, parts = 1.05 * width, (deck.HEIGHT / deck.WIDTH + 0.05) * width, []
+    for index, name in enumerate(names):
+        if name != deck.BACK and action_number(name) >= CARDS:
+            raise GuinoteError(f"{name} is no card: write one like '12E'")
+        row, column = divmod(index, per_row)
+        card = name if name == deck.BACK else _name(name)
+        parts.append(deck.card_svg(card, (column + 0.5) * across, (row + 0.5) * down, width))
+    return Picture(Drawing(per_row * across, -(-len(names) // per_row) * down, "".join(parts)))

@@ -1,0 +1,1 @@
+"""Stored hands and matches. docs/records.md defines the format."""

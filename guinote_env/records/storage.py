@@ -1,0 +1,94 @@
+"""Files of records, one on each line."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+from guinote_env.errors import GuinoteError, brief
+from guinote_env.files import Where, atomic_writer, blaming, check_writable, text_lines, typed_path
+from guinote_env.records.decoding import TOO_LONG, decode
+from guinote_env.records.encoding import FORMAT, MAX_LINE_LENGTH
+from guinote_env.records.record import Record
+
+Source: TypeAlias = Where | Record | Iterable[Record]
+
+
+def read_records(
+    path: Where, on_error: Callable[[GuinoteError], None] | None = None
+) -> Iterator[Record]:
+    """One at a time. A bad line raises, or is skipped after `on_error` has been told of it."""
+    path = typed_path(path)
+    with blaming("read", path), path.open("rb") as file:
+        for number, record in read_stream(file):
+            if isinstance(record, Record):
+                yield record
+                continue
+            error = GuinoteError(f"{path}, line {number}: {record}")
+            if on_error is None:
+                raise error
+            on_error(error)
+
+
+def read_stream(stream: BinaryIO) -> Iterator[tuple[int, Record | GuinoteError]]:
+    """Each line's number, with its record or with what is wrong with it."""
+    for number, line in text_lines(stream, MAX_LINE_LENGTH):
+        try:
+            yield number, GuinoteError(TOO_LONG) if line is None else decode(line)
+        except GuinoteError as error:
+            yield number, error
+
+
+def records_in(source: Source) -> Iterator[Record]:
+    if isinstance(source, str | os.PathLike):
+        yield from read_records(source)
+        return
+    for record in source if isinstance(source, Iterable) else [source]:
+        if not isinstance(record, Record):
+            raise GuinoteError(f"expected a Record, like Record(game), not {brief(record)}")
+        yield record
+
+
+def line_of(record: Record) -> bytes:
+    return f"{record.to_json()}\n".encode()
+
+
+def write_records(path: Where, records: Record | Iterable[Record], *, force: bool = False) -> None:
+    """Write a new file, whole or not at all. `force` lets it replace one of records."""
+    with atomic_writer(check_free(path, force)) as write:
+        for record in records_in(records):
+            write(line_of(record))
+
+
+def append_records(path: Where, records: Record | Iterable[Record]) -> None:
+    """Add to the end of a file in one write, so that several processes may share it."""
+    path, content = check_free(path, True), b"".join(map(line_of, records_in(records)))
+    with blaming("write", path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a+b", buffering=0) as file:
+            file.seek(max(0, file.tell() - 1))
+            if file.read(1) not in (b"", b"\n"):  # left by an editor, or by a full disk
+                content = b"\n" + content
+            while content:
+                content = content[file.write(content) :]
+
+
+def check_free(where: Where, force: bool) -> Path:
+    """Refuse to write over anything but records, and over those unless `force` is set."""
+    if not isinstance(where, str | os.PathLike):
+        raise GuinoteError(f"records go to a file's path, like 'games.jsonl', not {brief(where)}")
+    path = typed_path(where)
+    check_writable(path)
+    if path.exists():
+        with blaming("read", path):
+            start = _start_of(path) if path.is_file() else None
+        if start is None or (start.strip() and FORMAT.encode() not in start.lower()):
+            raise GuinoteError(f"{path} exists and holds no game records in UTF-8: choose another")
+        if start and not force:
+            raise GuinoteError(f"{path} exists: choose another file, or add --force to replace it")
+    return path
+
+
+def _start_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(2**13)

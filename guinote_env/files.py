@@ -57,7 +57,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def check_writable(path: Path, *endings: str) -> None:
-    """Before long work whose result goes there. `endings` keep a slip from replacing other files."""
+    """Before long work whose result goes there. `endings` keep a slip from replacing a policy."""
     if endings and path.suffix.lower() not in endings:
         raise GuinoteError(f"cannot write {path}: end its name in {' or '.join(endings)}")
     folder = next(parent for parent in path.absolute().parents if parent.exists())

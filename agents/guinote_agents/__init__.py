@@ -1,12 +1,15 @@
-"""Who plays Guiñote: bots and policies, the arena that compares them, and reviews of their games."""
+"""Who plays Guiñote: bots and policies, the arena that compares them, and reviews of games."""
 
 from guinote_agents.analysis.advice import Advice, advise
 from guinote_agents.analysis.appraisal import Appraisal, appraise
 from guinote_agents.analysis.reviewing import Review, review
 from guinote_agents.analysis.situation import Situation
+from guinote_agents.analysis.study import Study
 from guinote_agents.arena import evaluate
+from guinote_agents.cluster import RayExecutor
 from guinote_agents.evaluation import Evaluation
 from guinote_agents.round_robin import ladder
+from guinote_agents.self_play import self_play
 from guinote_agents.specs import load
 from guinote_agents.standings import Ladder
 
@@ -15,12 +18,15 @@ __all__ = [
     "Appraisal",
     "Evaluation",
     "Ladder",
+    "RayExecutor",
     "Review",
     "Situation",
+    "Study",
     "advise",
     "appraise",
     "evaluate",
     "ladder",
     "load",
     "review",
+    "self_play",
 ]

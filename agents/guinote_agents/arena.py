@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
+from guinote_agents.cluster import RayExecutor
 from guinote_agents.evaluation import Evaluation, Outcomes
 from guinote_agents.pools import in_order, pool_for
 from guinote_agents.saved_results import SavedResults
@@ -83,6 +84,8 @@ def evaluate(
     if checkpoint is not None and record is not None:
         raise GuinoteError("a checkpoint keeps results and no records: give only one of the two")
     recording = nullcontext() if record is None else atomic_writer(check_free(record, force))
+    if workers is None and isinstance(executor, RayExecutor):
+        workers = executor.workers
     if workers is None and any(_is_users_object(entrant, rules) for entrant in (a, b)):
         workers = 1
     workers = thread_count("workers", workers)
@@ -93,9 +96,7 @@ def evaluate(
     saved = SavedResults(None if checkpoint is None else Path(checkpoint), identity)
     report = progress or (lambda _done: None)
 
-    members = (
-        () if record is None else (_seat_names(first, a, rules), _seat_names(second, b, rules))
-    )
+    members = () if record is None else (seat_names(first, a, rules), seat_names(second, b, rules))
 
     def play(kind: str, total: int) -> Outcomes:
         done = min(saved.count(kind), total)
@@ -129,7 +130,7 @@ def play_share(share: Share) -> tuple[Outcomes, bytes]:
     keys = derive_range(derive(stream, 0), share.start, share.stop)
     won, margins, records = [], [], []
     for side, sides in enumerate([(share.a, share.b), (share.b, share.a)]):
-        seats = _by_seat([members_of(agent, share.rules) for agent in sides])
+        seats = by_seat([members_of(agent, share.rules) for agent in sides])
         episodes = Episodes(
             share.rules, len(keys), seats, matches=share.matches, keeps_hands=bool(share.names)
         )
@@ -140,18 +141,18 @@ def play_share(share: Share) -> tuple[Outcomes, bytes]:
         won.append(episodes.results["winner"] == side)
         margins.append(episodes.results["margin"].astype(np.int64) * (-1 if side else 1))
         if share.names:
-            players = _by_seat(share.names[::-1] if side else share.names)
+            players = by_seat(share.names[::-1] if side else share.names)
             notes = ({"seed": share.seed, "deal": deal} for deal in range(share.start, share.stop))
             records.append([episodes.record(row, players, each) for row, each in enumerate(notes)])
     lines = b"".join(line_of(each) for pair in zip(*records, strict=True) for each in pair)
     return Outcomes(keys, leaders, np.stack(won, axis=1), np.stack(margins, axis=1)), lines
 
 
-def _by_seat(sides: Sequence[Sequence[Member]]) -> list[Member]:
+def by_seat(sides: Sequence[Sequence[Member]]) -> list[Member]:
     return [member for pair in zip(*sides, strict=True) for member in pair]
 
 
-def _seat_names(agent: Agent, entrant: Entrant, rules: Rules) -> tuple[str, ...]:
+def seat_names(agent: Agent, entrant: Entrant, rules: Rules) -> tuple[str, ...]:
     if isinstance(agent, Team):
         return tuple(map(name_of, agent.members, agent.specs))
     return (name_of(agent, entrant),) * (rules.players // 2)

@@ -6,11 +6,13 @@ from typing import Any
 from numpy.typing import NDArray
 
 _Z = 1.959964
+_FEW_VALUES: dict[float, float] = {1: 12.706, 2: 4.303}
 
 
 def _student(freedom: float) -> float:
     """The 97.5% point of Student's t, by its series in 1 / freedom: within 1% from 3 on."""
-    return _Z + 2.3723 / freedom + 2.8225 / freedom**2 + 2.5558 / freedom**3 + 1.5895 / freedom**4
+    series = _Z + 2.3723 / freedom + 2.8225 / freedom**2 + 2.5558 / freedom**3 + 1.5895 / freedom**4
+    return _FEW_VALUES.get(freedom, series)
 
 
 def share_interval(shares: NDArray[Any]) -> tuple[float, float]:

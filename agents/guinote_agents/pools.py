@@ -46,12 +46,17 @@ def pool_for(
         finally:
             threads.shutdown(cancel_futures=True)
     else:
-        # Python agents hold the interpreter's lock. Loky's processes need no `__main__` guard,
-        # take classes from a notebook, and do not fork a process that has run torch.
-        import loky
-
-        processes = loky.ProcessPoolExecutor(workers, env={"OMP_NUM_THREADS": "1"})
-        try:
+        with process_pool(workers) as processes:  # Python agents hold the interpreter's lock
             yield processes
-        finally:
-            processes.shutdown(kill_workers=True)
+
+
+@contextmanager
+def process_pool(workers: int) -> Iterator[Executor]:
+    """Loky needs no `__main__` guard, takes classes from a notebook, and does not fork torch."""
+    import loky
+
+    processes = loky.ProcessPoolExecutor(workers, env={"OMP_NUM_THREADS": "1"})
+    try:
+        yield processes
+    finally:
+        processes.shutdown(kill_workers=True)

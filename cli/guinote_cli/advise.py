@@ -64,7 +64,8 @@ def advise(
     if not (trumps and hand):
         told |= {name: _ask(name) for name in _QUESTIONS if told[name] is None}
     facts = {name: _read_fact(name, text) for name, text in told.items() if text and text.strip()}
-    situation = guinote_agents.Situation(rules, **({"trumps": "", "hand": ""} | facts))
+    trumps, hand = facts.pop("trumps", ""), facts.pop("hand", "")
+    situation = guinote_agents.Situation(rules, trumps=trumps, hand=hand, **facts)
     with chatter_diverted():
         advice = guinote_agents.advise(situation, adviser, seed)
     print(json.dumps(asdict(advice)) if as_json else advice)

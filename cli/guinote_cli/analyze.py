@@ -41,7 +41,9 @@ def analyze(
     chosen = list(islice(read_records(records), skip, skip + limit + 1))
     if not chosen:
         raise GuinoteError(f"{records} has no records{f' after the first {skip}' if skip else ''}")
-    with playing(sum(len(choices_in(each, seat)) for each in chosen[:limit])) as advance:
+    with playing(
+        sum(len(choices_in(each, seat)) for each in chosen[:limit]), "reviewing"
+    ) as advance:
         reviews = [
             review(
                 each,

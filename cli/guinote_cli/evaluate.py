@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from guinote_cli.options import SPEC, AsJson, Deals, Seed, Workers, with_rules
+from guinote_cli.options import SPEC, AsJson, Deals, Ray, Seed, Workers, cluster_at, with_rules
 from guinote_cli.progress import playing
 
 if TYPE_CHECKING:
@@ -32,15 +32,17 @@ def evaluate(
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace earlier records.")] = False,
     workers: Workers = None,
+    ray: Ray = None,
 ) -> None:
     """Play one agent against another on duplicate deals."""
     import guinote_agents
 
-    with playing(deals + matches) as advance:
+    with playing(deals + matches) as advance, cluster_at(ray, workers) as executor:
         result = guinote_agents.evaluate(
             *(a, b, rules, deals, seed),
             matches=matches,
             workers=workers,
+            executor=executor,
             checkpoint=checkpoint,
             record=record,
             force=force,

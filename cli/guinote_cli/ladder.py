@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from guinote_cli.options import SPEC, AsJson, Deals, Seed, Workers, with_rules
+from guinote_cli.options import SPEC, AsJson, Deals, Ray, Seed, Workers, cluster_at, with_rules
 from guinote_cli.progress import playing
 
 if TYPE_CHECKING:
@@ -28,20 +28,25 @@ def ladder(
         Path | None, typer.Option(help="Keep results in this folder, and go on from them.")
     ] = None,
     workers: Workers = None,
+    ray: Ray = None,
 ) -> None:
     """Play a round robin, and rate the agents."""
     import guinote_agents
-    from guinote_agents.standings import check_csv_path, check_plot_path
+    from guinote_agents.sheets import check_csv_path, check_plot_path
 
     if csv:
         check_csv_path(csv)
     if plot:
         check_plot_path(plot)
-    with playing(deals * math.comb(len(agents), 2)) as advance:
+    with (
+        playing(deals * math.comb(len(agents), 2)) as advance,
+        cluster_at(ray, workers) as executor,
+    ):
         result = guinote_agents.ladder(
             *(agents, rules, deals, seed),
             timed_moves=timed_moves,
             workers=workers,
+            executor=executor,
             checkpoint=checkpoint,
             progress=advance,
         )

@@ -2,6 +2,8 @@
 
 import inspect
 from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, nullcontext
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +15,9 @@ Deals = Annotated[int, typer.Option(help="Each is played twice, sides swapped.")
 Seed = Annotated[int, typer.Option(help="Decides the deals and the agents' chances.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Workers = Annotated[int | None, typer.Option(help="Cores to use.", show_default="all")]
+Ray = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Use this Ray cluster: HOST:PORT, or auto.")
+]
 RunFolder = Annotated[Path, typer.Option(help="The run's folder.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on from the checkpoint.")]
 Assignments = Annotated[
@@ -31,6 +36,12 @@ _RULE_OPTIONS = {
     "many_cantes": (False, "Several cantes for a trick."),
     "exchange_any": (False, "Exchange any face-up card."),
 }
+
+
+def cluster_at(address: str | None, workers: int | None) -> AbstractContextManager[Executor | None]:
+    from guinote_agents import RayExecutor
+
+    return nullcontext() if address is None else RayExecutor(address, workers)
 
 
 def with_rules(command: Callable[..., None]) -> Callable[..., None]:

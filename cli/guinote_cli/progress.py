@@ -47,10 +47,10 @@ def _progress_bar(*, transient: bool) -> "bars.Progress":
 
 
 @contextmanager
-def playing(total: int) -> Iterator[Callable[[int], None]]:
-    """A bar for deals. It yields the function that advances it."""
+def playing(total: int, doing: str = "playing") -> Iterator[Callable[[int], None]]:
+    """A bar for deals or other work. It yields the function that advances it."""
     with _progress_bar(transient=True) as bar, chatter_diverted():
-        task = bar.add_task("playing", total=total, note="")
+        task = bar.add_task(doing, total=total, note="")
         yield lambda done: bar.advance(task, done)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from guinote_cli.options import Assignments, Resume, RunFolder
+from guinote_cli.options import Assignments, Ray, Resume, RunFolder
 from guinote_cli.progress import TrainingDisplay
 
 
@@ -20,16 +20,20 @@ def train(
     resume: Resume = False,
     assignments: Assignments = None,
     seed: Annotated[int | None, typer.Option(help="Short for --set seed=N.")] = None,
+    workers: Annotated[int | None, typer.Option(help="Short for --set threads=N.")] = None,
+    ray: Ray = None,
 ) -> None:
     """Train a policy by self-play PPO."""
     import guinote_train
     from guinote_train.recipe_file import read_overrides
 
     settings = read_overrides(assignments or []) | ({} if seed is None else {"seed": seed})
+    settings |= {} if workers is None else {"threads": workers}
     folder = shlex.quote(str(out))
-    with TrainingDisplay(f"guinote train --out {folder} --resume") as display:
+    cluster = "" if ray is None else f" --ray {shlex.quote(ray)}"
+    with TrainingDisplay(f"guinote train --out {folder} --resume{cluster}") as display:
         progress = guinote_train.train(
-            recipe, out, resume=resume, settings=settings, report=display.show
+            recipe, out, resume=resume, settings=settings, ray=ray, report=display.show
         )
     print(f"Trained for {progress.steps:,} steps in {progress.seconds:.0f} s.")
     print(f"Next: guinote export {folder} --out cpu.safetensors")

@@ -27,7 +27,7 @@ def table_svg(
     shares: Mapping[str, float] | None = None,
     chosen: str | None = None,
 ) -> Drawing:
-    """The first open seat sits at the bottom. `shares` label its actions, and `chosen` marks one."""
+    """The first open seat sits at the bottom. `shares` label its actions; `chosen` marks one."""
     state, parts = hand[0], [f'<rect width="{WIDTH}" height="{HEIGHT}" fill="{_CLOTH}"/>']
     players, shares = int(state["players"]), shares or {}
     places = [(seat - open_seats[0]) % players * (4 // players) for seat in range(players)]
@@ -119,7 +119,7 @@ def _announcements(shares: Mapping[str, float], chosen: str | None) -> list[str]
             parts.append(_box(556, y, 140, 28, COLOURS["orange"]))
         parts += [
             _box(556, y, 134, 22, _fill(shares, action)),
-            f'<text x="556" y="{y + 4}" font-size="12" text-anchor="middle" fill="{COLOURS["ink"]}">'
+            f'<text x="556" y="{y + 4}" font-size="12" text-anchor="middle">'
             f"{escape(spoken(action))} {shares[action]:.0%}</text>",
         ]
     return parts

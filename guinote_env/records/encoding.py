@@ -26,7 +26,7 @@ def encode(record: Record) -> str:
     line = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
     if len(line) > MAX_LINE_LENGTH:
         raise GuinoteError(
-            f"this record is over the limit of {MAX_LINE_LENGTH:,} characters: store its hands singly"
+            f"a record has at most {MAX_LINE_LENGTH:,} characters: store its hands singly"
         )
     return line.encode(errors="backslashreplace").decode()
 

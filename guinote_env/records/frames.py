@@ -139,17 +139,18 @@ def hand_columns(chunk: Chunk) -> Columns:
         "points_0": hands["points"][:, 0].astype(int),
         "points_1": hands["points"][:, 1].astype(int),
     }
-    columns |= _announcements(chunk, openings["trump"])
+    made = announcements_of(chunk, openings["trump"])
+    columns |= {name: _numbers(each) for name, each in made.items()}
     for seat in range(MAX_SEATS):
         is_known = np.isin(chunk.seat, (NONE, seat)) & (seat < hands["players"])
         columns[f"player_{seat}"] = _texts(chunk.players[:, seat])
-        columns[f"cards_{seat}"] = _texts(
-            np.where(is_known, _joined(openings["hands"][:, seat]), None)
-        )  # type: ignore[call-overload]
+        cards = _joined(openings["hands"][:, seat])
+        cards[~is_known] = None
+        columns[f"cards_{seat}"] = _texts(cards)
     return columns
 
 
-def _announcements(chunk: Chunk, trumps: Ints) -> Columns:
+def announcements_of(chunk: Chunk, trumps: Ints) -> dict[str, Ints]:
     """Of the first deal, from the log, which also has those that were made automatically."""
     hands = chunk.turns.hands
     seats, codes = np.divmod(hands["log"], DEALT + 1)
@@ -157,8 +158,8 @@ def _announcements(chunk: Chunk, trumps: Ints) -> Columns:
         np.cumsum(codes == DEALT, axis=1) == 1
     )
 
-    def seat_of(entries: NDArray[np.bool_]) -> Any:
-        return _numbers(np.where(counts & entries, seats.astype(int), NONE).max(axis=1))
+    def seat_of(entries: NDArray[np.bool_]) -> Ints:
+        return np.where(counts & entries, seats.astype(int), NONE).max(axis=1)
 
     is_forty = codes == SING + trumps[:, None]
     is_cante = np.isin(codes, [*range(SING, EXCHANGE), *range(HIDDEN_SING, HEARD_SING)])

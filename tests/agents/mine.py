@@ -2,6 +2,8 @@
 
 import os
 import random
+import signal
+from pathlib import Path
 
 from guinote_env import ACTION_NAMES
 
@@ -33,6 +35,17 @@ class Elsewhere(First):
 
     def act(self, view):
         assert os.getpid() != self.not_in
+        return super().act(view)
+
+
+class DiesOnce(First):
+    def __init__(self, note):
+        self.note = Path(note)
+
+    def act(self, view):
+        if view.stock == 0 and not self.note.exists():
+            self.note.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
         return super().act(view)
 
 

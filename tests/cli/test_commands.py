@@ -2,7 +2,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 import time
 from dataclasses import asdict
 
@@ -13,23 +12,8 @@ from guinote_cli.options import _RULE_OPTIONS
 from guinote_env import Rules
 from guinote_train import train
 from guinote_train.checkpoint import Checkpoint
-from tests.support import ROOT, SAMPLES, TINY, same
-
-
-def command(*arguments, without=()):
-    start = f"import sys; sys.modules.update(dict.fromkeys({without!r}));"
-    start += "from guinote_cli.main import main; main()"
-    return [sys.executable, "-P", "-c", start, *map(str, arguments)]
-
-
-def guinote(*arguments, cwd=ROOT / "tests" / "agents", without=()):
-    return subprocess.run(
-        command(*arguments, without=without), cwd=cwd, capture_output=True, text=True, timeout=300
-    )
-
-
-def flags(settings):
-    return [f"--set={name}={value}" for name, value in settings.items()]
+from tests.cli.running import command, flags, guinote
+from tests.support import SAMPLES, TINY, same
 
 
 def test_the_rule_flags_are_the_options_of_rules():

@@ -7,6 +7,7 @@ import numpy as np
 import pettingzoo
 import pytest
 from pettingzoo import test as official
+from pettingzoo.utils.conversions import turn_based_aec_to_parallel
 
 import guinote_env
 from guinote_env import Game, GuinoteError, IllegalAction, Match, Rules
@@ -166,3 +167,23 @@ def test_rendering(capsys):
         env.reset(options={"deals": [deck_of(40)]})
     assert "> seat 0: 1O 2O 3O 4O 5O 6O" in shown.render()
     assert capsys.readouterr().out.strip() == shown.render()
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_pettingzoos_turn_based_conversion_plays_the_same_hand(players):
+    parallel = turn_based_aec_to_parallel(guinote_env.env(players=players))
+    seen, _ = parallel.reset(seed=3)
+    game, totals = parallel.unwrapped.game, dict.fromkeys(parallel.agents, 0)
+    while game.to_move is not None:
+        mover = f"player_{game.to_move}"
+        assert [name for name in seen if seen[name]["action_mask"].any()] == [mover]
+        actions = {name: each["action_mask"].argmax() for name, each in seen.items()}
+        game.apply(actions[mover])
+        seen, rewards, are_over, _, _ = parallel.step(actions)
+        totals = {name: totals[name] + rewards[name] for name in totals}
+    assert all(are_over.values())
+    assert list(totals.values()) == [
+        1 if seat % 2 == game.winner else -1 for seat in range(players)
+    ]
+    while parallel.agents:
+        parallel.step(dict.fromkeys(parallel.agents))

@@ -8,10 +8,12 @@ from guinote_agents.kernels.network import pack_inputs
 from guinote_env import Batch, Rules, observation_fields
 from guinote_train import export, train
 from guinote_train.checkpoint import Checkpoint
+from guinote_train.devices import DevicePasses
 from guinote_train.kernels.experience import lambda_returns
 from guinote_train.model import Model
 from guinote_train.optimiser import orthogonalise
 from guinote_train.passes import Passes
+from guinote_train.peers import Peers
 from guinote_train.ppo import PPO
 from guinote_train.recipe import Recipe
 from guinote_train.thinning import thinned_weights
@@ -112,11 +114,13 @@ def test_the_compiled_gradients_are_autograds(role, width, blocks, size):
     def loss(outputs, rows):
         return (outputs - targets[rows]).square().sum()
 
-    passes, rows = Passes(network), np.arange(size)
-    assert passes.outputs(inputs) == pytest.approx(expected.detach().numpy(), abs=1e-4)
+    rows = np.arange(size)
     wanted = torch.autograd.grad(loss(expected, rows), list(network.parameters()))
-    for found, right in zip(passes.gradients(inputs, rows[::-1].copy(), loss), wanted, strict=True):
-        assert (found - right).norm() <= 1e-3 * right.norm()
+    for passes in (Passes(network), DevicePasses(network, torch.device("cpu"))):
+        assert passes.outputs(inputs) == pytest.approx(expected.detach().numpy(), abs=1e-4)
+        gradients = passes.gradients(inputs, rows[::-1].copy(), loss)
+        for found, right in zip(gradients, wanted, strict=True):
+            assert (found - right).norm() <= 1e-3 * right.norm()
 
 
 def test_returns_change_sign_with_the_side_and_stop_at_a_hands_end():
@@ -135,7 +139,7 @@ def test_returns_change_sign_with_the_side_and_stop_at_a_hands_end():
 
 def test_the_first_ratio_is_1_and_shaping_never_reaches_the_chance_of_winning():
     def played(shaping):
-        ppo = PPO(Recipe.from_settings(TINY | {"ppo.turns": 100}), 1)
+        ppo = PPO(Recipe.from_settings(TINY | {"ppo.turns": 100}), 1, Peers())
         ppo.model.actor.suit_out.data *= 100
         return ppo, ppo.workers[0].collect(ppo.recipe.ppo, shaping, 0)
 

@@ -1,8 +1,9 @@
 """The checkpoint file: all that a run needs to go on. Reading it needs no torch."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -35,6 +36,9 @@ class Progress(BaseModel):
             else self.steps / (recipe.steps or 1)
         )
         return min(1.0, spent)
+
+
+Report: TypeAlias = Callable[[Progress, float], None]  # with the fraction done
 
 
 class _Header(BaseModel):

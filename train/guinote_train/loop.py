@@ -1,13 +1,13 @@
 """The loop around PPO's updates: logs, evaluations, checkpoints and stopping."""
 
 import math
-import signal
-import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import fmean
+from typing import TypeVar
 
 import torch
 from torch import Tensor
@@ -17,29 +17,35 @@ from guinote_agents import evaluate
 from guinote_agents.policy import PolicyAgent
 from guinote_env import GuinoteError
 from guinote_env.engine.chance import derive
-from guinote_env.threads import thread_count
-from guinote_train.checkpoint import Checkpoint, Progress
+from guinote_train.checkpoint import Checkpoint, Report
 from guinote_train.guests import starting_weights
+from guinote_train.peers import Peers
 from guinote_train.ppo import PPO
 
 _BOTS = ("random", "heuristic")
 _EVALUATION_STREAM = 2
-# Beyond this, shares get so small that the threads mostly wait for the interpreter.
-_MIN_ROWS_PER_THREAD = 512
+
+Value = TypeVar("Value")
 
 
 class Loop:
-    def __init__(self, run: Checkpoint, folder: Path) -> None:
-        self._run, self._folder = run, folder
-        recipe = run.recipe
-        useful = min(recipe.ppo.hands, max(1, recipe.ppo.minibatch // _MIN_ROWS_PER_THREAD))
-        self._threads = recipe.threads or min(thread_count("threads", None), useful)
-        self._ppo = PPO(recipe, self._threads)
+    def __init__(
+        self,
+        run: Checkpoint,
+        folder: Path,
+        threads: int,
+        peers: Peers,
+        gpu: torch.device | None = None,
+    ) -> None:
+        self._run, self._folder, self._peers = run, folder, peers
+        self._ppo = PPO(run.recipe, threads, peers, gpu)
+        self._threads, self._saved_at = len(self._ppo.workers), 0.0
         if run.arrays:
             self._restore()
         else:
-            start = {name: torch.tensor(each) for name, each in starting_weights(recipe).items()}
-            self._ppo.model.load_state_dict(start, strict=False)
+            start = starting_weights(run.recipe)
+            tensors = {name: torch.tensor(each) for name, each in start.items()}
+            self._ppo.model.load_state_dict(tensors, strict=False)
 
     def _tensors(self) -> dict[str, Tensor]:
         tensors = {f"model.{name}": each for name, each in self._ppo.model.state_dict().items()}
@@ -63,46 +69,76 @@ class Loop:
         self._ppo.seating.restore(run.part("hands."))
         self._ppo.past.restore(run.part("past."))
 
-    def run(self, report: Callable[[Progress, float], None]) -> None:
+    def save(self) -> None:
+        run = self._capture()
+        if self._peers.is_first:
+            run.write(self._folder)
+        self._saved_at = time.monotonic()
+
+    def run(self, report: Report, should_stop: Callable[[], bool]) -> None:
         recipe, progress = self._run.recipe, self._run.progress
+        self.save()
         with (
             _one_torch_thread(),
-            _stop_requests() as stop,
             ThreadPoolExecutor(
                 self._threads, initializer=torch.set_num_threads, initargs=(1,)
             ) as pool,
+            self._curves() as log,
         ):
-            self._capture().write(self._folder)
+            report(progress, progress.fraction(recipe))
+            while progress.fraction(recipe) < 1 and not self._agreed(should_stop()):
+                before, started = progress.fraction(recipe), time.monotonic()
+                figures = self._update(pool)
+                figures |= self._advance(before, self._agreed(time.monotonic() - started))
+                unsaved = self._agreed(time.monotonic() - self._saved_at)
+                is_due = unsaved >= recipe.log.checkpoint_seconds
+                log(figures, is_due)
+                if is_due:
+                    self.save()
+                report(progress, progress.fraction(recipe))
+        self.save()
+
+    def _agreed(self, value: Value) -> Value:
+        """The first process's, for what depends on a clock or a signal: all must act alike."""
+        return self._peers.gather([value])[0]
+
+    @contextmanager
+    def _curves(self) -> Iterator[Callable[[dict[str, float], bool], None]]:
+        progress = self._run.progress
+
+        def log(figures: dict[str, float], flushes: bool) -> None:
+            for name, value in figures.items():
+                board.add_scalar(name, value, progress.steps)
+            if flushes:
+                board.flush()
+
+        if self._peers.is_first:
             # TensorBoard drops what a killed run had logged after its last checkpoint.
             with SummaryWriter(self._folder, purge_step=progress.steps + 1) as board:
-                saved_at = time.monotonic()
-                report(progress, progress.fraction(recipe))
-                while progress.fraction(recipe) < 1 and not stop.is_set():
-                    for name, value in self._update(pool).items():
-                        board.add_scalar(name, value, progress.steps)
-                    if time.monotonic() - saved_at >= recipe.log.checkpoint_seconds:
-                        board.flush()
-                        self._capture().write(self._folder)
-                        saved_at = time.monotonic()
-                    report(progress, progress.fraction(recipe))
-                self._capture().write(self._folder)
-        if progress.fraction(recipe) < 1:
-            raise KeyboardInterrupt
+                yield log
+        else:
+            yield lambda _figures, _flushes: None
 
     def _update(self, pool: ThreadPoolExecutor) -> dict[str, float]:
         recipe, progress = self._run.recipe, self._run.progress
-        before, started = progress.fraction(recipe), time.monotonic()
-        figures = self._ppo.update(progress.updates, before, pool)
+        own = self._ppo.update(progress.updates, progress.fraction(recipe), pool)
+        everybodys = self._peers.gather([own])
+        figures = {name: fmean(each[name] for each in everybodys) for name in own}
         if not all(map(math.isfinite, figures.values())):
             raise GuinoteError(
                 "training has diverged, and the last checkpoint is kept:"
                 " start a new run with a lower ppo.lr and ppo.muon_lr"
             )
-        seconds, steps = time.monotonic() - started, recipe.ppo.hands * recipe.ppo.turns
+        return figures
+
+    def _advance(self, before: float, seconds: float) -> dict[str, float]:
+        """Count an update. Return its speed, and the win rates if they are due."""
+        recipe, progress = self._run.recipe, self._run.progress
+        steps = recipe.ppo.hands * recipe.ppo.turns
         progress.updates += 1
         progress.steps += steps
         progress.seconds += seconds
-        figures["speed/steps_per_second"] = steps / seconds
+        figures = {"speed/steps_per_second": steps / seconds}
         evaluations = recipe.log.evaluations
         if int(progress.fraction(recipe) * evaluations) > int(before * evaluations):
             progress.win_rates = self._win_rates()
@@ -127,23 +163,3 @@ def _one_torch_thread() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
-
-
-@contextmanager
-def _stop_requests() -> Iterator[threading.Event]:
-    """Turn Ctrl-C or SIGTERM into a request to stop after the update. A second one acts at once."""
-    stop = threading.Event()
-    is_main = threading.current_thread() is threading.main_thread()
-
-    def request(_number: int, _frame: object) -> None:
-        if stop.is_set():
-            raise KeyboardInterrupt
-        stop.set()
-
-    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
-    handlers = {number: signal.signal(number, request) for number in numbers}
-    try:
-        yield stop
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)

@@ -37,10 +37,10 @@ class Optimiser:
             self._adam.state[weight] = dict(zip(_ADAM_STATE, zeros, strict=True))
 
     @torch.no_grad()
-    def step(self, shares: Sequence[Sequence[Tensor]], adam_rate: float, muon_rate: float) -> float:
-        """Follow the mean of each thread's gradients, and return its norm."""
-        for weight, gradients in zip(self.weights, zip(*shares, strict=True), strict=True):
-            weight.grad = sum(gradients[1:], start=gradients[0]) / len(shares)
+    def step(self, gradients: Sequence[Tensor], adam_rate: float, muon_rate: float) -> float:
+        """Follow the gradients, and return their norm."""
+        for weight, gradient in zip(self.weights, gradients, strict=True):
+            weight.grad = gradient
         norm = torch.nn.utils.clip_grad_norm_(self.weights, _MAX_GRADIENT_NORM, foreach=True)
         self._adam.param_groups[0]["lr"] = adam_rate
         self._adam.step()

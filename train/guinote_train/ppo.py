@@ -18,6 +18,7 @@ from guinote_env.engine.state import Ints
 from guinote_train.guests import PastSelves, lineups
 from guinote_train.model import Model
 from guinote_train.optimiser import Optimiser
+from guinote_train.peers import Peers
 from guinote_train.recipe import Recipe
 from guinote_train.rollout import Experience, Worker
 from guinote_train.seating import Seating
@@ -33,8 +34,11 @@ class Gradients(NamedTuple):
 
 
 class PPO:
-    def __init__(self, recipe: Recipe, threads: int) -> None:
-        self.recipe = recipe
+    def __init__(
+        self, recipe: Recipe, threads: int, peers: Peers, gpu: torch.device | None = None
+    ) -> None:
+        """`threads` counts those of all the peers."""
+        self.recipe, self._threads, self._peers = recipe, threads, peers
         self.model = Model(recipe)
         self.optimisers = {
             "actor": Optimiser(self.model.actor),
@@ -42,8 +46,11 @@ class PPO:
         }
         self.past = PastSelves(recipe.rules.players)
         key = derive(recipe.seed, _DEALS_STREAM)
-        self.seating = Seating(recipe, lineups(recipe, self.past), threads, key)
-        self.workers = [Worker(self.model, tables) for tables in self.seating.by_thread]
+        self.seating = Seating(recipe, lineups(recipe, self.past), threads, key, peers)
+        self.workers = {
+            thread: Worker(self.model, tables, gpu)
+            for thread, tables in self.seating.by_thread.items()
+        }
 
     def update(self, number: int, progress: float, pool: Executor) -> dict[str, float]:
         """Play, then learn. All its randomness comes from the recipe's seed and `number`."""
@@ -58,8 +65,8 @@ class PPO:
             self.past.prepare(actor, progress, key)
 
         playing = [
-            pool.submit(worker.collect, settings, shaping, derive(key, index))
-            for index, worker in enumerate(self.workers)
+            pool.submit(worker.collect, settings, shaping, derive(key, thread))
+            for thread, worker in self.workers.items()
         ]
         experiences = [job.result() for job in playing]
 
@@ -67,22 +74,20 @@ class PPO:
         shuffler = np.random.default_rng(key)
         minibatches = settings.hands * settings.turns // settings.minibatch
         for _ in range(settings.epochs):
-            orders = [shuffler.permutation(len(each.outputs)) for each in experiences]
-            for parts in zip(
-                *(np.array_split(order, minibatches) for order in orders), strict=True
-            ):
+            orders = [shuffler.permutation(size * settings.turns) for size in self.seating.sizes]
+            pieces = (np.array_split(orders[thread], minibatches) for thread in self.workers)
+            for parts in zip(*pieces, strict=True):
                 learning = [
                     pool.submit(self.gradients, *share, entropy_bonus)
-                    for share in zip(self.workers, experiences, parts, strict=True)
+                    for share in zip(self.workers.values(), experiences, parts, strict=True)
                 ]
                 shares = [job.result() for job in learning]
                 stepping = {
                     name: pool.submit(
-                        optimiser.step,
-                        [getattr(each, name) for each in shares],
-                        *(settings.lr * pace[name], settings.muon_lr * pace[name]),
+                        self.optimisers[name].step,
+                        *(gradients, settings.lr * pace[name], settings.muon_lr * pace[name]),
                     )
-                    for name, optimiser in self.optimisers.items()
+                    for name, gradients in self._mean(shares).items()
                 }
                 for name, job in stepping.items():
                     figures[f"gradient/{name}"].append(job.result())
@@ -94,6 +99,13 @@ class PPO:
         figures["schedule/lr"] = [settings.lr * pace["actor"]]
         figures["schedule/entropy"] = [entropy_bonus]
         return {name: fmean(values) for name, values in figures.items()}
+
+    def _mean(self, shares: list[Gradients]) -> dict[str, list[Tensor]]:
+        """By network, over this process's threads and its peers'."""
+        by_weight = zip(*(each.actor + each.critic for each in shares), strict=True)
+        sums = self._peers.add_up([sum(each[1:], start=each[0]) for each in by_weight])
+        means, in_actor = [each / self._threads for each in sums], len(shares[0].actor)
+        return {"actor": means[:in_actor], "critic": means[in_actor:]}
 
     def gradients(
         self, worker: Worker, experience: Experience, rows: Ints, entropy_bonus: float

@@ -1,10 +1,19 @@
 """Every setting of a training run. docs/training.md explains them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from guinote_agents.architecture import MAX_BLOCKS, MAX_WIDTH, WIDTH_STEP
 from guinote_env import GuinoteError, Rules
@@ -14,6 +23,9 @@ from guinote_env.seeds import MAX_SEED
 
 MAX_DECISIONS_IN_UPDATE = 2**22  # about 1.5 GB of experience
 PAST = "past"  # as a guest: the actor's earlier selves
+_MAX_THREADS = 256
+# Beyond this, shares get so small that the threads mostly wait for the interpreter.
+_MIN_ROWS_PER_THREAD = 512
 
 
 def _not_a_flag(value: Any) -> Any:
@@ -24,6 +36,12 @@ def _not_a_flag(value: Any) -> Any:
 
 def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str | int) else value
+
+
+def _known_device(name: str) -> str:
+    if not re.fullmatch(r"cpu|auto|mps|cuda(:[1-9]?[0-9])?", name.lower()):
+        raise ValueError("it should be cpu, auto, cuda, cuda:N or mps")
+    return name.lower()
 
 
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
@@ -102,7 +120,8 @@ class Recipe(Section):
     seed: Whole = Field(default=0, ge=0, le=MAX_SEED)
     steps: Whole | None = Field(default=None, ge=1, le=10**15)
     minutes: Real | None = Field(default=None, gt=0)
-    threads: Whole | None = Field(default=None, ge=1, le=256)
+    threads: Whole | None = Field(default=None, ge=1, le=_MAX_THREADS)
+    device: Annotated[str, AfterValidator(_known_device)] = "cpu"
     start: str | None = None
     rules: Annotated[Rules, BeforeValidator(lambda options: Rules(**options))] = Rules()
     network: NetworkSettings = NetworkSettings()
@@ -133,6 +152,10 @@ class Recipe(Section):
         if len(self.mix.decks) > self.ppo.hands:
             raise GuinoteError("mix.decks has more entries than ppo.hands has hands: shorten it")
         return self
+
+    def threads_on(self, cores: int) -> int:
+        useful = min(self.ppo.hands, max(1, self.ppo.minibatch // _MIN_ROWS_PER_THREAD))
+        return self.threads or min(cores, useful, _MAX_THREADS)
 
     def tables(self) -> list[Rules]:
         """The rules that the hands take in turn."""

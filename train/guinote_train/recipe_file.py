@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -55,15 +56,23 @@ def _decode(content: bytes) -> str:
 
 def read_overrides(assignments: Iterable[str]) -> dict[str, Any]:
     """From texts like "ppo.lr=1e-3"."""
-    overrides = {}
-    for assignment in assignments:
-        name, equals, text = (part.strip() for part in assignment.partition("="))
-        if not equals:
-            raise GuinoteError(
-                f"write a setting as name=value, like ppo.lr=1e-3, not {brief(name)}"
-            )
-        overrides[name.lower()] = _read_value(text)
-    return overrides
+    return {name: _read_value(text) for name, text in map(_name_and_text, assignments)}
+
+
+def read_grid(assignments: Iterable[str]) -> dict[str, list[Any]]:
+    """From texts like "ppo.lr=1e-3,2e-3" or "mix.decks=[40],[40,36]"."""
+    grid: dict[str, list[Any]] = {}
+    for name, text in map(_name_and_text, assignments):
+        values = re.findall(r"""(?:\[[^][]*]|"[^"]*"|[^,])+""", text)
+        grid.setdefault(name, []).extend(_read_value(each.strip()) for each in values)
+    return grid
+
+
+def _name_and_text(assignment: str) -> tuple[str, str]:
+    name, equals, text = (part.strip() for part in assignment.partition("="))
+    if not equals:
+        raise GuinoteError(f"write a setting as name=value, like ppo.lr=1e-3, not {brief(name)}")
+    return name.lower(), text
 
 
 def _read_value(text: str) -> Any:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from guinote_agents.architecture import OUTPUT_ACTIONS
@@ -11,6 +12,7 @@ from guinote_agents.kernels.network import WORD
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.chance import derive
 from guinote_env.engine.state import Floats, Ints
+from guinote_train.devices import DevicePasses
 from guinote_train.kernels.experience import encode, lambda_returns, sample_actions
 from guinote_train.model import VALUES, Model
 from guinote_train.passes import Passes
@@ -41,8 +43,11 @@ class Experience:
 class Worker:
     """One thread's share of the hands, and its room for the networks."""
 
-    def __init__(self, model: Model, tables: list[Tables]) -> None:
-        self.actor, self.critic = Passes(model.actor), Passes(model.critic)
+    def __init__(self, model: Model, tables: list[Tables], gpu: torch.device | None) -> None:
+        self.actor, self.critic = (
+            Passes(each) if gpu is None else DevicePasses(each, gpu)
+            for each in (model.actor, model.critic)
+        )
         self._positions = model.actor.inputs.positions(), model.critic.inputs.positions()
         bounds = list(accumulate((len(each.states) for each in tables), initial=0))
         self._tables = [

@@ -1,6 +1,7 @@
 """Which run a command means, and sole use of its folder."""
 
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,8 +14,17 @@ from guinote_train.guests import fingerprints
 from guinote_train.recipe import Recipe
 from guinote_train.recipe_file import overridden, read_settings
 
+RAY_PREFIX = ".ray-"  # of a folder that Ray Train needs while it runs
 _LOCK_NAME = ".lock"
-_MAY_CHANGE_ON_RESUME = ("steps", "minutes", "threads", "log.", "mix.opponents", "mix.partners")
+_MAY_CHANGE_ON_RESUME = (
+    "steps",
+    "minutes",
+    "threads",
+    "device",
+    "log.",
+    "mix.opponents",
+    "mix.partners",
+)
 
 
 def new_run(
@@ -76,6 +86,8 @@ def claimed(folder: Path) -> Iterator[None]:
     try:
         for draft in _leftovers(folder) - {folder / _LOCK_NAME}:
             draft.unlink()
+        for storage in folder.glob(f"{RAY_PREFIX}*"):
+            shutil.rmtree(storage, ignore_errors=True)
         yield
     finally:
         lock.release()

@@ -1,12 +1,16 @@
 """Starting and resuming a run."""
 
 import os
-from collections.abc import Callable, Mapping
+import signal
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from guinote_env.extras import require_extra
-from guinote_train.checkpoint import Progress
+from guinote_env.threads import thread_count
+from guinote_train.checkpoint import Progress, Report
 from guinote_train.guests import starting_weights
 from guinote_train.run_folder import claimed, new_run, resumed_run
 
@@ -17,12 +21,14 @@ def train(
     *,
     resume: bool = False,
     settings: Mapping[str, Any] | None = None,
-    report: Callable[[Progress, float], None] | None = None,
+    ray: str | None = None,
+    report: Report | None = None,
 ) -> Progress:
     """Train by self-play into the folder `out`, from a shipped recipe's name or a TOML file.
 
-    `settings` overrides the recipe, as in {"ppo.lr": 1e-3}. `report` is called after each update
-    with the progress and the fraction done. Ctrl-C saves the run, then raises KeyboardInterrupt.
+    `settings` overrides the recipe, as in {"ppo.lr": 1e-3}. `ray` is a cluster's address.
+    `report` is called after each update with the progress and the fraction done. Ctrl-C saves
+    the run, then raises KeyboardInterrupt.
     """
     folder, open_run = Path(out), resumed_run if resume else new_run
     # Refuse bad input before anything is written.
@@ -30,10 +36,44 @@ def train(
     if not resume:
         starting_weights(run.recipe)
     require_extra("train", "training", "torch", "tensorboard", "filelock")
-    with claimed(folder):
+    from guinote_train.crew import Crew
+    from guinote_train.devices import find_gpu
+    from guinote_train.loop import Loop
+    from guinote_train.peers import Peers
+
+    gpu = find_gpu(run.recipe.device) if ray is None else None
+    report = report or (lambda _progress, _fraction: None)
+    with nullcontext() if ray is None else Crew(ray, run.recipe) as crew, claimed(folder):
         # Again, since another process may have written there before this one had the lock.
         run = open_run(recipe, settings or {}, folder)
-        from guinote_train.loop import Loop
-
-        Loop(run, folder).run(report or (lambda _progress, _fraction: None))
+        threads = crew.size if crew else run.recipe.threads_on(thread_count("threads", None))
+        loop = Loop(run, folder, threads, Peers(), gpu)
+        with _stop_requests() as stop:
+            if crew:
+                loop.save()
+                run = crew.train(folder, report, stop.is_set)
+            else:
+                loop.run(report, stop.is_set)
+    if run.progress.fraction(run.recipe) < 1:
+        raise KeyboardInterrupt
     return run.progress
+
+
+@contextmanager
+def _stop_requests() -> Iterator[threading.Event]:
+    """Turn Ctrl-C or SIGTERM into a request to stop after the update. A second one acts at once."""
+    stop = threading.Event()
+    is_main = threading.current_thread() is threading.main_thread()
+
+    def request(_number: int, _frame: object) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+        stop.set()
+
+    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
+    handlers = {number: signal.signal(number, request) for number in numbers}
+    try:
+        yield stop
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

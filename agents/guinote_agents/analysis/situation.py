@@ -133,7 +133,7 @@ class Situation:
         letter = SUIT_LETTERS[self._trump] if what == "40" else suit_letter(what)
         if letter is None:
             raise GuinoteError(
-                f"a cante is like me:copas, or has 40, or 20 if you heard no suit; not {brief(text)}"
+                f"a cante is like me:copas or me:40, with 20 for an unknown suit; not {brief(text)}"
             )
         return Announcement(place, SING + SUIT_LETTERS.index(letter))
 

@@ -68,7 +68,7 @@ def _tell(situation: Situation, keeps_order: bool, generator: np.random.Generato
             np.append(times, generator.integers(rules.players)),
         )
         steps = _STEPS // 10 if keeps_order else _STEPS
-        misfit, fault = anneal(world._state, facts, story, generator.integers(2**63), steps)
+        misfit, fault = anneal(world._state, facts, story, int(generator.integers(2**63)), steps)
         if misfit == 0:
             return world
         failures.append((misfit, fault))
@@ -103,8 +103,8 @@ def _explain(fault: int, keeps_order: bool) -> str:
         cause = "the played cards cannot be shared out so as to give these points and this turn"
     elif fault < CARDS:
         cause = (
-            f"the {spoken(ACTION_NAMES[fault])} is out of place: playing it breaks the duties of the"
-            " arrastre, or another seat has shown or drawn it"
+            f"the {spoken(ACTION_NAMES[fault])} is out of place: playing it breaks the duties of"
+            " the arrastre, or another seat has shown or drawn it"
         )
     else:
         cause = (

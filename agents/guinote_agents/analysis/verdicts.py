@@ -58,7 +58,7 @@ class Verdict:
         return (
             f"{text}. {self.mark.capitalize()}: {spoken(best)} gives"
             f" {self.appraisal.options[best].chance:.0%}"
-            f" (a loss of {100 * self.played.loss:.0f} ± {100 * self.played.loss_margin:.0f} points)"
+            f" (loss {100 * self.played.loss:.0f} ± {100 * self.played.loss_margin:.0f} points)"
         )
 
 

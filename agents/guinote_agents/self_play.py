@@ -1,0 +1,40 @@
+"""Hands that an agent plays against itself, as records."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from guinote_agents.arena import MAX_DEALS, Entrant, agent_of, by_seat, seat_names
+from guinote_agents.team import members_of
+from guinote_env import Agent, Record, Rules
+from guinote_env.engine.chance import derive, derive_range
+from guinote_env.episodes import Episodes
+from guinote_env.errors import whole_number
+from guinote_env.rules import rules_from
+from guinote_env.seeds import key_from
+
+_STREAM = -13
+_AT_ONCE = 1024
+
+
+def self_play(
+    agent: Entrant, rules: Rules | None = None, hands: int = 1000, seed: int = 0
+) -> Iterator[Record]:
+    """One record after another, each from its own deal. They are played as they are asked for."""
+    rules, player = rules_from(rules), agent_of("agent", agent)
+    seats = by_seat([members_of(player, rules)] * 2)
+    names = by_seat([seat_names(player, agent, rules)] * 2)
+    hands, key = whole_number("hands", hands, 1, MAX_DEALS), derive(key_from(seed), _STREAM)
+    return _played(seats, names, rules, hands, key)
+
+
+def _played(
+    seats: list[Agent], names: list[str], rules: Rules, hands: int, key: int
+) -> Iterator[Record]:
+    for start in range(0, hands, _AT_ONCE):
+        size = min(_AT_ONCE, hands - start)
+        episodes = Episodes(rules, size, seats, matches=False, keeps_hands=True)
+        keys = (derive_range(derive(key, stream), start, start + size) for stream in (0, 1))
+        episodes.start(np.arange(size), *keys)
+        episodes.advance()
+        yield from (episodes.record(row, names) for row in range(size))

@@ -1,0 +1,99 @@
+import random
+
+import pytest
+
+from guinote_agents import Situation, advise, load
+from guinote_agents.analysis.stand_ins import stand_in_views
+from guinote_env import Game, GuinoteError, Rules
+from tests.support import TABLES, table_id
+
+TWO = Rules(players=2)
+PLACES = {2: ("me", "opponent"), 4: ("me", "right", "partner", "left")}
+
+
+def told(view, carried):
+    """What the player would type."""
+    history = view.history
+    history = history[max(at for at, each in enumerate(history) if each.kind == "deal") :]
+    cards = [each.card for each in history if each.kind == "play"]
+    ours_first = slice(None, None, -1 if view.seat % 2 else 1)
+
+    def who(event):
+        return PLACES[view.rules.players][event.seat - view.seat]
+
+    exchanges = [f"{who(each)}:{each.card}" for each in history if each.kind == "exchange"]
+    return {
+        "trumps": history[0].card,
+        "hand": view.hand,
+        "played": cards[: len(cards) - len(view.trick)],
+        "trick": view.trick,
+        "points": view.points[ours_first],
+        "cantes": [f"{who(each)}:{each.suit or 20}" for each in history if each.kind == "sing"],
+        "exchange": exchanges[0] if exchanges else None,
+        "carried": carried and carried[ours_first],
+    }
+
+
+def real_positions(rules, seed):
+    game, bot, carried = Game(rules, seed), load("heuristic"), None
+    while game.to_move is not None:
+        view = game.view(game.to_move)
+        carried = carried or (game.points if game.vuelta else None)
+        if set(view.legal_actions) & set(view.hand):
+            yield view, told(view, carried)
+        game.apply(bot.act(view))
+
+
+def essentials(view):
+    points = view.points[view.seat % 2], view.points[1 - view.seat % 2]
+    playable = set(view.legal_actions) & set(view.hand)
+    return view.hand, view.trick, view.face_up, view.stock, view.vuelta, points, playable
+
+
+@pytest.mark.parametrize("rules", TABLES, ids=table_id)
+def test_a_real_position_is_understood_in_any_order(rules, scale):
+    rng = random.Random(0)
+    for seed in range(2 * scale):
+        for view, facts in rng.sample(list(real_positions(rules, seed)), 6):
+            views, kept_order = stand_in_views(Situation(rules, **facts), 1, seed)
+            assert kept_order
+            assert essentials(views[0]) == essentials(view)
+            rng.shuffle(facts["played"])
+            views, _ = stand_in_views(Situation(rules, **facts), 1, seed)
+            assert essentials(views[0]) == essentials(view)
+
+
+def test_advice_takes_the_points():
+    situation = Situation(
+        TWO, trumps="cinco de oros", hand="As de copas, 2c 4E 5e 6B 7b", trick="tres de copas"
+    )
+    advice = advise(situation, "heuristic")
+    assert advice.action == max(advice.chances, key=advice.chances.get) == "1C"
+    assert str(advice).startswith("Advice: As de copas")
+
+
+HAND = "1C 2C 4E 5E 6B 7B"
+
+
+@pytest.mark.parametrize(
+    ("facts", "words"),
+    [
+        ({"hand": "1C 2C"}, "you hold 6 cards, not 2"),
+        ({"hand": "8C 2C 4E 5E 6B 7B"}, "40-card deck has no 8 de copas"),
+        ({"trick": "1c"}, "As de copas is named twice"),
+        ({"trick": "3C 4C"}, "not your turn"),
+        ({"played": "3C"}, "not whole tricks"),
+        ({"trick": "5O"}, "lies face up"),
+        ({"played": "3C 4C", "points": (11, 0)}, "played cards are worth 10"),
+        ({"played": "3C 4C", "points": (5, 5)}, "cannot be shared out"),
+        ({"played": "3C 4C", "points": (0, 10)}, "cannot be shared out"),
+        ({"cantes": ["me:copas"]}, "neither in your hand nor played"),
+        ({"cantes": ["opponent:40"]}, "cannot sing oros"),
+        ({"cantes": ["partner:40"]}, "me, opponent"),
+        ({"carried": (60, 60)}, "a deal holds 130"),
+        ({"trumps": "hearts"}, "trumps: "),
+    ],
+)
+def test_an_impossible_position_is_refused_with_the_reason(facts, words):
+    with pytest.raises(GuinoteError, match=words):
+        advise(Situation(TWO, **({"trumps": "5O", "hand": HAND} | facts)), "heuristic")

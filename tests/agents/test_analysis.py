@@ -1,0 +1,142 @@
+import json
+import re
+from html.parser import HTMLParser
+
+import pytest
+
+from guinote_agents import Study, appraise, evaluate, load, review, self_play
+from guinote_env import Game, GuinoteError, Record, Rules, read_records, record_tables
+from tests.support import find
+
+TWO = Rules(players=2)
+
+
+@pytest.fixture(scope="module")
+def lopsided():
+    """`policy` in seat 0, and `random` in seat 1."""
+    game, agents = Game(TWO, 11), (load("policy"), load("random", 0))
+    while game.to_move is not None:
+        game.apply(agents[game.to_move].act(game.view(game.to_move)))
+    return Record(game, ["<script>alert(1)</script>", "=b\x1b[2J"])
+
+
+@pytest.fixture(scope="module")
+def reviewed(lopsided):
+    return review(lopsided, worlds=48)
+
+
+def test_eval_records_every_game_alike_with_any_workers(tmp_path):
+    for workers in (1, 3):
+        path = tmp_path / str(workers)
+        rules = Rules(garras=2, cotos=1)
+        result = evaluate(
+            "heuristic+random", "random", rules, 9, matches=2, workers=workers, record=path
+        )
+    assert (tmp_path / "1").read_bytes() == path.read_bytes()
+    records = list(read_records(path))
+    assert [each.is_match for each in records] == [False] * 18 + [True] * 4
+    won = [each.players[each.winner] == "heuristic-v1" for each in records]
+    assert won[:18] == [hand for deal in result.per_deal() for hand in deal["won"]]
+    assert sum(won[18:]) == 4 * result.match_win_rate
+    assert records[0].hands[0].deals == records[1].hands[0].deals
+
+
+def test_an_open_ending_is_appraised_exactly():
+    def chance(game, side):
+        if game.to_move is None:
+            return float(game.winner == side)
+        following = [game.copy() for _ in game.legal_actions()]
+        for each, action in zip(following, game.legal_actions(), strict=True):
+            each.apply(action)
+        return (max if game.to_move == side else min)(chance(each, side) for each in following)
+
+    def outcomes(game):
+        found = {}
+        for action in game.legal_actions():
+            (after := game.copy()).apply(action)
+            found[action] = chance(after, game.to_move)
+        return found
+
+    def matters(game):
+        is_late = game.vuelta and game.to_move is not None and len(game.view(0).hand) <= 3
+        return is_late and len(set(outcomes(game).values())) == 2
+
+    game = find(TWO, matters)
+    appraisal = appraise(game.view(game.to_move))
+    assert appraisal.chances == outcomes(game)
+    assert {option.margin for option in appraisal.options.values()} == {0}
+    assert appraisal.chances[appraisal.best] == 1
+
+
+def test_margins_cover_what_other_worlds_give():
+    view = find(TWO, lambda game: game.stock == 4 and game.to_move == 0).view(0)
+    truth = appraise(view, worlds=1500, seed=99).chances
+    options = [appraise(view, worlds=60, seed=seed).options for seed in range(15)]
+    misses = [abs(each[a].chance - truth[a]) > each[a].margin for each in options for a in truth]
+    assert sum(misses) < 0.2 * len(misses)
+    assert max(each.margin for each in options[0].values()) < 0.25
+
+
+def test_a_review_blames_the_random_player_and_its_account_adds_up(reviewed):
+    (hand,), marks = reviewed.hands, reviewed.marks()
+    faults = [sum(marks[seat].values()) - marks[seat]["decisions"] for seat in (0, 1)]
+    assert faults[1] > faults[0]
+    assert hand.account.their_play > -hand.account.our_play
+    assert 0.5 + sum(hand.account[:4]) == pytest.approx(hand.winner == 0)
+    for verdict in hand.verdicts:
+        assert list(verdict.appraisal.options) == verdict.view.legal_actions
+    assert "\x1b" not in str(reviewed)
+
+
+def test_a_verdict_depends_only_on_what_the_seat_knew(lopsided, reviewed):
+    alone = review(lopsided.one_seat(1), worlds=48, workers=1).hands[0].verdicts
+    assert list(alone) == [each for each in reviewed.hands[0].verdicts if each.view.seat == 1]
+    json.dumps(reviewed.to_dict(), allow_nan=False)
+
+
+def test_the_report_is_one_file_in_which_names_stay_text(reviewed, tmp_path):
+    class Tags(HTMLParser):
+        def handle_starttag(self, tag, attributes):
+            found.append((tag, dict(attributes)))
+
+    found = []
+    reviewed.write_html(tmp_path / "review.html")
+    page = (tmp_path / "review.html").read_text("utf-8")
+    Tags().feed(page)
+    tags = [tag for tag, _ in found]
+    assert "script" not in tags
+    assert tags.count("details") == len(reviewed.hands[0].verdicts)
+    defined = {f"#{attributes['id']}" for _, attributes in found if "id" in attributes}
+    assert set(re.findall(r'(?:href|src)="(.*?)"', page)) <= defined
+
+
+def test_a_study_counts_what_the_tables_hold():
+    records = list(self_play("heuristic", Rules(), 400, seed=2))
+    assert records[:5] == list(self_play("heuristic", Rules(), 5, seed=2))
+    study, hands = Study(records), record_tables(records).hands
+    worth = study.worth()
+    assert worth.loc["leads first", "won"] == (hands["winner"] == hands["leader"] % 2).mean()
+    sang = hands.dropna(subset="forty_by")
+    assert worth.loc["sings the 40", "won"] == (sang["winner"] == sang["forty_by"] % 2).mean()
+    aces = [
+        seat % 2 == hand["winner"]
+        for _, hand in hands.iterrows()
+        for seat in range(4)
+        if f"1{hand['trump']}" in hand[f"cards_{seat}"].split(",")
+    ]
+    assert worth.loc["is dealt the As of trumps"].tolist()[:2] == [len(aces), sum(aces) / len(aces)]
+    assert study.vueltas()["share"].item() == hands["vuelta"].mean()
+    assert set(study.agreement()["as advised"]) == {1}
+    assert study.departures().empty
+    assert len(study.plot_worth().axes[0].get_yticklabels()) == len(worth)
+
+
+def test_a_study_shows_where_a_player_departs_from_the_advice():
+    study = Study(self_play("random", TWO, 50))
+    view, advised, played = study.example(0)
+    assert load("heuristic").act(view) == advised != played
+    first = study.departures().iloc[0]
+    assert first["played"].startswith("trump") == played.endswith(view.trump)
+    assert first["stage"].startswith("leading") == (not view.trick)
+    with pytest.raises(GuinoteError, match="one-seat"):
+        Study(Record(Game().view(0)))

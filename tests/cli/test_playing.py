@@ -1,0 +1,70 @@
+import json
+import subprocess
+
+from guinote_agents import load
+from guinote_env import ACTION_NAMES, Game, Match, Record, Rules, read_records, write_records
+from guinote_env.names import spoken
+from tests.cli.running import command, guinote
+from tests.support import find
+
+# Tried in turn, these get through any match.
+ANYTHING = "\n".join([*ACTION_NAMES[:48], "pass", ""]) * 150
+
+
+def test_a_match_is_saved_resumed_finished_and_reviewed(tmp_path):
+    rules = Rules(garras=2, cotos=1)
+    match = Match(rules, 1)
+    while match.to_move != 0:
+        match.apply(load("heuristic").act(match.view(match.to_move)))
+    card = next(each for each in match.legal_actions() if each in match.view(0).hand)
+    typed = f"nonsense\nhint\n{spoken(card)}\nlast\nsave m.jsonl\nquit\n"
+    options = "--garras=2", "--cotos=1", "--seed=1", "--hints=policy"
+    done = guinote("play", "heuristic", *options, cwd=tmp_path, typed=typed)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "is not an action" in done.stdout
+    assert "Advice: " in done.stdout
+    (saved,) = read_records(tmp_path / "m.jsonl")
+    assert next(saved.decisions(0)).action == card
+    view = saved.hands[0].view(0)
+    unseen = set(ACTION_NAMES[:48]) - {event.card for event in view.history}
+    assert not [each for each in unseen if f"({each})" in done.stdout]
+
+    done = guinote("play", "--resume", "m.jsonl", cwd=tmp_path, typed=ANYTHING)
+    (whole,) = read_records(tmp_path / "m.jsonl")
+    assert f"You {'lose' if whole.winner else 'win'} the match" in done.stdout
+    assert whole.hands[0].actions[: len(saved.hands[0].actions)] == saved.hands[0].actions
+    assert whole.players == ("human", *["heuristic-v1"] * 3)
+
+    options = "--seat=0", "--worlds=4", "--html=review.html"
+    done = guinote("analyze", "m.jsonl", *options, cwd=tmp_path, without=["torch", "pandas"])
+    assert "seat 0, human: decisions" in done.stdout
+    assert (tmp_path / "review.html").read_text("utf-8").count("<section>") == len(whole.hands)
+
+
+def test_a_record_cannot_make_play_import_a_module(tmp_path):
+    write_records(tmp_path / "m", Record(Match(Rules(players=2)), ["human", "mine:Chatty"]))
+    done = guinote("play", "--resume", tmp_path / "m")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "is no built-in agent" in done.stderr
+
+
+def test_advise_asks_what_it_was_not_told():
+    typed = "oros\nas de copas 2c 4e 5e 6b 7b\n\nTres de Copas\n"
+    done = guinote("advise", "--players=2", "--agent=heuristic", typed=typed)
+    assert done.stdout.startswith("Advice: As de copas")
+
+
+def test_advise_answers_each_line_before_the_next_is_sent():
+    view = find(Rules(), lambda game: game.to_move == 3 and game.stock == 8).view(3)
+    lines = [Record(view).to_json(), "{", Record(Game().view(1)).to_json()]
+    line, answers = command("advise", "--json", "--agent=policy"), []
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as talk:
+        for each in lines:
+            print(each, file=talk.stdin, flush=True)
+            answers.append(json.loads(talk.stdout.readline()))
+    assert (answers[0]["action"], answers[0]["legal"]) == (
+        load("policy").act(view),
+        view.legal_actions,
+    )
+    assert (answers[1]["line"], "not JSON" in answers[1]["error"]) == (2, True)
+    assert "seat 0's turn" in answers[2]["error"]

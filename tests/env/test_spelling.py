@@ -1,0 +1,21 @@
+import pytest
+
+from guinote_env import ACTION_NAMES, GuinoteError, read_cards
+from guinote_env.names import action_number, spoken
+
+
+def test_cards_are_read_as_people_write_them():
+    text = "1O, 1o; as de oros y Rey de Copas  SOTA espadas, caballo de BASTOS 7-c three of cups"
+    assert read_cards(text) == ["1O", "1O", "1O", "12C", "10E", "11B", "7C", "3C"]
+    for number, name in enumerate(ACTION_NAMES):
+        assert action_number(spoken(name)) == action_number(spoken(name).upper()) == number
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("70", "letter O"), ("13O", "not a card"), ("rey", "not a card"), ("1O " * 999, "2,000")],
+    ids=lambda text: text[:9],
+)
+def test_what_is_no_card_is_refused(text, words):
+    with pytest.raises(GuinoteError, match=words):
+        read_cards(text)

@@ -1,0 +1,98 @@
+"""A sweep's result, as text, JSON, CSV and a plot."""
+
+from dataclasses import dataclass
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from guinote_agents import Evaluation
+from guinote_agents.intervals import mean_interval
+from guinote_agents.sheets import Interval, new_figure, plot_intervals, write_csv, write_figure
+from guinote_env.errors import printable
+from guinote_env.files import Where
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def label_of(settings: dict[str, Any]) -> str:
+    return printable(" ".join(f"{name}={value}" for name, value in settings.items()))
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """One combination of the grid's values, with an evaluation for each seed."""
+
+    settings: dict[str, Any]
+    evaluations: dict[int, Evaluation]
+
+    @property
+    def label(self) -> str:
+        return label_of(self.settings) or "the recipe"
+
+    @property
+    def win_rates(self) -> list[float]:
+        return [each.win_rate for each in self.evaluations.values()]
+
+    @property
+    def win_rate(self) -> float:
+        return fmean(self.win_rates)
+
+    @property
+    def ci95(self) -> Interval:
+        """Student's interval over the seeds. None for a single one."""
+        bounds = mean_interval(np.array(self.win_rates))
+        return bounds and (max(0.0, bounds[0]), min(1.0, bounds[1]))
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    points: tuple[Point, ...]  # in the order of the grid
+
+    @property
+    def conditions(self) -> str:
+        played = [each for point in self.points for each in point.evaluations.values()]
+        tables = " or ".join(dict.fromkeys(each.conditions for each in played))
+        return f"Hands won against {printable(played[0].agents[1])}: {tables}"
+
+    def to_dict(self) -> dict[str, Any]:
+        points = [
+            {"settings": point.settings, "win_rate": point.win_rate, "ci95": point.ci95}
+            | {"evaluations": {seed: each.to_dict() for seed, each in point.evaluations.items()}}
+            for point in self.points
+        ]
+        return {"points": points}
+
+    def write_csv(self, path: Where) -> None:
+        first = self.points[0]
+        seeds = (f"seed {seed}" for seed in first.evaluations)
+        rows = [
+            [*each.settings.values(), each.win_rate, *(each.ci95 or ("", "")), *each.win_rates]
+            for each in self.points
+        ]
+        write_csv(path, [[*first.settings, "win_rate", "ci95_low", "ci95_high", *seeds], *rows])
+
+    def plot(self) -> "Figure":
+        figure = new_figure(9, 1.4 + 0.4 * len(self.points))
+        axes = figure.subplots()
+        for place, each in enumerate(self.points):
+            axes.plot(each.win_rates, [place + 0.2] * len(each.win_rates), ".", color="grey")
+        rows = [(each.label, each.win_rate, each.ci95) for each in self.points]
+        plot_intervals(axes, *zip(*rows, strict=True))
+        axes.set_xlabel("the mean, with its 95% interval over the seeds; each seed in grey")
+        axes.xaxis.set_major_formatter("{x:.1%}")
+        figure.suptitle(self.conditions, fontsize="medium", parse_math=False, wrap=True)
+        return figure
+
+    def write_plot(self, path: Where) -> None:
+        write_figure(path, self.plot())
+
+    def __str__(self) -> str:
+        width = max(len("settings"), *(len(each.label) for each in self.points))
+        lines = [self.conditions, "", f"{'settings':<{width}}    mean      95% interval  by seed"]
+        for each in self.points:
+            bounds = "{:.1%} to {:.1%}".format(*each.ci95) if each.ci95 else "(one seed)"
+            rates = " ".join(f"{rate:.1%}" for rate in each.win_rates)
+            lines.append(f"{each.label:<{width}}  {each.win_rate:6.1%}  {bounds:>16}  {rates}")
+        return "\n".join(lines)

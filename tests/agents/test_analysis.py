@@ -82,7 +82,7 @@ def test_a_review_blames_the_random_player_and_its_account_adds_up(reviewed):
     faults = [sum(marks[seat].values()) - marks[seat]["decisions"] for seat in (0, 1)]
     assert faults[1] > faults[0]
     assert hand.account.their_play > -hand.account.our_play
-    assert 0.5 + sum(hand.account[:4]) == pytest.approx(hand.winner == 0)
+    assert 0.5 + sum(hand.account[:4]) == pytest.approx(1 - hand.winner)
     for verdict in hand.verdicts:
         assert list(verdict.appraisal.options) == verdict.view.legal_actions
     assert "\x1b" not in str(reviewed)

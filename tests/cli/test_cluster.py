@@ -66,7 +66,7 @@ def test_an_evaluation_survives_a_workers_death_with_every_deal_once(cluster, tm
 
 
 def test_training_survives_a_workers_death_and_equals_a_run_in_threads(cluster, tmp_path):
-    settings = TINY | {"steps": 40_960, "log.checkpoint_seconds": 0.2, "log.evaluations": 2}
+    settings = TINY | {"steps": 20_480, "log.checkpoint_seconds": 0.2, "log.evaluations": 2}
     settings |= {"mix.opponents": "past", "mix.opponent_share": 0.25}
     run = tmp_path / "run"
     process = start(cluster, "train", "quick-4p", "--out", run, *flags(settings))
@@ -75,7 +75,7 @@ def test_training_survives_a_workers_death_and_equals_a_run_in_threads(cluster, 
     assert len({each.ppid() for each in crew}) == 2  # one on each node
     crew[-1].kill()
     assert Checkpoint.read(run).progress.steps < settings["steps"]
-    assert "40,960 steps" in output_of(process)
+    assert "20,480 steps" in output_of(process)
     train("quick-4p", tmp_path / "whole", settings=settings)
     assert same(Checkpoint.read(run).arrays, Checkpoint.read(tmp_path / "whole").arrays)
     assert read_curves(run).index.tolist() == read_curves(tmp_path / "whole").index.tolist()

@@ -18,6 +18,7 @@ from guinote_env.engine.state import States, new_states
 _EXACT_CARDS = {2: 12, 4: 8}
 # For each world that is played out.
 _CANDIDATES, _WEIGHING_EFFORT = 3, 16
+_FEWEST = 0.1  # worlds that weighing must leave
 
 
 class Estimate(NamedTuple):
@@ -37,7 +38,9 @@ class Trial:
         candidates, self._worlds = new_states(_CANDIDATES * self.size), new_states(self.size)
         draw_worlds(view, candidates, derive(key, 0))
         effort = 0 if self.is_exact else _WEIGHING_EFFORT * size
-        weights = weigh(network, candidates, view["seat"].item(), derive(key, 1), effort)
+        weights = weigh(
+            network, candidates, view["seat"].item(), derive(key, 1), effort, _FEWEST * size
+        )
         self._sources = choose_rows(weights, self.size)
         copy_with_new_stocks(candidates, self._sources, self._worlds, derive(key, 2))
 
@@ -66,5 +69,8 @@ class Trial:
     def _estimate(self, values: NDArray[np.float64]) -> Estimate:
         # Copies of one candidate share the hidden hands, so their deviations add up as one.
         mean = values.sum() / len(values)
-        deviations = np.bincount(self._sources[: len(values)], values - mean)
-        return Estimate(float(mean), float(np.sqrt(deviations @ deviations) / len(values)))
+        sources = self._sources[: len(values)]
+        # A jackknife: how far the mean moves without each candidate.
+        others = np.maximum(1, len(values) - np.bincount(sources))
+        moves = np.bincount(sources, values - mean) / others
+        return Estimate(float(mean), float(np.sqrt(moves @ moves)))

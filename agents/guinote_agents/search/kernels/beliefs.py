@@ -58,15 +58,24 @@ def _thin_out(weights: Weights, key: int) -> None:
 
 
 @kernel
-def weigh(network: Network, worlds: States, seat: int, key: int, effort: int) -> Weights:
-    """Go back through this deal's plays, until the network has run `effort` times."""
+def weigh(
+    network: Network, worlds: States, seat: int, key: int, effort: int, fewest: float
+) -> Weights:
+    """Go back through this deal's plays, until the network has run `effort` times.
+
+    It also stops before a play that would leave the weight on under `fewest` worlds.
+    """
     weights, earlier = np.ones(len(worlds)), room_for(worlds, len(worlds))
     for index in range(worlds[0].log_length - 1, -1, -1):
         actor, code = split_entry(worlds[0].log[index])
         if code == DEALT or effort <= 0:
             break
         if actor != seat and chosen_action(worlds[0], index) != NONE:
-            effort -= _weigh_action(network, worlds, index, earlier, weights)
+            sharper = weights.copy()
+            effort -= _weigh_action(network, worlds, index, earlier, sharper)
+            if sharper.sum() ** 2 < fewest * (sharper * sharper).sum():
+                break
+            weights = sharper
             _thin_out(weights, derive(key, index))
     return weights
 

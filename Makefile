@@ -6,7 +6,7 @@ RUN := runs/demo-$(PLAYERS)p-$(shell date +%Y%m%d-%H%M%S)
 # With glibc, freed memory is overwritten, so a kernel that reads it fails its tests.
 PYTEST := MALLOC_PERTURB_=165 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test test-full lint bench install
+.PHONY: demo test test-full lint bench notebooks install
 
 demo: install
 	$(BIN)/guinote train quick-$(PLAYERS)p --out $(RUN)
@@ -31,6 +31,11 @@ bench: install
 	$(BIN)/python -m benchmarks.speed --write
 	$(BIN)/python -m benchmarks.strength --write
 	$(BIN)/python -m benchmarks.search --write
+	$(BIN)/python -m benchmarks.records --write
+	$(BIN)/python -m benchmarks.scaling --write
+
+notebooks: install
+	$(BIN)/jupyter-execute --inplace --timeout 3600 notebooks/*.ipynb
 
 install: .venv/installed
 

@@ -1,4 +1,4 @@
-"""Putting a measured table into docs/performance.md."""
+"""Putting a measured table into its page under docs/."""
 
 import os
 import platform
@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
+DOCS = Path(__file__).parent.parent / "docs"
 GUINOTE = str(Path(sys.executable).with_name("guinote"))
 
 
@@ -25,9 +25,10 @@ def machine(*packages: str) -> str:
 
 
 def publish(section: str, text: str) -> None:
-    """Print it, and with --write also replace that section of the page."""
-    print(text)
+    """Print it, and with --write also replace that section of the page that has it."""
+    print(text, flush=True)
     if "--write" in sys.argv:
         start, end = f"<!-- {section} -->\n", f"<!-- end of {section} -->"
-        before, rest = PAGE.read_text().split(start)
-        PAGE.write_text(f"{before}{start}{text}\n{end}{rest.split(end)[1]}")
+        (page,) = (each for each in DOCS.glob("*.md") if start in each.read_text())
+        before, rest = page.read_text().split(start)
+        page.write_text(f"{before}{start}{text}\n{end}{rest.split(end)[1]}")

@@ -1,0 +1,120 @@
+"""What the shipped players win: `python -m benchmarks.shipped [SECTION…] [--write]`.
+
+It takes hours, so results and runs are kept in runs/shipped, and a second call goes on from them.
+"""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks.page import machine, publish, table
+from benchmarks.strength import FINAL_SEED, won
+from guinote_agents import Evaluation, evaluate, ladder
+from guinote_agents.shipped import ShippedPolicy
+from guinote_env import Rules
+from guinote_train import exploit, export, train
+from guinote_train.checkpoint import is_run
+
+KEPT = Path("runs/shipped")
+PLAYERS = (2, 4)
+HEADER = ["agent", "against", "players", "duplicate deals", "hands won (95% interval)", "target"]
+HOUSE_RULES = ("auto_declare", "auto_announce", "open_cantes", "many_cantes", "exchange_any")
+LADDER = ("heuristic", "random", "ismcts", "pimc", "policy", "expert")
+
+
+def played(agent: str, opponent: str, rules: Rules, deals: int) -> Evaluation:
+    name = hashlib.sha256(repr((agent, opponent, rules)).encode()).hexdigest()[:16]
+    return evaluate(agent, opponent, rules, deals, FINAL_SEED, checkpoint=KEPT / f"{name}.eval")
+
+
+def pairings(*wanted: tuple[str, str, int, dict[int, int]]) -> str:
+    rows = []
+    for agent, opponent, deals, targets in wanted:
+        for players, target in targets.items():
+            result = played(agent, opponent, Rules(players=players), deals)
+            names = [f"`{name}`" for name in result.agents]
+            rows.append([*names, str(players), f"{deals:,}", won(result), f"{target}%"])
+    return table(HEADER, rows)
+
+
+def policy() -> str:
+    return pairings(
+        ("policy", "heuristic", 10_000, {2: 78, 4: 73}),
+        ("policy+heuristic", "heuristic", 10_000, {4: 62}),
+        ("policy", "pimc", 2000, {2: 66, 4: 57}),
+    )
+
+
+def deep_search() -> str:
+    return pairings(("policy", "pimc:worlds=1000", 2000, {2: 61, 4: 56}))
+
+
+def expert() -> str:
+    return pairings(("expert", "policy", 1000, {2: 54, 4: 53}))
+
+
+def variants() -> str:
+    changes = {f"{deck} cards": Rules(deck=deck) for deck in (36, 48)}
+    changes |= {f"`{name}`": Rules(**{name: True}) for name in HOUSE_RULES}
+    rows = [
+        [name, *(won(played("policy", "pimc", replace(rules, players=n), 2000)) for n in PLAYERS)]
+        for name, rules in changes.items()
+    ]
+    return table(["rules", "2 players", "4 players"], rows)
+
+
+def quick_policy(players: int, seed: int) -> str:
+    run = KEPT / f"quick-{players}p-{seed}"
+    train(f"quick-{players}p", run, resume=is_run(run), settings={"seed": seed})
+    return str(export(run, run / "policy.safetensors", force=True))
+
+
+def partners() -> str:
+    first, second = quick_policy(4, 1), quick_policy(4, 2)
+    teams = {
+        "`quick-4p`, seed 1 twice": first,
+        "`quick-4p`, seed 2 twice": second,
+        "`quick-4p`, seeds 1 and 2": f"{first}+{second}",
+        "`policy` and `quick-4p`, seed 1": f"policy+{first}",
+    }
+    rows = [[name, won(played(team, "heuristic", Rules(), 10_000))] for name, team in teams.items()]
+    return table(["partners", "hands won against `heuristic` (95% interval)"], rows)
+
+
+def responses() -> str:
+    rows = []
+    for players in PLAYERS:
+        for name, target, bound in (
+            (f"quick-{players}p", quick_policy(players, 1), "at least 54%"),
+            (ShippedPolicy.name, "policy", "at most 52%"),
+        ):
+            run = KEPT / f"response-to-{name}-{players}"
+            result = exploit(
+                target, run, Rules(players=players), seed=FINAL_SEED, resume=is_run(run)
+            )
+            rows.append([f"`{name}`", str(players), won(result), bound])
+    return table(["frozen agent", "players", "the response wins (95% interval)", "target"], rows)
+
+
+def ratings() -> str:
+    rows = []
+    for players in PLAYERS:
+        kept, rules = KEPT / f"ladder-{players}", Rules(players=players)
+        for each in ladder(LADDER, rules, 100, FINAL_SEED, checkpoint=kept).standings:
+            rating = "{:.0f} ({:.0f} to {:.0f})".format(each.rating, *each.ci95)
+            times = f"{each.ms_mean:.2f}", f"{each.ms_p99:.2f}"
+            rows.append([str(players), f"`{each.agent}`", rating, *times])
+    header = ["players", "agent", "rating (95% interval)", "ms a move", "99th percentile"]
+    return f"{table(header, rows)}\n\n{machine('numba')}"
+
+
+SECTIONS: dict[str, Callable[[], str]] = {
+    each.__name__: each
+    for each in (policy, deep_search, variants, partners, expert, ratings, responses)
+}
+
+if __name__ == "__main__":
+    for section in [name for name in sys.argv[1:] if name != "--write"] or SECTIONS:
+        publish(section, SECTIONS[section]())

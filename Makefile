@@ -42,7 +42,7 @@ install: .venv/installed
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile torch==2.13.0 --editable '.[train,onnx,analysis,ray,examples,dev]'
+	$(BIN)/pip install --quiet --no-compile torch==2.13.0 --editable '.[train,onnx,analysis,ray,table,examples,dev]'
 	@# Pip would compile on one core. A few files are for newer Pythons, and may fail.
 	@$(BIN)/python -m compileall -qq -j0 .venv/lib 2>/dev/null || true
 	touch $@

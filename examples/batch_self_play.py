@@ -18,7 +18,7 @@ from torch.distributions import Categorical
 
 from guinote_env import ACTION_NAMES, Batch, Rules, View, Views, observation_fields
 
-HANDS, ENTROPY_BONUS, WORTH_OF_A_POINT = 128, 0.01, 0.01
+HANDS, ENTROPY_BONUS, WORTH_OF_A_POINT, DISCOUNT = 64, 0.005, 0.05, 0.8
 
 
 class Network(nn.Module):
@@ -43,19 +43,21 @@ class Decisions(NamedTuple):
 
 @torch.no_grad()
 def play(network: Network, batch: Batch) -> Decisions:
-    step, turns, scores = batch.reset(), [], np.zeros((len(batch), 2), np.float32)
+    step, turns, rewards = batch.reset(), [], []
     while not step.done.all():
         rows, actions = np.flatnonzero(~step.done), np.zeros(len(batch), np.int64)
         seen = step.observation[rows], step.action_mask[rows]
         actions[rows] = network(*seen)[0].sample()
-        # A side may move twice in a row, so a decision's sign comes from its seat.
-        sides, lead = step.to_move[rows] % 2, step.points - step.points[:, ::-1]
-        turns.append((*seen, actions[rows], rows, sides, lead[rows, sides]))
-        step = batch.step(actions)
-        scores += step.reward
-    observations, masks, actions, rows, sides, lead = map(np.concatenate, zip(*turns, strict=True))
-    gained = (step.points - step.points[:, ::-1])[rows, sides] - lead
-    return Decisions(observations, masks, actions, scores[rows, sides] + WORTH_OF_A_POINT * gained)
+        # A side may move twice in a row, so take it from the seat and not from the turn.
+        turns.append((*seen, actions[rows], rows, step.to_move[rows] % 2))
+        before, step = step.points, batch.step(actions)
+        gained = step.points - before
+        rewards.append(step.reward + WORTH_OF_A_POINT * (gained - gained[:, ::-1]))
+    later, decisions = np.zeros((len(batch), 2)), []
+    for (*decided, rows, sides), reward in zip(turns[::-1], rewards[::-1], strict=True):
+        later = reward + DISCOUNT * later
+        decisions.append((*decided, later[rows, sides]))
+    return Decisions(*map(np.concatenate, zip(*decisions, strict=True)))
 
 
 def train(steps: int, seed: int = 0) -> Network:
@@ -93,6 +95,6 @@ class Player:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("out", help="where the weights go")
-    parser.add_argument("--steps", type=int, default=1_500_000)
+    parser.add_argument("--steps", type=int, default=800_000)
     arguments = parser.parse_args()
     save_model(train(arguments.steps), arguments.out)

@@ -19,7 +19,7 @@ import guinote_env
 from guinote_env import ACTION_NAMES, View
 
 OBSERVATION = ("observation", "observation")
-HANDS_IN_BATCH, MINIBATCHES = 16, 4
+HANDS_IN_BATCH, EPOCHS, WORTH_OF_A_POINT, DISCOUNT = 16, 6, 0.05, 0.7
 
 
 class Network(nn.Sequential):
@@ -32,21 +32,24 @@ class Network(nn.Sequential):
 
 
 def decisions_of(hand: TensorDictBase) -> TensorDictBase:
-    """The movers' rows of one hand, each with its seat's result.
+    """The movers' rows of one hand, each with its seat's return.
 
-    Every seat has a row at every turn, and the loser's reward lands on one where he was idle.
+    Every seat has a row at every turn, and the loser's reward lands on one where he is idle.
+    So returns run along all of a seat's rows, and only then are the idle ones dropped.
     """
     rows = hand["players"]
-    rows["value_target"] = hand["next", "players", "reward"].sum(dim=0).expand(*rows.shape, 1)
-    return rows[rows["mask"]]
+    gained = rows["lead"].diff(dim=0, append=rows["lead"][-1:])
+    returns = hand["next", "players", "reward"] + WORTH_OF_A_POINT * gained[..., None]
+    for turn in reversed(range(len(returns) - 1)):
+        returns[turn] += DISCOUNT * returns[turn + 1]
+    return rows.set("value_target", returns)[rows["mask"]]
 
 
 def train(steps: int, seed: int = 0) -> Network:
     torch.manual_seed(seed)
     seats = {"players": ["player_0", "player_1"]}
-    env = PettingZooWrapper(
-        guinote_env.env(players=2), group_map=seats, use_mask=True, categorical_actions=True
-    )
+    aec = guinote_env.env(players=2)
+    env = PettingZooWrapper(aec, group_map=seats, use_mask=True, categorical_actions=True)
     env.set_seed(seed)
     network = Network()
     # The wrapper fills an idle seat's empty mask, so sampling is safe in every row.
@@ -62,6 +65,8 @@ def train(steps: int, seed: int = 0) -> Network:
     optimiser = torch.optim.Adam(loss.parameters(), lr=2e-3)
 
     def play(table: TensorDictBase) -> TensorDictBase:
+        first, second = aec.game.points
+        table["players", "lead"] = torch.tensor([first - second, second - first])
         return table.set("players", actor(table["players"]))
 
     while steps > 0:
@@ -69,8 +74,8 @@ def train(steps: int, seed: int = 0) -> Network:
             hands = [decisions_of(env.rollout(1000, play)) for _ in range(HANDS_IN_BATCH)]
             batch = critic(torch.cat(hands))
         batch["advantage"] = batch["value_target"] - batch["state_value"]
-        for rows in torch.randperm(len(batch)).chunk(MINIBATCHES):
-            parts = loss(batch[rows])
+        for _ in range(EPOCHS):
+            parts = loss(batch)
             optimiser.zero_grad()
             (parts["loss_objective"] + parts["loss_critic"] + parts["loss_entropy"]).backward()
             optimiser.step()
@@ -95,6 +100,6 @@ class Player:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("out", help="where the weights go")
-    parser.add_argument("--steps", type=int, default=150_000)
+    parser.add_argument("--steps", type=int, default=60_000)
     arguments = parser.parse_args()
     save_model(train(arguments.steps), arguments.out)

@@ -19,10 +19,10 @@ class Event(NamedTuple):
     suit: str | None = None
 
 
-def read_events(hand: States, seat: int) -> tuple[Event, ...]:
+def read_events(hand: States, seat: int, start: int = 0) -> tuple[Event, ...]:
     rows = np.empty((MAX_EVENTS, 3), np.int8)
     length = single.events(hand, seat, rows)
-    return tuple(_event(*row) for row in rows[:length].tolist())
+    return tuple(_event(*row) for row in rows[start:length].tolist())
 
 
 def _event(kind: int, seat: int, detail: int) -> Event:

@@ -45,7 +45,7 @@ class Rules:
 OPTIONS = tuple(field.name for field in fields(Rules))
 
 
-def rules_from(rules: Rules | None, **options: Any) -> Rules:
+def rules_from(rules: Rules | None, /, **options: Any) -> Rules:
     """The given or default rules, with single options changed."""
     if rules is not None and not isinstance(rules, Rules):
         raise GuinoteError(f"rules must be like Rules(players=2), not {brief(rules)}")

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support import ROOT, SAMPLES, TINY
 
-PACKAGES = {f"guinote_{name}" for name in ("env", "agents", "train", "cli", "configs")}
+PACKAGES = {f"guinote_{name}" for name in ("env", "agents", "train", "table", "cli", "configs")}
 TRAIN = ["train", "quick-2p", "--out", "run", *(f"--set={key}={TINY[key]}" for key in TINY)]
 
 

@@ -7,7 +7,18 @@ from typing import Annotated
 
 import typer
 
-from guinote_cli import advise, analyze, evaluate, exploit, export, ladder, play, sweep, train
+from guinote_cli import (
+    advise,
+    analyze,
+    evaluate,
+    exploit,
+    export,
+    ladder,
+    play,
+    serve,
+    sweep,
+    train,
+)
 
 app = typer.Typer(
     help="Train and evaluate Guiñote players, play against them, and study their games.",
@@ -21,6 +32,7 @@ app.command("eval")(evaluate.evaluate)
 app.command("ladder")(ladder.ladder)
 app.command("exploit")(exploit.exploit)
 app.command("sweep")(sweep.sweep)
+app.command("serve")(serve.serve)
 app.command("play")(play.play)
 app.command("advise")(advise.advise)
 app.command("analyze")(analyze.analyze)

@@ -110,7 +110,7 @@ def _index(suit: str, number: int) -> str:
     corner = number_svg(str(number), 29 + shift, 33, 25, colour)
     corner += _use(suit, f"translate(27 66) scale({0.32 if suit in SUIT_NAMES[:2] else 0.28})")
     opposite = number_svg(str(number), 24 + 0.7 * shift, 26, 16, colour)
-    return f'{corner}<g transform="rotate(180 100 155)">{opposite}</g>'
+    return f'<g class="index">{corner}</g><g transform="rotate(180 100 155)">{opposite}</g>'
 
 
 def _middle(suit: str, number: int) -> str:

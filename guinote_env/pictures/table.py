@@ -32,7 +32,7 @@ def table_svg(
     players, shares = int(state["players"]), shares or {}
     places = [(seat - open_seats[0]) % players * (4 // players) for seat in range(players)]
     for seat, place in enumerate(places):
-        cards = _cards_of(state, seat, seat in open_seats)
+        cards = cards_of(state, seat, seat in open_seats)
         parts += _hand(cards, place, shares if place == 0 else {}, chosen)
         parts.append(_badge(seat, *_BADGES[place], is_mover=seat == state["mover"]))
     for order, card in enumerate(state["trick"][: state["trick_size"]]):
@@ -42,7 +42,7 @@ def table_svg(
     return Drawing(WIDTH, HEIGHT, "".join(parts))
 
 
-def _cards_of(state: State, seat: int, is_open: bool) -> list[str]:
+def cards_of(state: State, seat: int, is_open: bool) -> list[str]:
     held = int(state["hands"][seat])
     if is_open:
         return names_in(held)

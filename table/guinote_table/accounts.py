@@ -1,0 +1,106 @@
+"""Guests, names, passwords and sessions."""
+
+import hashlib
+import secrets
+import sqlite3
+import time
+import unicodedata
+from functools import partial
+from typing import Any, NamedTuple
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+
+from guinote_table import limits
+from guinote_table.refusals import Refusal
+from guinote_table.workers import Workers
+
+SESSION_SECONDS = limits.SESSION_DAYS * 24 * 3600
+
+
+class Player(NamedTuple):
+    id: int
+    name: str | None  # None for a guest
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._asdict()
+
+
+class Accounts:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database, self._hasher = database, PasswordHasher()
+        self._workers = Workers(1, limits.WAITING_JOBS)  # a hash takes 64 MB
+        self._decoy = self._hasher.hash(secrets.token_hex())
+        with database:
+            database.execute("DELETE FROM sessions WHERE expires < ?", [time.time()])
+
+    def player_of(self, token: str | None) -> Player | None:
+        row = self._database.execute(
+            "SELECT id, name FROM sessions JOIN players ON id = player"
+            " WHERE token_hash = ? AND expires > ?",
+            [_digest(token or ""), time.time()],
+        ).fetchone()
+        return row and Player(*row)
+
+    def new_guest(self) -> Player:
+        with self._database:
+            row = self._database.execute("INSERT INTO players DEFAULT VALUES RETURNING id, name")
+            return Player(*row.fetchone())
+
+    def open_session(self, player: Player) -> str:
+        token = secrets.token_urlsafe(32)
+        with self._database:
+            row = _digest(token), player.id, time.time() + SESSION_SECONDS
+            self._database.execute("INSERT INTO sessions VALUES (?, ?, ?)", row)
+        return token
+
+    def close_session(self, token: str) -> None:
+        with self._database:
+            self._database.execute("DELETE FROM sessions WHERE token_hash = ?", [_digest(token)])
+
+    async def register(self, guest: Player, name: str, password: str) -> Player:
+        """Give a guest a name and a password. He keeps all that he has played."""
+        name = _tidy(name)
+        is_visible = name.isprintable() and any(map(str.isalnum, name))
+        if len(name) not in limits.NAME_LENGTHS or not is_visible:
+            raise Refusal("bad_name", least=limits.NAME_LENGTHS[0], most=limits.NAME_LENGTHS[-1])
+        if len(password) not in (lengths := limits.PASSWORD_LENGTHS):
+            raise Refusal("bad_password", least=lengths[0], most=lengths[-1])
+        hashed = await self._workers.run(partial(self._hasher.hash, _bytes(password)))
+        try:
+            with self._database:
+                changed = self._database.execute(
+                    "UPDATE players SET name = ?, name_key = ?, password_hash = ?"
+                    " WHERE id = ? AND name IS NULL",
+                    [name, name.casefold(), hashed, guest.id],
+                )
+        except sqlite3.IntegrityError:
+            raise Refusal("name_taken", 409) from None
+        if not changed.rowcount:
+            raise Refusal("has_name", 409)
+        return Player(guest.id, name)
+
+    async def verify(self, name: str, password: str) -> Player:
+        row = self._database.execute(
+            "SELECT id, name, password_hash FROM players WHERE name_key = ?",
+            [_tidy(name).casefold()],
+        ).fetchone()
+        hashed = row[2] if row else self._decoy  # an unknown name takes as long
+        try:
+            await self._workers.run(partial(self._hasher.verify, hashed, _bytes(password)))
+        except VerificationError:
+            raise Refusal("wrong_password", 403) from None
+        return Player(*row[:2])
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _tidy(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).split())
+
+
+def _bytes(password: str) -> bytes:
+    """Keyboards differ in how they compose an ñ."""
+    return unicodedata.normalize("NFKC", password).encode()

@@ -1,0 +1,62 @@
+"""The count at the end of a deal, from the engine's totals, said as players say it."""
+
+from typing import Any, NamedTuple
+
+from guinote_env import Game
+from guinote_env.engine.play import LAST_TRICK_POINTS
+from guinote_env.engine.state import TO_WIN, State
+from guinote_env.records.turns import turns_of
+
+_MALAS = 50
+
+
+def said(points: int) -> tuple[int, str]:
+    return (points, "malas") if points <= _MALAS else (points - _MALAS, "buenas")
+
+
+class Count(NamedTuple):
+    """One side's, for one deal."""
+
+    carried: int
+    cards: int
+    cantes: int
+    last_trick: int
+    total: int
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._asdict() | {"said": said(self.total), "lacks": max(0, TO_WIN - self.total)}
+
+
+def counts_of(game: Game) -> list[list[Count]]:
+    """For each deal that has ended, by side."""
+    final, deals, carried = game._state[0], [], [0, 0]
+    if game.vuelta:
+        states = turns_of([game]).states
+        ending = states[states["vuelta"] == 0][-1]
+        opening = next(iter(states[states["vuelta"] == 1]), final)
+        totals, last_seat = opening["points"].tolist(), _last_winner(game)
+        deals.append(_split(totals, carried, ending, last_seat))
+        carried = totals
+    if game.to_move is None:
+        is_played_out = final["tricks_done"] * final["players"] == final["deck"]
+        last = int(final["leader"]) if is_played_out else None
+        deals.append(_split(list(game.points), carried, final, last))
+    return deals
+
+
+def _last_winner(game: Game) -> int:
+    """Of the first deal."""
+    history = game.view(0).history
+    second_deal = [event.kind for event in history].index("deal", 1)
+    return next(event.seat for event in reversed(history[:second_deal]) if event.kind == "trick")
+
+
+def _split(
+    totals: list[int], carried: list[int], state: State, last_seat: int | None
+) -> list[Count]:
+    counts = []
+    for side, cantes in enumerate(state["cante_points"].tolist()):
+        last = LAST_TRICK_POINTS * (last_seat is not None and last_seat % 2 == side)
+        cards = totals[side] - carried[side] - cantes - last
+        counts.append(Count(carried[side], cards, cantes, last, totals[side]))
+    return counts

@@ -1,0 +1,101 @@
+"""The CPU's levels, its hints and its reviews. All are given one seat's view."""
+
+import secrets
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from guinote_agents import load, review
+from guinote_agents.analysis.verdicts import Verdict
+from guinote_agents.policy import PolicyAgent
+from guinote_env import ACTION_NAMES, Game, Rules, View, Views
+from guinote_env.agent import CompiledAgent
+from guinote_table import limits
+from guinote_table.refusals import Refusal
+from guinote_table.workers import Workers
+
+LEVELS = {"easy": "random", "medium": "heuristic", "hard": "policy", "expert": "expert"}
+CUSTOM = "custom"
+_THINKERS, _REVIEW_WORLDS = 16, 120
+
+
+def stand_in(is_ranked: bool) -> str:
+    """The level that plays for an absent person. Nobody should gain a rating by walking away."""
+    return "medium" if is_ranked else "hard"
+
+
+class Cpu:
+    def __init__(self, policy: Path | None) -> None:
+        self._agents: dict[str, Any] = {level: load(spec) for level, spec in LEVELS.items()}
+        self._custom = None if policy is None else PolicyAgent.from_file(policy)
+        if self._custom is not None:
+            self._agents[CUSTOM] = self._custom
+        self._thinkers = Workers(_THINKERS)
+        self._advisers = Workers(2, limits.WAITING_JOBS)
+        self._reviewers = Workers(1, limits.WAITING_JOBS)
+
+    def warm_up(self) -> None:
+        """Compiling holds the interpreter's lock, so it must be over before anybody plays."""
+        game = Game(Rules(players=2), 0)
+        for level in LEVELS:
+            game.apply(_choice(self._agents[level], game.view(game.to_move or 0)))
+        _review(game.view(0))
+
+    def describe(self) -> dict[str, Any]:
+        custom = self._custom and {
+            "name": Path(self._custom.name).stem,
+            **{key: self._custom.metadata[key] for key in ("players", "decks")},
+        }
+        return {"levels": list(self._agents), "custom": custom}
+
+    def check(self, level: str, rules: Rules, is_ranked: bool) -> None:
+        if not self._fits(level, rules):
+            raise Refusal("bad_level")
+        if is_ranked and level == CUSTOM:
+            raise Refusal("unrated_level")
+
+    def _fits(self, level: str, rules: Rules) -> bool:
+        if level == CUSTOM and self._custom is not None:
+            header = self._custom.metadata
+            return rules.players == header["players"] and rules.deck in header["decks"]
+        return level in LEVELS
+
+    def _agent(self, level: str, rules: Rules) -> CompiledAgent:
+        """A saved match may name a policy file that this start of the server lacks."""
+        return self._agents[level if self._fits(level, rules) else "hard"]
+
+    def choose_now(self, level: str, view: View) -> str:
+        """Without search, so that the time tells nothing of the cards."""
+        agent = self._agent(level, view.rules)
+        return _choice(self._agents["hard"] if agent.is_slow else agent, view)
+
+    async def choose(self, level: str, view: View) -> str:
+        agent = self._agent(level, view.rules)
+        if agent.is_slow:
+            return await self._thinkers.run(partial(_choice, agent, view))
+        return _choice(agent, view)
+
+    async def hint(self, view: View) -> str:
+        return await self._advisers.run(partial(_choice, self._agents["expert"], view))
+
+    async def review(self, view: View) -> dict[str, Any]:
+        return await self._reviewers.run(partial(_review, view))
+
+
+def _choice(agent: CompiledAgent, view: View) -> str:
+    return ACTION_NAMES[agent.act_batch(Views([view]), [secrets.randbits(63)])[0]]
+
+
+def _review(view: View) -> dict[str, Any]:
+    (hand,) = review(view, worlds=_REVIEW_WORLDS, workers=1).hands
+    return {
+        "decisions": [{"chance": each.played.chance, "mark": each.mark} for each in hand.verdicts],
+        "mistakes": list(map(_mistake, hand.mistakes)),
+    }
+
+
+def _mistake(verdict: Verdict) -> dict[str, Any]:
+    view, appraisal = verdict.view, verdict.appraisal
+    seen = {name: getattr(view, name) for name in ("hand", "trick", "trump", "vuelta")}
+    found = {"mark": verdict.mark, "best": appraisal.best, "chances": appraisal.chances}
+    return seen | found | {"number": verdict.trick + 1, "played": verdict.action}

@@ -1,0 +1,148 @@
+"""All the tables: opening, finding, joining and leaving them. Only those in use are in memory."""
+
+import io
+import sqlite3
+from itertools import islice
+from typing import Any
+
+from guinote_env import Game, GuinoteError, Record
+from guinote_env.records.storage import read_stream
+from guinote_env.rules import rules_from
+from guinote_table import limits
+from guinote_table.accounts import Player
+from guinote_table.cpu import LEVELS, Cpu
+from guinote_table.link import Link
+from guinote_table.matches import OPEN, Matches, Score, Seat, Terms
+from guinote_table.messages import PERSON, NewTable
+from guinote_table.refusals import Refusal
+from guinote_table.sheet import Sheet
+from guinote_table.table import Table
+from guinote_table.workers import Workers
+
+_LOBBY_SIZE = 50
+
+
+class Hall:
+    def __init__(self, database: sqlite3.Connection, cpu: Cpu, pace: limits.Pace) -> None:
+        self._database, self._matches, self._cpu, self._pace = (
+            database,
+            Matches(database),
+            cpu,
+            pace,
+        )
+        self._tables: dict[str, Table] = {}
+        self._new_tables = limits.Allowance(limits.NEW_TABLES)
+        self._readers = Workers(1, limits.WAITING_JOBS)
+
+    def sheet(self, code: str) -> Sheet:
+        code = "".join(filter(str.isalnum, code)).upper()
+        return self._tables[code].sheet if code in self._tables else Sheet(self._database, code)
+
+    def seated(self, player: Player, code: str) -> tuple[Sheet, int]:
+        sheet = self.sheet(code)
+        if (seat := sheet.seat_of(player)) is None:
+            raise Refusal("not_seated", 403)
+        return sheet, seat
+
+    def lobby(self) -> list[dict[str, Any]]:
+        sheets = (table.sheet for table in self._tables.values())
+        waiting = (each for each in sheets if each.terms.public and not each.games)
+        return [each.describe() for each in islice(waiting, _LOBBY_SIZE)]
+
+    def _check_room(self, player: Player) -> None:
+        if len(self._matches.unfinished(player)) >= limits.MATCHES_PER_PLAYER:
+            raise Refusal("too_many_matches", 409, most=limits.MATCHES_PER_PLAYER)
+        if not self._new_tables.take(player.id):
+            raise Refusal("too_fast", 429)
+
+    def create(self, player: Player, wish: NewTable) -> Sheet:
+        try:
+            rules = rules_from(None, **wish.rules)
+        except GuinoteError as error:
+            raise Refusal("bad_request", cause=str(error)) from None
+        others = ["medium"] * (rules.players - 1) if wish.others is None else wish.others
+        if len(others) != rules.players - 1:
+            raise Refusal("bad_request", cause=f"others must list {rules.players - 1} seats")
+        for level in set(others) - {PERSON}:
+            self._cpu.check(level, rules, wish.ranked)
+        self._check_room(player)
+        seats = [Seat(player), *(OPEN if each == PERSON else Seat(level=each) for each in others)]
+        terms = Terms(rules, wish.ranked, wish.public, clock=wish.clock)
+        return Sheet.create(self._database, terms, seats)
+
+    async def load(self, player: Player, content: bytes) -> Sheet:
+        """A name in the record only picks a level: it is never loaded as a spec."""
+        record, games = await self._readers.run(lambda: _read_match(content))
+        by_spec = {spec: level for level, spec in LEVELS.items()}
+        levels = [by_spec.get(name.split("-v")[0]) for name in record.players]
+        mine = record.seat if record.seat is not None else [*levels, None].index(None) % len(levels)
+        seats = [Seat(level=level or "hard") for level in levels]
+        seats[mine] = Seat(player)
+        self._check_room(player)
+        return Sheet.create(self._database, Terms(record.rules, loaded=True), seats, games)
+
+    def join(self, player: Player, code: str, wanted: int | None) -> Sheet:
+        sheet = self.sheet(code)
+        if sheet.seat_of(player) is None:
+            free = [n for n, seat in enumerate(sheet.seats) if seat == OPEN and wanted in (None, n)]
+            if not free:
+                raise Refusal("seat_taken", 409)
+            self._check_room(player)
+            sheet.reseat({free[0]: Seat(player)})
+            self._announce(sheet)
+        return sheet
+
+    def leave(self, player: Player, code: str) -> None:
+        sheet, seat = self.seated(player, code)
+        sheet.leave(seat, player)
+        for link in self._tables[sheet.code].links if sheet.code in self._tables else ():
+            if link.seat == seat:
+                link.close(Refusal("not_seated").to_dict())
+        self._announce(sheet)
+
+    def hand_over(self, guest: Player, player: Player) -> None:
+        """When a guest takes a name or logs in, his unfinished matches go with him."""
+        for sheet in map(self.sheet, self._matches.unfinished(guest)):
+            seat = sheet.seat_of(guest)
+            if seat is not None and sheet.seat_of(player) in (None, seat):
+                sheet.reseat({seat: Seat(player)})
+                self._announce(sheet)
+
+    def _announce(self, sheet: Sheet) -> None:
+        if sheet.code in self._tables:
+            self._tables[sheet.code].announce_seats()
+
+    def connect(self, player: Player, token: str, code: str) -> tuple[Table, Link]:
+        sheet, seat = self.seated(player, code)
+        if sheet.code not in self._tables:
+            if len(self._tables) >= limits.TABLES:
+                raise Refusal("busy", 503)
+            self._tables[sheet.code] = Table(sheet, self._cpu, self._pace)
+        table, link = self._tables[sheet.code], Link(seat, token)
+        table.connect(link)
+        return table, link
+
+    def disconnect(self, table: Table, link: Link) -> None:
+        table.disconnect(link)
+        if not table.links:
+            del self._tables[table.sheet.code]
+
+    def close_links_of(self, token: str) -> None:
+        for table in self._tables.values():
+            for link in table.links:
+                if link.token == token:
+                    link.close()
+
+
+def _read_match(content: bytes) -> tuple[Record, list[Game]]:
+    lines = list(islice(read_stream(io.BytesIO(content)), 2))
+    for number, record in lines:
+        if isinstance(record, GuinoteError):
+            raise Refusal("bad_record", cause=f"line {number}: {record}")
+    if len(lines) != 1 or not isinstance(record, Record):
+        raise Refusal("one_record")
+    resumed = record.resume()
+    games = [resumed] if isinstance(resumed, Game) else resumed.games[: len(record.hands)]
+    if Score.after(games).winner is not None:
+        raise Refusal("record_over")
+    return record, games

@@ -1,0 +1,60 @@
+"""Every limit and waiting time of the server. docs/hosting.md lists them."""
+
+import time
+from collections import OrderedDict
+from collections.abc import Hashable
+from typing import NamedTuple
+
+MESSAGE_BYTES = 1024
+REQUEST_BYTES = 4096
+RECORD_BYTES = 2**18
+MATCHES_PER_PLAYER = 20  # unfinished
+TABLES = 2000  # with somebody at them
+LINKS_PER_ADDRESS = 100
+LINKS_PER_SEAT = 3
+UNSENT_MESSAGES = 500
+WAITING_JOBS = 16  # of each slow kind: hints, reviews, passwords, records to load
+NAME_LENGTHS = range(2, 25)
+PASSWORD_LENGTHS = range(8, 257)
+SESSION_DAYS = 365
+_REMEMBERED = 100_000
+
+
+class Pace(NamedTuple):
+    """Seconds, at a table with several people."""
+
+    window: float = 3.0  # for every turn of announcements
+    cpu: float = 1.0
+    absent: float = 10.0  # before a CPU plays for somebody whose connection is lost
+    count: float = 20.0  # for reading the count
+
+
+class Rate(NamedTuple):
+    at_once: int
+    per_second: float
+
+
+PACE = Pace()
+MESSAGES = Rate(200, 20)  # for each player
+NEW_TABLES = Rate(30, 0.2)  # for each player
+REVIEWS = Rate(5, 0.05)  # for each player
+REQUESTS = Rate(300, 20)  # for each address
+NEW_GUESTS = Rate(30, 0.01)  # for each address
+PASSWORDS = Rate(10, 1 / 30)  # for each address
+
+
+class Allowance:
+    """A token bucket for each key."""
+
+    def __init__(self, rate: Rate) -> None:
+        self._rate = rate
+        self._buckets: OrderedDict[Hashable, tuple[float, float]] = OrderedDict()
+
+    def take(self, key: Hashable) -> bool:
+        now, (most, per_second) = time.monotonic(), self._rate
+        tokens, then = self._buckets.pop(key, (most, now))
+        tokens = min(most, tokens + (now - then) * per_second)
+        self._buckets[key] = tokens - (tokens >= 1), now
+        if len(self._buckets) > _REMEMBERED:
+            self._buckets.popitem(last=False)
+        return tokens >= 1

@@ -1,0 +1,41 @@
+"""What the page needs before anybody plays: the deck's drawings, and facts from the engine."""
+
+from functools import cache
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from guinote_env import draw_cards
+from guinote_env.engine.cards import POINTS, RANKS, STRENGTH
+from guinote_env.names import CARD_NAMES
+from guinote_env.pictures.deck import BACK
+from guinote_env.rules import DECKS, OPTIONS, PLAYERS, Rules
+from guinote_table.services import services
+
+router = APIRouter()
+
+
+@cache
+def _drawn(*cards: str) -> str:
+    return draw_cards(cards).svg
+
+
+@router.get("/deck.svg")
+async def deck() -> Response:
+    return Response(_drawn(*CARD_NAMES, BACK), media_type="image/svg+xml")
+
+
+@router.get("/icon.svg")
+async def icon() -> Response:
+    return Response(_drawn("1O"), media_type="image/svg+xml")
+
+
+@router.get("/api/about")
+async def about(request: Request) -> dict[str, Any]:
+    ranks = sorted(range(RANKS), key=lambda rank: -STRENGTH[rank])
+    return services(request).cpu.describe() | {
+        "players": PLAYERS,
+        "decks": DECKS,
+        "rules": {name: getattr(Rules, name) for name in OPTIONS},
+        "ranks": [{"number": rank + 1, "points": int(POINTS[rank])} for rank in ranks],
+    }

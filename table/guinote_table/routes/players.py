@@ -1,0 +1,77 @@
+"""Sessions, names, profiles and the ranking."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from guinote_table.accounts import SESSION_SECONDS, Player
+from guinote_table.guard import remote_address
+from guinote_table.messages import Credentials, parse
+from guinote_table.refusals import Refusal
+from guinote_table.services import COOKIE, body_of, player_of, services, visitor
+
+router = APIRouter(prefix="/api")
+
+
+def _end_session(request: Request) -> None:
+    if token := request.cookies.get(COOKIE):
+        services(request).accounts.close_session(token)
+        services(request).hall.close_links_of(token)
+
+
+def _begin_session(request: Request, response: Response, player: Player) -> dict[str, Any]:
+    _end_session(request)
+    token = services(request).accounts.open_session(player)
+    is_secure = request.url.scheme == "https" or request.headers.get("origin", "")[:6] == "https:"
+    response.set_cookie(COOKIE, token, SESSION_SECONDS, httponly=True, secure=is_secure)
+    return player.to_dict()
+
+
+async def _credentials(request: Request) -> Credentials:
+    if not services(request).passwords.take(remote_address(request)):
+        raise Refusal("too_fast", 429)
+    return parse(Credentials, await body_of(request))
+
+
+@router.post("/session")
+async def enter(request: Request, response: Response) -> dict[str, Any]:
+    if player := visitor(request):
+        return player.to_dict()
+    address = remote_address(request)
+    if address is not None and not services(request).new_guests.take(address):
+        raise Refusal("too_fast", 429)
+    return _begin_session(request, response, services(request).accounts.new_guest())
+
+
+@router.post("/register")
+async def register(request: Request, response: Response) -> dict[str, Any]:
+    guest, given = player_of(request), await _credentials(request)
+    player = await services(request).accounts.register(guest, given.name, given.password)
+    services(request).hall.hand_over(guest, player)
+    return _begin_session(request, response, player)
+
+
+@router.post("/login")
+async def log_in(request: Request, response: Response) -> dict[str, Any]:
+    given = await _credentials(request)
+    player = await services(request).accounts.verify(given.name, given.password)
+    if (guest := visitor(request)) and guest.name is None:
+        services(request).hall.hand_over(guest, player)
+    return _begin_session(request, response, player)
+
+
+@router.post("/logout")
+async def log_out(request: Request, response: Response) -> dict[str, Any]:
+    _end_session(request)
+    response.delete_cookie(COOKIE, httponly=True)
+    return {}
+
+
+@router.get("/profile")
+async def profile(request: Request) -> dict[str, Any]:
+    return services(request).careers.profile(player_of(request))
+
+
+@router.get("/ranking")
+async def ranking(request: Request) -> list[dict[str, Any]]:
+    return services(request).careers.ranking()

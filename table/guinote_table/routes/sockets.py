@@ -1,0 +1,68 @@
+"""A seat's WebSocket."""
+
+import asyncio
+import logging
+import sqlite3
+from contextlib import suppress
+
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+
+from guinote_table import limits
+from guinote_table.accounts import Player
+from guinote_table.guard import remote_address
+from guinote_table.link import Link
+from guinote_table.messages import Message, parse
+from guinote_table.refusals import Refusal
+from guinote_table.services import COOKIE, player_of, services
+from guinote_table.table import Table
+
+router = APIRouter(prefix="/api")
+_GONE = (WebSocketDisconnect, RuntimeError)  # the second is Starlette's for a send after a close
+
+
+@router.websocket("/tables/{code}/socket")
+async def sit(socket: WebSocket, code: str) -> None:
+    server, address = services(socket), remote_address(socket)
+    await socket.accept()
+    try:
+        if address is not None and server.links_by_address[address] >= limits.LINKS_PER_ADDRESS:
+            raise Refusal("busy", 503)
+        player = player_of(socket)
+        table, link = server.hall.connect(player, socket.cookies[COOKIE], code)
+    except Refusal as refusal:
+        with suppress(*_GONE):
+            await socket.send_json({"type": "closed"} | refusal.to_dict())
+            await socket.close()
+        return
+    server.links_by_address[address] += 1
+    writer = asyncio.create_task(_write(socket, link))
+    try:
+        await _read(socket, player, table, link)
+    finally:
+        writer.cancel()
+        server.links_by_address[address] -= 1
+        if not server.links_by_address[address]:
+            del server.links_by_address[address]
+        server.hall.disconnect(table, link)
+
+
+async def _write(socket: WebSocket, link: Link) -> None:
+    with suppress(*_GONE):
+        while (text := await link.outbox.get()) is not None:
+            await socket.send_text(text)
+        await socket.close()
+
+
+async def _read(socket: WebSocket, player: Player, table: Table, link: Link) -> None:
+    while (frame := await socket.receive())["type"] == "websocket.receive":
+        try:
+            if not services(socket).messages.take(player.id):
+                raise Refusal("too_fast")
+            if link.is_open:  # a closed one's seat may be somebody else's by now
+                await table.receive(link, parse(Message, frame.get("text") or ""))
+        except Refusal as refusal:
+            link.tell("refused", refusal.to_dict())
+        except sqlite3.Error as error:
+            logging.getLogger(__name__).error("cannot store an action: %s", error)
+            link.tell("refused", Refusal("storage").to_dict())
+        await asyncio.sleep(0)  # a burst from one browser must not starve the others

@@ -1,0 +1,51 @@
+"""The parts of one server, as its routes reach them."""
+
+import sqlite3
+from collections import Counter
+
+from starlette.requests import HTTPConnection, Request
+
+from guinote_table import limits
+from guinote_table.accounts import Accounts, Player
+from guinote_table.careers import Careers
+from guinote_table.cpu import Cpu
+from guinote_table.hall import Hall
+from guinote_table.matches import Matches
+from guinote_table.refusals import Refusal
+
+COOKIE = "guinote_session"
+
+
+class Services:
+    def __init__(self, database: sqlite3.Connection, cpu: Cpu, pace: limits.Pace) -> None:
+        self.cpu, self.hall = cpu, Hall(database, cpu, pace)
+        self.accounts, self.careers = Accounts(database), Careers(database)
+        self.matches = Matches(database)
+        self.new_guests = limits.Allowance(limits.NEW_GUESTS)
+        self.passwords = limits.Allowance(limits.PASSWORDS)
+        self.reviews = limits.Allowance(limits.REVIEWS)
+        self.messages = limits.Allowance(limits.MESSAGES)
+        self.links_by_address = Counter[str | None]()
+
+
+def services(connection: HTTPConnection) -> Services:
+    return connection.app.state.services
+
+
+def visitor(connection: HTTPConnection) -> Player | None:
+    return services(connection).accounts.player_of(connection.cookies.get(COOKIE))
+
+
+def player_of(connection: HTTPConnection) -> Player:
+    if (player := visitor(connection)) is None:
+        raise Refusal("no_session", 401)
+    return player
+
+
+async def body_of(request: Request, most: int = limits.REQUEST_BYTES) -> bytes:
+    content = b""
+    async for piece in request.stream():
+        content += piece
+        if len(content) > most:
+            raise Refusal("too_large", 413, most=most // 1024)
+    return content

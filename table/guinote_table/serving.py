@@ -1,0 +1,89 @@
+"""Starting the server."""
+
+import gc
+import re
+import socket
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from guinote_env import GuinoteError
+from guinote_env.errors import brief, whole_number
+from guinote_env.extras import require_extra
+from guinote_env.files import Where, typed_path
+from guinote_table import limits
+
+DATA = "~/.guinote"
+
+
+def serve(
+    data: Where = DATA,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    policy: Where | None = None,
+    origins: Sequence[str] = (),
+    on_ready: Callable[[str], None] = print,
+) -> None:
+    """Run the table until Ctrl-C. `on_ready` is told its URL; port 0 takes any free one.
+
+    `policy` is a file to offer as one more level, and `origins` the URLs of a proxy in front.
+    """
+    require_extra("table", "the table", "fastapi", "uvicorn", "websockets", "argon2", "openskill")
+    import uvicorn
+
+    from guinote_table.app import create_app
+    from guinote_table.cpu import Cpu
+    from guinote_table.database import opened
+    from guinote_table.guard import is_loopback
+    from guinote_table.services import Services
+
+    origins = [_origin(each) for each in ([origins] if isinstance(origins, str) else origins)]
+    cpu = Cpu(None if policy is None else typed_path(policy))
+    with _listener(host, port) as listener, opened(typed_path(data)) as database:
+        cpu.warm_up()
+        address, port = listener.getsockname()[:2]
+        app = create_app(Services(database, cpu, limits.PACE), origins, is_loopback(address))
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            lifespan="off",
+            server_header=False,
+            ws_max_size=limits.MESSAGE_BYTES,
+            ws_per_message_deflate=False,
+            timeout_graceful_shutdown=2,
+        )
+        _allow_many_sockets()
+        gc.freeze()  # a full collection of the compiler's objects would stall every table
+        name = {"0.0.0.0": "localhost", "::": "localhost"}.get(address, address)
+        on_ready(f"http://{f'[{name}]' if ':' in name else name}:{port}")
+        uvicorn.Server(config).run([listener])
+
+
+def _origin(text: str) -> str:
+    origin = text.strip().lower().rstrip("/")
+    if not re.fullmatch(r"https?://[\w.:\[\]-]+", origin):
+        raise GuinoteError(f"an origin is like https://cards.example.org, not {brief(text)}")
+    return origin.removesuffix(":443" if origin.startswith("https") else ":80")
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    address = host, whole_number("port", port, 0, 65535)
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server(address, family=family, backlog=2048)
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", error)).split(" (")[0]
+        raise GuinoteError(
+            f"cannot listen on {host}, port {port} ({cause}): choose another --port or --host"
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _allow_many_sockets() -> None:
+    with suppress(ImportError, ValueError, OSError):  # then the system's limit stands
+        import resource
+
+        usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 8 * limits.TABLES
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(usual, min(wanted, most)), most))

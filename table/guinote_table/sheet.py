@@ -1,0 +1,107 @@
+"""One match's seats and hands. Every change is stored first, and only then takes effect here."""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any, Self
+
+from guinote_env import Game, Record
+from guinote_table.accounts import Player
+from guinote_table.careers import Careers
+from guinote_table.cpu import LEVELS, stand_in
+from guinote_table.matches import OPEN, Matches, Score, Seat, Terms, new_code, next_hand
+from guinote_table.refusals import Refusal
+
+
+class Sheet:
+    def __init__(self, database: sqlite3.Connection, code: str) -> None:
+        self._database, self._matches, self.code = database, Matches(database), code
+        if (terms := self._matches.terms(code)) is None:
+            raise Refusal("no_table", 404)
+        self.terms, self.seats = terms, self._matches.seats(code)
+        self.games = self._matches.games(code, terms.rules)
+        self.score = Score.after(self.games)
+        self.turn = sum(len(game.actions) for game in self.games)
+        self.awards: dict[int, list[str]] = {}  # by seat, for the hand that has just ended
+
+    @classmethod
+    def create(
+        cls,
+        database: sqlite3.Connection,
+        terms: Terms,
+        seats: Sequence[Seat],
+        games: Sequence[Game] = (),
+    ) -> Self:
+        code, matches = new_code(), Matches(database)
+        if not games and OPEN not in seats:
+            games = [next_hand(terms.rules, [])]
+        with database:
+            matches.add(code, terms, seats)
+            for number, game in enumerate(games):
+                matches.add_hand(code, number, game)
+            matches.set_score(code, Score.after(games))
+        return cls(database, code)
+
+    @property
+    def is_shared(self) -> bool:
+        return sum(seat.player is not None for seat in self.seats) > 1
+
+    def seat_of(self, player: Player | None) -> int | None:
+        people = [seat.player and seat.player.id for seat in self.seats]
+        return people.index(player.id) if player and player.id in people else None
+
+    def describe(self) -> dict[str, Any]:
+        """What anybody with the code may know."""
+        seats = [seat.to_dict() for seat in self.seats]
+        return {"code": self.code, "terms": asdict(self.terms), "seats": seats}
+
+    def reseat(self, changes: dict[int, Seat]) -> None:
+        """It deals once no seat is open, and the match is gone once no person is left."""
+        seats = [changes.get(number, seat) for number, seat in enumerate(self.seats)]
+        games = self.games or ([] if OPEN in seats else [next_hand(self.terms.rules, [])])
+        with self._database:
+            self._matches.set_seats(self.code, seats)
+            if games and not self.games:
+                self._matches.add_hand(self.code, 0, games[0])
+            if not any(seat.player for seat in seats):
+                self._matches.remove(self.code)
+        self.seats, self.games = seats, games
+
+    def leave(self, seat: int, player: Player) -> None:
+        with self._database:
+            if self.terms.ranked and self.games and self.score.winner is None:
+                Careers(self._database).forfeit(self.terms, self.seats, seat, player)
+            self.reseat({seat: Seat(level=stand_in(self.terms.ranked)) if self.games else OPEN})
+
+    def apply(self, action: str) -> None:
+        game, score, awards = self.games[-1].copy(), self.score, {}
+        game.apply(action)
+        with self._database:
+            self._matches.add_action(self.code, len(self.games) - 1, action)
+            if game.to_move is None:
+                score = Score.after([*self.games[:-1], game])
+                self._matches.set_score(self.code, score)
+                careers = Careers(self._database)
+                awards = careers.close_hand(self.terms, self.seats, game, self.score, score)
+        self.games[-1], self.score, self.awards = game, score, awards
+        self.turn += 1
+
+    def deal(self) -> None:
+        game = next_hand(self.terms.rules, self.games)
+        with self._database:
+            self._matches.add_hand(self.code, len(self.games), game)
+        self.games.append(game)
+
+    def record(self, seat: int) -> Record:
+        """Whole once the match is over, and until then as this seat saw it."""
+        is_over = self.score.winner is not None
+        if not self.games or (self.terms.ranked and not is_over):
+            raise Refusal("no_record_yet", 409)
+        whole = Record._of(self.games, True, None, list(map(_name_in_record, self.seats)), None)
+        return whole if is_over else whole.one_seat(seat)
+
+
+def _name_in_record(seat: Seat) -> str:
+    if seat.player is None:
+        return LEVELS.get(str(seat.level), str(seat.level))
+    return seat.player.name or f"guest {seat.player.id}"

@@ -1,0 +1,81 @@
+// Where everything lies on a cloth of a given size. Places go anticlockwise: bottom, right, top, left.
+
+import { TALLNESS } from "../cards.js";
+import { settings } from "../settings.js";
+
+const OUTWARDS = [[0, 1], [1, 0], [0, -1], [-1, 0]];
+const TILTS = [-3, 6, 4, -7];
+
+export class Layout {
+  constructor(width, height, players) {
+    Object.assign(this, { width, height, players, isTall: height > width, isLow: height < 420 });
+    const share = this.isLow ? 0.37 : 0.25;
+    this.card = Math.min((share * height) / TALLNESS, width / 4.2) * settings.cardSize;
+    this.small = 0.56 * this.card;
+    this.handY = height - this.card * TALLNESS * (this.isLow ? 0.42 : 0.5) - (this.isLow ? 0 : 16);
+    this.handTop = this.handY - (this.card * TALLNESS) / 2;
+    const top = this.small * (this.isLow ? 0.7 : 1.15) + (this.isTall ? 34 : 0);
+    const bottom = this.handTop - (this.isLow ? 8 : 64);
+    this.middle = { x: width / 2 + (players === 2 && this.isTall ? 0.13 * width : 0), y: (top + bottom) / 2 };
+    this.played = Math.min(0.92 * this.card, (bottom - top) / (this.isLow ? 2.3 : 2.75));
+    if (players === 4 && this.isTall) this.middle.y += 0.04 * height;
+  }
+
+  inHand(at, count) {
+    const step = Math.min(1.03 * this.card, (this.width - 26 - this.card) / 5);
+    const offset = at - (count - 1) / 2;
+    return { x: this.width / 2 + offset * step, y: this.handY + offset ** 2 * 1.3, width: this.card, turn: 1.4 * offset };
+  }
+
+  /** Of another seat's card, or with no arguments of the middle of its hand. */
+  held(place, at = 0, count = 1) {
+    if (place === 0) return this.inHand(at, count);
+    const offset = at - (count - 1) / 2;
+    const along = offset * this.small * (place === 2 ? 0.46 : 0.3);
+    const inset = this.small * (this.isLow || (this.isTall && place !== 2) ? -0.1 : 0.32) - offset ** 2 * 1.1;
+    const spot =
+      place === 2
+        ? { x: this.width / 2 - along, y: inset }
+        : { x: place === 1 ? this.width - inset : inset, y: this.middle.y + (place === 1 ? -along : along) };
+    return { ...spot, width: this.small, turn: -90 * place + 5 * offset };
+  }
+
+  inTrick(place) {
+    const [across, down] = OUTWARDS[place];
+    const stagger = this.players === 2 ? 0.22 * down : 0;
+    const x = this.middle.x + (0.92 * across + stagger) * this.played;
+    return { x, y: this.middle.y + (this.isLow ? 0.38 : 0.56) * down * this.played, width: this.played, turn: TILTS[place] };
+  }
+
+  stock(lift = 0) {
+    const isCornered = this.isTall && this.players === 4;
+    const width = isCornered ? 0.68 * this.card : 0.85 * this.played;
+    const x = this.isTall ? 14 + width / 2 : this.width * (this.players === 4 ? 0.235 : 0.2);
+    const y = isCornered ? 14 + (width * TALLNESS) / 2 + 0.55 * this.small : this.middle.y;
+    return { x: x - lift, y: y - lift, width, turn: 0 };
+  }
+
+  faceUp() {
+    const stock = this.stock();
+    return { ...stock, x: stock.x + 0.62 * stock.width, turn: 90 };
+  }
+
+  /** The tricks of our side, or of theirs. */
+  pile(isOurs) {
+    const width = 0.75 * this.small;
+    const x = this.width - (this.isTall ? 0.95 * width : 0.2 * this.width);
+    const gap = this.isTall ? 0.62 * width : 0.75 * width;
+    const y = this.isTall ? 0.85 * this.small + gap * (isOurs ? 2 : 0) + 12 : this.middle.y + (isOurs ? gap : -gap);
+    return { x, y, width, turn: 90 };
+  }
+
+  /** Where a seat's name goes, and which of its own points lies there, in percent. */
+  plate(place) {
+    const below = this.middle.y + 1.45 * this.small;
+    if (place === 1) return { x: this.width - 6, y: below, anchor: [100, 0] };
+    if (place === 3) return { x: 6, y: below, anchor: [0, 0] };
+    if (place === 2 && this.isTall) return { x: this.width / 2, y: 1.2 * this.small, anchor: [50, 0] };
+    if (place === 2) return { x: this.width / 2 + 1.95 * this.small, y: 6, anchor: [0, 0] };
+    return this.isLow ? { x: 6, y: this.height - 6, anchor: [0, 100] } : { x: this.width / 2, y: this.handTop - 20, anchor: [50, 100] };
+  }
+}

@@ -1,0 +1,46 @@
+// The page's texts, in the chosen language.
+
+import { settings } from "./settings.js";
+
+let words = {};
+
+export async function loadWords() {
+  words = await (await fetch(`words/${settings.language}.json`)).json();
+  document.documentElement.lang = settings.language;
+}
+
+export function t(path, details = {}) {
+  const text = path.split(".").reduce((part, key) => part?.[key], words);
+  if (text === undefined) throw new Error(`no words for ${path}`);
+  return typeof text === "string" ? text.replace(/{(\w+)}/g, (_, key) => details[key]) : text;
+}
+
+export const isCard = (action) => /^\d/.test(action);
+
+export function cardName(card) {
+  const number = card.slice(0, -1);
+  return t("card", { rank: t("rank")[number] ?? number, suit: t(`suit.${card.at(-1)}`) });
+}
+
+export function actionName(action, worth = {}) {
+  if (isCard(action)) return cardName(action);
+  const [verb, suit] = action.split(" ");
+  return t(`action.${verb}`, { suit: suit && t(`suit.${suit}`), points: worth[action] ?? "" });
+}
+
+export const playerName = (player) => player.name ?? t("guest", player);
+
+export function seatName({ player, level }) {
+  if (player) return playerName(player);
+  return level ? t("cpu", { level: t(`level.${level}`) }) : t("wait.open");
+}
+
+export function termsText({ rules, ranked, loaded }) {
+  const house = Object.keys(rules).filter((name) => rules[name] === true);
+  const marks = [ranked && t("setup.ranked"), loaded && t("saved.loaded")];
+  return [t("terms", rules), ...marks, ...house.map((name) => t(`rule.${name}`))].filter(Boolean).join(" · ");
+}
+
+export function errorText({ error, details = {} }) {
+  return t(`error.${error}`, { ...details, card: details.card && cardName(details.card) });
+}

@@ -1,0 +1,201 @@
+"""A match with people at it: it takes their messages, moves the CPUs, and tells each seat."""
+
+import asyncio
+import logging
+import math
+import time
+from contextlib import suppress
+from typing import Any
+
+from guinote_env import ACTION_NAMES, IllegalAction
+from guinote_env.names import action_number
+from guinote_env.refusal import why_not
+from guinote_table import limits
+from guinote_table.counting import counts_of
+from guinote_table.cpu import Cpu
+from guinote_table.link import Link
+from guinote_table.matches import OPEN, Seat
+from guinote_table.messages import Act, Message, Queue, Signal, Start
+from guinote_table.refusals import Refusal
+from guinote_table.sheet import Sheet
+from guinote_table.turns import Turns
+
+_RETRY_SECONDS = 2
+
+
+class Table:
+    def __init__(self, sheet: Sheet, cpu: Cpu, pace: limits.Pace) -> None:
+        self.sheet, self._cpu, self._pace = sheet, cpu, pace
+        self.links: list[Link] = []
+        self._turns, self._turn_began = Turns(sheet, pace), time.monotonic()
+        self._has_begun = bool(sheet.games)
+        self._changed = asyncio.Event()
+        self._driver = asyncio.create_task(self._drive())
+
+    def connect(self, link: Link) -> None:
+        same_seat = [each for each in self.links if each.seat == link.seat and each.is_open]
+        if len(same_seat) >= limits.LINKS_PER_SEAT:
+            same_seat[0].close(Refusal("elsewhere").to_dict())
+        self.links.append(link)
+        self._turns.away.discard(link.seat)
+        self.announce_seats()
+
+    def disconnect(self, link: Link) -> None:
+        self.links.remove(link)
+        if self.links:
+            self.announce_seats()
+        else:
+            self._driver.cancel()
+
+    def announce_seats(self) -> None:
+        turns = self._turns
+        turns.present = {link.seat for link in self.links if link.is_open}
+        if self.sheet.games and not self._has_begun:
+            self._has_begun, self._turn_began = True, time.monotonic()
+        content = self.sheet.describe() | {"present": [*turns.present], "away": [*turns.away]}
+        for link in self.links:
+            link.tell("seats", content | {"seat": link.seat})
+        self._show_all()
+
+    async def receive(self, link: Link, message: Message) -> None:
+        seat, turns = link.seat, self._turns
+        if seat in turns.away:
+            turns.away.remove(seat)
+            self._restart_clock_of(seat)
+            self.announce_seats()
+        match message.root:
+            case Start(level=level):
+                self._start(level)
+            case _ if not self.sheet.games:
+                raise Refusal("not_started")
+            case Act(action=action, turn=turn):
+                self._act(seat, _name_of(action), turn)
+            case Queue(action=action, wanted=wanted):
+                self._queue(seat, _name_of(action), wanted)
+            case Signal(type="ready") if turns.is_counting:
+                turns.ready.add(seat)
+                self._changed.set()
+            case Signal(type="hint"):
+                await self._hint(link)
+
+    def _restart_clock_of(self, seat: int) -> None:
+        game = self._turns.game
+        if game.to_move == seat and "pass" not in game.legal_actions():
+            self._turn_began = time.monotonic()
+
+    def _start(self, level: str) -> None:
+        self._cpu.check(level, self.sheet.terms.rules, self.sheet.terms.ranked)
+        seats = enumerate(self.sheet.seats)
+        self.sheet.reseat({number: Seat(level=level) for number, seat in seats if seat == OPEN})
+        self.announce_seats()
+
+    def _check_turn(self, seat: int) -> list[str]:
+        if self._turns.is_counting or self._turns.game.to_move != seat:
+            raise Refusal("not_your_turn")
+        return self._turns.game.legal_actions()
+
+    def _act(self, seat: int, action: str, turn: int) -> None:
+        legal = self._check_turn(seat)
+        if turn != self.sheet.turn:
+            raise Refusal("stale")
+        if action not in legal:
+            reason = why_not(self._turns.game._state, action_number(action))
+            raise Refusal(reason.key, card=reason.card, suit=reason.suit)
+        if "pass" not in legal or not self.sheet.is_shared:
+            self._apply(action)
+        elif action != "pass":  # acting early would tell that there was a choice
+            self._queue(seat, action, True)
+
+    def _queue(self, seat: int, action: str, wanted: bool) -> None:
+        turns = self._turns
+        if wanted and action not in turns.offers(turns.game.view(seat)):
+            raise Refusal("cannot_queue")
+        others = [each for each in turns.queued[seat] if each != action]
+        turns.queued[seat] = others + [action] * wanted
+        self._changed.set()
+        for link in self.links:
+            if link.seat == seat:
+                self._show(link)
+
+    async def _hint(self, link: Link) -> None:
+        if self.sheet.terms.ranked:
+            raise Refusal("no_hints")
+        self._check_turn(link.seat)
+        turn, view = self.sheet.turn, self._turns.game.view(link.seat)
+        link.tell("hint", {"turn": turn, "action": await self._cpu.hint(view)})
+
+    def _apply(self, action: str) -> None:
+        self._turns.apply(action)
+        self._turn_began = time.monotonic()
+        self._show_all()
+
+    def _show_all(self) -> None:
+        self._changed.set()
+        for link in self.links if self.sheet.games else ():
+            self._show(link)
+
+    def _show(self, link: Link) -> None:
+        sheet, turns, number = self.sheet, self._turns, len(self.sheet.games) - 1
+        view, length = turns.game.view(link.seat), turns.length()
+        scene = link.onlooker(number).look(view, with_points=not sheet.terms.ranked)
+        scene |= turns.choices(view) | {"turn": sheet.turn, "number": number}
+        is_timed = 0 < length < math.inf
+        scene["clock"] = [round(self._left(length), 1), length] if is_timed else None
+        scene["score"] = sheet.score._asdict()
+        scene["count"] = self._count(link.seat) if turns.is_counting else None
+        link.tell("scene", scene)
+
+    def _count(self, seat: int) -> dict[str, Any]:
+        game = self._turns.game
+        return {
+            "sides": [each.to_dict() for each in counts_of(game)[-1]],
+            "winner": game.winner,
+            "awards": self.sheet.awards.get(seat, []),
+        }
+
+    def _left(self, length: float) -> float:
+        return max(0.0, self._turn_began + length - time.monotonic())
+
+    async def _drive(self) -> None:
+        while True:
+            self._changed.clear()
+            if left := self._left(self._turns.length()):
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(None if left == math.inf else left):
+                        await self._changed.wait()
+                continue
+            try:
+                await self._move_on()
+            except Exception:  # such as a full disk, which may pass
+                logging.getLogger(__name__).exception("table %s is stuck", self.sheet.code)
+                await asyncio.sleep(_RETRY_SECONDS)
+
+    async def _move_on(self) -> None:
+        turns, sheet = self._turns, self.sheet
+        if turns.is_counting:
+            if turns.game.to_move is None:
+                sheet.deal()
+            turns.is_counting, self._turn_began = False, time.monotonic()
+            self._show_all()
+            return
+        seat, turn = turns.game.to_move or 0, sheet.turn
+        view, level = turns.game.view(seat), turns.level_of(seat)
+        if queued := turns.next_queued(seat, view.legal_actions):
+            self._apply(queued)
+        elif "pass" in view.legal_actions:
+            self._apply(self._cpu.choose_now(level, view) if level else "pass")
+        elif level is None:
+            turns.away.add(seat)
+            self.announce_seats()
+        else:
+            action = await self._cpu.choose(level, view)
+            await asyncio.sleep(self._left(self._pace.cpu) if sheet.is_shared else 0)
+            if sheet.turn == turn and turns.level_of(seat):  # its owner may have come back
+                self._apply(action)
+
+
+def _name_of(action: str) -> str:
+    try:
+        return ACTION_NAMES[action_number(action)]
+    except IllegalAction as error:
+        raise Refusal("bad_request", cause=str(error)) from None

@@ -1,0 +1,95 @@
+"""Whose turn it is, how long it lasts, and what happens when it runs out.
+
+Among several people no time depends on a card: every turn of announcements lasts one window, and
+every card of a CPU one pause. Alone with CPUs nothing waits, and the page sets the pace.
+"""
+
+import math
+from collections import defaultdict
+from typing import Any
+
+from guinote_env import Game, View
+from guinote_env.prospects import prospects
+from guinote_table.cpu import stand_in
+from guinote_table.limits import Pace
+from guinote_table.scene import worth_of_cantes
+from guinote_table.sheet import Sheet
+
+
+class Turns:
+    def __init__(self, sheet: Sheet, pace: Pace) -> None:
+        self._sheet, self._pace = sheet, pace
+        self.present: set[int] = set()
+        self.away: set[int] = set()  # people for whom a CPU plays until they are back
+        self.ready: set[int] = set()  # people who have read the count
+        self.queued: dict[int, list[str]] = defaultdict(list)
+        self._declined = {"pass", "declare"}
+        self.is_counting = bool(sheet.games) and self._has_deal_ended()
+
+    @property
+    def game(self) -> Game:
+        return self._sheet.games[-1]
+
+    def _has_deal_ended(self) -> bool:
+        game = self.game
+        is_fresh = game.vuelta and not game.trick and not game._state["tricks_done"].item()
+        return game.to_move is None or is_fresh
+
+    def apply(self, action: str) -> None:
+        offered, mover = self.game.legal_actions(), self.game.to_move or 0
+        self._sheet.apply(action)
+        self.is_counting = self._has_deal_ended()
+        if self.is_counting:
+            self.ready, self._declined = set(), {"pass", "declare"}
+            self.queued.clear()
+        elif action == "pass" and self._sheet.seats[mover].player:
+            self._declined |= set(offered) - {"ask"}
+        for seat, actions in self.queued.items():
+            offers = self.offers(self.game.view(seat)) if actions else []
+            actions[:] = [each for each in actions if each in offers]
+
+    def offers(self, view: View) -> list[str]:
+        """What this seat may queue."""
+        if not self._sheet.is_shared:
+            return []
+        return prospects(view) + ["ask"] * ("ask" in view.legal_actions)
+
+    def level_of(self, seat: int) -> str | None:
+        """Of the CPU that plays this seat now, if one does."""
+        if seat in self.away and self._sheet.is_shared:
+            return stand_in(self._sheet.terms.ranked)
+        return self._sheet.seats[seat].level
+
+    def next_queued(self, seat: int, legal: list[str]) -> str | None:
+        """A declaration goes last, so that it counts the cantes."""
+        due = [action for action in self.queued.get(seat, ()) if action in legal]
+        return min(due, key="declare".__eq__, default=None)
+
+    def length(self) -> float:
+        """Seconds from the start of this turn until the table acts by itself."""
+        sheet, pace = self._sheet, self._pace
+        if not sheet.games or sheet.score.winner is not None:
+            return math.inf
+        if self.is_counting:
+            if self.ready and self.ready >= self.present - self.away:
+                return 0
+            return pace.count if sheet.is_shared else math.inf
+        seat, legal = self.game.to_move or 0, self.game.legal_actions()
+        if not sheet.is_shared:
+            return 0 if self.level_of(seat) or legal == ["pass"] else math.inf
+        if "pass" in legal:
+            return pace.window
+        if self.level_of(seat) or self.next_queued(seat, legal):
+            return 0
+        return sheet.terms.clock if seat in self.present else min(sheet.terms.clock, pace.absent)
+
+    def choices(self, view: View) -> dict[str, Any]:
+        """For this seat's buttons. With `lapses` the page passes soon: he has seen them before."""
+        legal, offers = view.legal_actions, self.offers(view)
+        is_routine = "pass" in legal and len(legal) > 1 and self._declined.issuperset(legal)
+        return {
+            "offers": offers,
+            "queued": self.queued.get(view.seat, []),
+            "worth": worth_of_cantes(view, legal + offers),
+            "lapses": is_routine and not self._sheet.is_shared,
+        }

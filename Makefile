@@ -6,7 +6,7 @@ RUN := runs/demo-$(PLAYERS)p-$(shell date +%Y%m%d-%H%M%S)
 # With glibc, freed memory is overwritten, so a kernel that reads it fails its tests.
 PYTEST := MALLOC_PERTURB_=165 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test test-full lint bench notebooks install
+.PHONY: demo serve test test-full lint bench notebooks browser install
 
 demo: install
 	$(BIN)/guinote train quick-$(PLAYERS)p --out $(RUN)
@@ -14,10 +14,13 @@ demo: install
 	$(BIN)/guinote eval $(RUN)/policy.safetensors random --players $(PLAYERS) --seed 1
 	$(BIN)/guinote eval $(RUN)/policy.safetensors heuristic --players $(PLAYERS) --seed 1
 
-test: install
+serve: install
+	$(BIN)/guinote serve
+
+test: install browser
 	$(PYTEST)
 
-test-full: install
+test-full: install browser
 	$(PYTEST) --full
 
 lint: install
@@ -33,9 +36,16 @@ bench: install
 	$(BIN)/python -m benchmarks.search --write
 	$(BIN)/python -m benchmarks.records --write
 	$(BIN)/python -m benchmarks.scaling --write
+	$(BIN)/python -m benchmarks.tables --write
 
 notebooks: install
 	$(BIN)/jupyter-execute --inplace --timeout 3600 notebooks/*.ipynb
+
+# For the tests of the page: the system's Chromium, else Debian's, else Playwright's own.
+browser: install
+	@command -v chromium >/dev/null \
+		|| { test "$$(id -u)" = 0 && apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } \
+		|| $(BIN)/playwright install chromium
 
 install: .venv/installed
 

@@ -26,7 +26,7 @@ class Pace(NamedTuple):
     window: float = 3.0  # for every turn of announcements
     cpu: float = 1.0
     absent: float = 10.0  # before a CPU plays for somebody whose connection is lost
-    count: float = 20.0  # for reading the count
+    reading: float = 20.0  # of the count
 
 
 class Rate(NamedTuple):

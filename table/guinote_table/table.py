@@ -27,7 +27,7 @@ class Table:
     def __init__(self, sheet: Sheet, cpu: Cpu, pace: limits.Pace) -> None:
         self.sheet, self._cpu, self._pace = sheet, cpu, pace
         self.links: list[Link] = []
-        self._turns, self._turn_began = Turns(sheet, pace), time.monotonic()
+        self._turns = Turns(sheet, pace)
         self._has_begun = bool(sheet.games)
         self._changed = asyncio.Event()
         self._driver = asyncio.create_task(self._drive())
@@ -49,9 +49,9 @@ class Table:
 
     def announce_seats(self) -> None:
         turns = self._turns
-        turns.present = {link.seat for link in self.links if link.is_open}
+        turns.take_attendance({link.seat for link in self.links if link.is_open})
         if self.sheet.games and not self._has_begun:
-            self._has_begun, self._turn_began = True, time.monotonic()
+            self._has_begun, turns.began = True, time.monotonic()
         content = self.sheet.describe() | {"present": [*turns.present], "away": [*turns.away]}
         for link in self.links:
             link.tell("seats", content | {"seat": link.seat})
@@ -81,7 +81,7 @@ class Table:
     def _restart_clock_of(self, seat: int) -> None:
         game = self._turns.game
         if game.to_move == seat and "pass" not in game.legal_actions():
-            self._turn_began = time.monotonic()
+            self._turns.began = time.monotonic()
 
     def _start(self, level: str) -> None:
         self._cpu.check(level, self.sheet.terms.rules, self.sheet.terms.ranked)
@@ -126,7 +126,6 @@ class Table:
 
     def _apply(self, action: str) -> None:
         self._turns.apply(action)
-        self._turn_began = time.monotonic()
         self._show_all()
 
     def _show_all(self) -> None:
@@ -140,7 +139,7 @@ class Table:
         scene = link.onlooker(number).look(view, with_points=not sheet.terms.ranked)
         scene |= turns.choices(view) | {"turn": sheet.turn, "number": number}
         is_timed = 0 < length < math.inf
-        scene["clock"] = [round(self._left(length), 1), length] if is_timed else None
+        scene["clock"] = [round(turns.left_of(length), 1), length] if is_timed else None
         scene["score"] = sheet.score._asdict()
         scene["count"] = self._count(link.seat) if turns.is_counting else None
         link.tell("scene", scene)
@@ -153,13 +152,10 @@ class Table:
             "awards": self.sheet.awards.get(seat, []),
         }
 
-    def _left(self, length: float) -> float:
-        return max(0.0, self._turn_began + length - time.monotonic())
-
     async def _drive(self) -> None:
         while True:
             self._changed.clear()
-            if left := self._left(self._turns.length()):
+            if left := self._turns.left_of(self._turns.length()):
                 with suppress(TimeoutError):
                     async with asyncio.timeout(None if left == math.inf else left):
                         await self._changed.wait()
@@ -175,7 +171,7 @@ class Table:
         if turns.is_counting:
             if turns.game.to_move is None:
                 sheet.deal()
-            turns.is_counting, self._turn_began = False, time.monotonic()
+            turns.is_counting, turns.began = False, time.monotonic()
             self._show_all()
             return
         seat, turn = turns.game.to_move or 0, sheet.turn
@@ -189,7 +185,7 @@ class Table:
             self.announce_seats()
         else:
             action = await self._cpu.choose(level, view)
-            await asyncio.sleep(self._left(self._pace.cpu) if sheet.is_shared else 0)
+            await asyncio.sleep(turns.left_of(self._pace.cpu) if sheet.is_shared else 0)
             if sheet.turn == turn and turns.level_of(seat):  # its owner may have come back
                 self._apply(action)
 

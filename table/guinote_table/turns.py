@@ -5,6 +5,7 @@ every card of a CPU one pause. Alone with CPUs nothing waits, and the page sets 
 """
 
 import math
+import time
 from collections import defaultdict
 from typing import Any
 
@@ -22,6 +23,8 @@ class Turns:
         self.present: set[int] = set()
         self.away: set[int] = set()  # people for whom a CPU plays until they are back
         self.ready: set[int] = set()  # people who have read the count
+        self.began = time.monotonic()  # this turn
+        self._last_seen: dict[int, float] = {}
         self.queued: dict[int, list[str]] = defaultdict(list)
         self._declined = {"pass", "declare"}
         self.is_counting = bool(sheet.games) and self._has_deal_ended()
@@ -38,7 +41,7 @@ class Turns:
     def apply(self, action: str) -> None:
         offered, mover = self.game.legal_actions(), self.game.to_move or 0
         self._sheet.apply(action)
-        self.is_counting = self._has_deal_ended()
+        self.is_counting, self.began = self._has_deal_ended(), time.monotonic()
         if self.is_counting:
             self.ready, self._declined = set(), {"pass", "declare"}
             self.queued.clear()
@@ -47,6 +50,10 @@ class Turns:
         for seat, actions in self.queued.items():
             offers = self.offers(self.game.view(seat)) if actions else []
             actions[:] = [each for each in actions if each in offers]
+
+    def take_attendance(self, present: set[int]) -> None:
+        self._last_seen |= dict.fromkeys(self.present, time.monotonic())
+        self.present = present
 
     def offers(self, view: View) -> list[str]:
         """What this seat may queue."""
@@ -73,7 +80,7 @@ class Turns:
         if self.is_counting:
             if self.ready and self.ready >= self.present - self.away:
                 return 0
-            return pace.count if sheet.is_shared else math.inf
+            return pace.reading if sheet.is_shared else math.inf
         seat, legal = self.game.to_move or 0, self.game.legal_actions()
         if not sheet.is_shared:
             return 0 if self.level_of(seat) or legal == ["pass"] else math.inf
@@ -81,7 +88,13 @@ class Turns:
             return pace.window
         if self.level_of(seat) or self.next_queued(seat, legal):
             return 0
-        return sheet.terms.clock if seat in self.present else min(sheet.terms.clock, pace.absent)
+        if seat in self.present:
+            return sheet.terms.clock
+        spent_here = max(0, self._last_seen.get(seat, self.began) - self.began)
+        return min(sheet.terms.clock, round(spent_here + pace.absent, 1))
+
+    def left_of(self, length: float) -> float:
+        return max(0.0, self.began + length - time.monotonic())
 
     def choices(self, view: View) -> dict[str, Any]:
         """For this seat's buttons. With `lapses` the page passes soon: he has seen them before."""

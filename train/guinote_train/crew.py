@@ -113,7 +113,8 @@ def _in_background(job: Callable[[], None]) -> Future[None]:
 
     def run() -> None:
         try:
-            outcome.set_result(job())
+            job()
+            outcome.set_result(None)
         except BaseException as error:
             outcome.set_exception(error)
 

@@ -66,11 +66,14 @@ def sweep(
     """
     folder, fixed = typed_path(out).absolute(), dict(settings or {})
     combinations = _combinations(grid, whole_number("seeds", seeds, 1, MAX_RUNS), fixed)
-    match_up = os.fspath(against), whole_number("deals", deals, 1, MAX_DEALS), key_from(seed)
+    deals = whole_number("deals", deals, 1, MAX_DEALS)
+    match_up = os.fspath(against), deals, key_from(seed), Path.cwd()
     jobs = [
         _Job(
-            *(recipe, {"threads": 1} | fixed | each | {"seed": number}),
-            *(folder / _folder_name(each, number), *match_up, Path.cwd()),
+            recipe,
+            {"threads": 1} | fixed | each | {"seed": number},
+            folder / _folder_name(each, number),
+            *match_up,
         )
         for each in combinations
         for number in range(seeds)

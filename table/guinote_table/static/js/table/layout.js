@@ -50,14 +50,14 @@ export class Layout {
   stock(lift = 0) {
     const isCornered = this.isTall && this.players === 4;
     const width = isCornered ? 0.68 * this.card : 0.85 * this.played;
-    const x = this.isTall ? 14 + width / 2 : this.width * (this.players === 4 ? 0.235 : 0.2);
+    const x = this.isTall ? 14 + width / 2 : this.width * 0.2;
     const y = isCornered ? 14 + (width * TALLNESS) / 2 + 0.55 * this.small : this.middle.y;
     return { x: x - lift, y: y - lift, width, turn: 0 };
   }
 
   faceUp() {
     const stock = this.stock();
-    return { ...stock, x: stock.x + 0.62 * stock.width, turn: 90 };
+    return { ...stock, x: stock.x + 0.8 * stock.width, turn: 90 };
   }
 
   /** The tricks of our side, or of theirs. */

@@ -1,0 +1,97 @@
+"""A real server, and people who reach it as a browser does."""
+
+import json
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import httpx
+from websockets.sync.client import connect
+
+from guinote_env import Record
+
+WINDOW = 0.05
+SHORT = {"players": 2, "garras": 1, "cotos": 1}
+
+
+@contextmanager
+def serving(folder, *options, port=0, window=WINDOW):
+    """Yield the URL and the process. Only the pace is quicker than a user's."""
+    start = (
+        "from guinote_table import limits; from guinote_cli.main import main;"
+        f"limits.PACE = limits.Pace({window}, 0.005, absent=1.5, reading=30);"
+        "limits.MESSAGES = limits.Rate(400, 200); main()"
+    )
+    line = [sys.executable, "-P", "-c", start, "serve", f"--port={port}", f"--data={folder}/data"]
+    with (
+        (folder / "errors").open("a") as errors,
+        subprocess.Popen([*line, *options], stdout=subprocess.PIPE, stderr=errors) as process,
+    ):
+        try:
+            yield process.stdout.readline().decode().split()[-1], process
+        finally:
+            process.terminate()
+    assert (folder / "errors").read_text() == ""
+
+
+class Person:
+    def __init__(self, url):
+        self.http = httpx.Client(base_url=f"{url}/api", trust_env=False, timeout=60)
+        self.id = self.ask("POST", "session")["id"]
+
+    def ask(self, method, path, body=None, **options):
+        return self.http.request(method, path, json=body, **options).json()
+
+    def open(self, rules=SHORT, others=None, **terms):
+        return self.ask("POST", "tables", {"rules": rules, "others": others, **terms})["code"]
+
+    def load(self, source):
+        return self.ask("POST", "records", content=Record(source).to_json())["code"]
+
+    def record(self, code):
+        return Record.from_json(self.http.get(f"tables/{code}/record").text)
+
+    @contextmanager
+    def sit(self, code, **options):
+        address = f"ws{str(self.http.base_url).removeprefix('http')}tables/{code}/socket"
+        cookie = {"cookie": "; ".join(map("=".join, self.http.cookies.items()))}
+        with connect(
+            address, additional_headers=cookie, proxy=None, max_queue=None, **options
+        ) as ws:
+            yield Chair(ws)
+
+
+class Chair:
+    def __init__(self, socket):
+        self.socket, self.heard, self.scene = socket, [], None
+
+    def send(self, kind, **fields):
+        self.socket.send(json.dumps({"type": kind, **fields}))
+
+    def wait(self, kind, condition=lambda _message: True):
+        while True:
+            self.heard.append(message := json.loads(self.socket.recv(60)))
+            self.scene = message if message["type"] == "scene" else self.scene
+            if message["type"] == kind and condition(message):
+                return message
+
+    def my_turn(self):
+        return self.wait("scene", lambda scene: scene["count"] or set(scene["legal"]) - {"pass"})
+
+    def act(self, action):
+        self.send("act", action=action, turn=self.scene["turn"])
+
+    def answer(self):
+        """Return the action, if it made one. It announces all that it can."""
+        if self.scene["count"]:
+            return self.send("ready")
+        wanted = [each for each in self.scene["legal"] if each not in ("declare", "pass")]
+        self.act(action := wanted[-1] if wanted else "pass")
+        return action
+
+    def play_out(self):
+        answered = None
+        while self.my_turn()["score"]["winner"] is None:
+            if answered != (answered := (self.scene["turn"], bool(self.scene["count"]))):
+                self.answer()
+        return self.scene

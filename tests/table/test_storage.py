@@ -1,0 +1,95 @@
+import asyncio
+import random
+import shutil
+import sqlite3
+import threading
+
+import httpx
+import pytest
+from websockets.exceptions import ConnectionClosed
+
+from guinote_env import GuinoteError, Rules
+from guinote_table import database as schema
+from guinote_table.accounts import Accounts
+from guinote_table.careers import Careers
+from guinote_table.database import FILE_NAME, opened
+from guinote_table.matches import Matches, Seat, Terms
+from guinote_table.sheet import Sheet
+from tests.cli.running import guinote
+from tests.support import SAMPLES
+from tests.table.clients import Person, serving
+
+
+def test_kill_9_loses_no_acknowledged_action(tmp_path, scale):
+    rng, ana, code, acknowledged, seen = random.Random(0), None, None, {}, 0
+    for _ in range(2 * scale):
+        with serving(tmp_path) as (url, process):
+            if ana is None:
+                ana = Person(url)
+                code = ana.open({"garras": 50, "cotos": 50})
+            ana.http.base_url = httpx.URL(f"{url}/api")
+            with ana.sit(code) as chair, pytest.raises(ConnectionClosed):
+                assert chair.my_turn()["turn"] >= seen
+                killer = threading.Timer(rng.uniform(0.2, 0.6), process.kill)
+                killer.start()
+                while True:
+                    turn, action = chair.scene["turn"], chair.answer()
+                    chair.my_turn()
+                    acknowledged |= {turn: action} if action else {}
+            seen = chair.scene["turn"]
+        with opened(tmp_path / "data") as database:
+            stored = [action for game in Sheet(database, code).games for action in game.actions]
+        assert len(stored) >= seen
+        assert {turn: stored[turn] for turn in acknowledged} == acknowledged
+    assert len(acknowledged) > 10 * scale
+
+
+def test_an_action_that_cannot_be_stored_does_not_happen(tmp_path):
+    with opened(tmp_path) as database:
+        seats = [Seat(Accounts(database).new_guest()), Seat(level="easy")]
+        sheet = Sheet.create(database, Terms(Rules(players=2)), seats)
+        database.execute("PRAGMA query_only = ON")
+        with pytest.raises(sqlite3.Error):
+            sheet.apply(sheet.games[0].legal_actions()[0])
+        assert (sheet.turn, sheet.games[0].actions) == (0, [])
+
+
+@pytest.mark.parametrize("later", [[], ["ALTER TABLE players ADD COLUMN motto TEXT"]])
+def test_the_frozen_database_opens_whole(tmp_path, monkeypatch, later):
+    monkeypatch.setattr(schema, "MIGRATIONS", schema.MIGRATIONS + later)
+    shutil.copy(SAMPLES / "table-v1.sqlite3", tmp_path / FILE_NAME)
+    with opened(tmp_path) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (len(schema.MIGRATIONS),)
+        ana = asyncio.run(Accounts(database).verify("Ana", "las cuarenta"))
+        going, over = (Sheet(database, each["code"]) for each in Matches(database).listing(ana))
+        assert (going.turn, going.score.winner) == (25, None)
+        assert over.record(0).winner == 0
+        profile = Careers(database).profile(ana)
+        assert (profile["place"], profile["tallies"]["matches_won"]) == (1, 1)
+        assert profile["experience"] > 0
+
+
+def test_a_database_that_is_not_ours_to_use_is_left_alone(tmp_path, monkeypatch):
+    def refused(words):
+        before = (tmp_path / FILE_NAME).read_bytes()
+        with pytest.raises(GuinoteError, match=words), opened(tmp_path):
+            pass
+        assert (tmp_path / FILE_NAME).read_bytes() == before
+
+    with opened(tmp_path):
+        refused("another server")
+    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "CREATE TABLE a (b); BROKEN"])
+    refused("cannot open")
+    monkeypatch.setattr(schema, "MIGRATIONS", [])
+    refused("upgrade guinote")
+    (tmp_path / FILE_NAME).write_text("my thesis" * 99)
+    refused("restore a backup")
+    (tmp_path / FILE_NAME).unlink()
+    sqlite3.connect(tmp_path / FILE_NAME).execute("CREATE TABLE mine (a)").connection.close()
+    refused("another program")
+
+
+def test_a_port_in_use_gets_one_line(url, tmp_path):
+    done = guinote("serve", "--port", url.split(":")[-1], "--data", tmp_path / "data")
+    assert (done.returncode, done.stderr.count("\n"), list(tmp_path.iterdir())) == (1, 1, [])
+    assert "another --port" in done.stderr

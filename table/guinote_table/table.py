@@ -149,6 +149,7 @@ class Table:
         return {
             "sides": [each.to_dict() for each in counts_of(game)[-1]],
             "winner": game.winner,
+            "is_declared": game.to_move is None and game.actions[-1] == "declare",
             "awards": self.sheet.awards.get(seat, []),
         }
 

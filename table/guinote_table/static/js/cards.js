@@ -29,7 +29,11 @@ export const drawing = (card) =>
   svg("svg", { viewBox: "0 0 200 310", "aria-hidden": "true" }, svg("use", { href: `#g-${card}` }));
 
 export const picture = (card) =>
-  h("span.picture", { role: "img", "aria-label": card === "back" ? t("table.back") : cardName(card) }, drawing(card));
+  h(
+    "span.picture",
+    { role: "img", "aria-label": card === "back" ? t("table.back") : cardName(card) },
+    drawing(card),
+  );
 
 export function pip(suit) {
   const viewBox = "OC".includes(suit) ? "-42 -42 84 84" : "-62 -62 124 124";
@@ -38,4 +42,7 @@ export function pip(suit) {
 }
 
 export const cardRow = (cards, caption = () => null) =>
-  h(".cards", cards.map((card, at) => h("figure", picture(card), caption(card, at))));
+  h(
+    ".cards",
+    cards.map((card, at) => h("figure", picture(card), caption(card, at))),
+  );

@@ -18,7 +18,10 @@ function fading(source, start, seconds, volume) {
 
 function rustle(delay, seconds, pitch, volume) {
   const buffer = audio.createBuffer(1, audio.sampleRate * seconds, audio.sampleRate);
-  buffer.copyToChannel(Float32Array.from({ length: buffer.length }, () => 2 * Math.random() - 1), 0);
+  buffer.copyToChannel(
+    Float32Array.from({ length: buffer.length }, () => 2 * Math.random() - 1),
+    0,
+  );
   const noise = new AudioBufferSourceNode(audio, { buffer });
   const filter = new BiquadFilterNode(audio, { type: "bandpass", frequency: pitch, Q: 0.8 });
   fading(noise.connect(filter), audio.currentTime + delay, seconds, volume);

@@ -75,7 +75,10 @@ export const closed = (box) => new Promise((resolve) => box.addEventListener("cl
 
 export async function confirmed(question, verb) {
   const answer = (value) => () => box.close(value);
-  const buttons = [h("button", { onclick: answer("") }, t("cancel")), h("button.danger", { onclick: answer("yes") }, verb)];
+  const buttons = [
+    h("button", { onclick: answer("") }, t("cancel")),
+    h("button.danger", { onclick: answer("yes") }, verb),
+  ];
   const box = dialog(verb, [h("p", question), h("footer", buttons)]);
   await closed(box);
   return box.returnValue === "yes";
@@ -88,13 +91,24 @@ export function choice(label, values, current, onchange, describe = String, { co
   const name = `choice-${groups++}`;
   const options = values.map((value, at) => {
     const text = describe(value, at);
-    const input = h("input", { type: "radio", name, checked: value === current, "aria-label": text, onchange: () => onchange(value) });
+    const input = h("input", {
+      type: "radio",
+      name,
+      checked: value === current,
+      "aria-label": text,
+      onchange: () => onchange(value),
+    });
     return h("label", input, colour ? h("span.swatch", { style: { background: value } }) : h("span", text));
   });
   return h(".field", { role: "radiogroup", "aria-label": label }, h("span", label), h(".options", options));
 }
 
 export function toggle(label, checked, onchange, note) {
-  const input = h("input", { type: "checkbox", role: "switch", checked, onchange: () => onchange(input.checked) });
+  const input = h("input", {
+    type: "checkbox",
+    role: "switch",
+    checked,
+    onchange: () => onchange(input.checked),
+  });
   return h("label.field.toggle", h("span", label, note && h("small", note)), input);
 }

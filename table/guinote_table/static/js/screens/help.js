@@ -17,7 +17,10 @@ const PICTURES = {
 function picturesFor(topic) {
   const { ranks } = server.about;
   if (topic === "cards") {
-    return cardRow(ranks.map(({ number }) => `${number}O`), (_, at) => h("figcaption", ranks[at].points));
+    return cardRow(
+      ranks.map(({ number }) => `${number}O`),
+      (_, at) => h("figcaption", ranks[at].points),
+    );
   }
   const captions = t("help.captions")[topic];
   return PICTURES[topic] && cardRow(PICTURES[topic], (_, at) => h("figcaption", captions[at]));
@@ -25,7 +28,11 @@ function picturesFor(topic) {
 
 export function helpPanels() {
   return Object.entries(t("help.topics")).map(([topic, [title, ...paragraphs]]) =>
-    panel(title, picturesFor(topic), paragraphs.map((text) => h("p", text))),
+    panel(
+      title,
+      picturesFor(topic),
+      paragraphs.map((text) => h("p", text)),
+    ),
   );
 }
 

@@ -6,7 +6,14 @@ import { playerName, t } from "../words.js";
 import { switchLanguage } from "./settings.js";
 import { currentSetup, openTable } from "./setup.js";
 
-const LINKS = { new: "cards", online: "online", saved: "saved", profile: "star", ranking: "ranking", help: "help" };
+const LINKS = {
+  new: "cards",
+  online: "online",
+  saved: "saved",
+  profile: "star",
+  ranking: "ranking",
+  help: "help",
+};
 
 export async function homeScreen() {
   const [latest] = await api("GET", "tables");
@@ -29,9 +36,17 @@ export async function homeScreen() {
     ),
     h(
       "nav.menu",
-      h("button.primary.big", { id: "play", onclick: attempt(() => openTable(setup)) }, t("home.play"), h("small", summary)),
-      latest?.score.winner === null && h("a.button.wide", { href: `#/table/${latest.code}` }, t("home.resume")),
-      Object.entries(LINKS).map(([name, sign]) => h("a.button.tile", { href: `#/${name}` }, icon(sign), t(`home.${name}`))),
+      h(
+        "button.primary.big",
+        { id: "play", onclick: attempt(() => openTable(setup)) },
+        t("home.play"),
+        h("small", summary),
+      ),
+      latest?.score.winner === null &&
+        h("a.button.wide", { href: `#/table/${latest.code}` }, t("home.resume")),
+      Object.entries(LINKS).map(([name, sign]) =>
+        h("a.button.tile", { href: `#/${name}` }, icon(sign), t(`home.${name}`)),
+      ),
     ),
   );
 }

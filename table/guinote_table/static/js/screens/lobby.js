@@ -15,7 +15,14 @@ export async function lobbyScreen({ signal }) {
 
   await update();
   const timer = setInterval(() => (signal.aborted ? clearInterval(timer) : attempt(update)()), 3000);
-  const code = h("input.code", { required: true, maxlength: 12, autocapitalize: "characters", autocomplete: "off", "aria-label": t("online.code"), placeholder: t("online.code") });
+  const code = h("input.code", {
+    required: true,
+    maxlength: 12,
+    autocapitalize: "characters",
+    autocomplete: "off",
+    "aria-label": t("online.code"),
+    placeholder: t("online.code"),
+  });
   const find = (event) => {
     event.preventDefault();
     go(`table/${code.value.replace(/[^a-z0-9]/gi, "")}`);

@@ -13,6 +13,16 @@ export async function rankingScreen() {
       h("td", player.matches),
       h("td", player.rating.toFixed(1)),
     );
-  const table = h("table.ranking", h("tr", t("ranking.columns").map((name) => h("th", name))), players.map(row));
-  return page(t("home.ranking"), panel(null, players.length ? table : h("p.empty", t("ranking.none")), h("small", t("ranking.about"))));
+  const table = h(
+    "table.ranking",
+    h(
+      "tr",
+      t("ranking.columns").map((name) => h("th", name)),
+    ),
+    players.map(row),
+  );
+  return page(
+    t("home.ranking"),
+    panel(null, players.length ? table : h("p.empty", t("ranking.none")), h("small", t("ranking.about"))),
+  );
 }

@@ -15,7 +15,12 @@ export async function savedScreen() {
   return page(
     t("home.saved"),
     panel(null, h("ul.list", matches.length ? matches.map(row) : h("li.empty", t("saved.none")))),
-    panel(null, h("p", t("saved.about")), picker, h("button", { onclick: () => picker.click() }, t("saved.load"))),
+    panel(
+      null,
+      h("p", t("saved.about")),
+      picker,
+      h("button", { onclick: () => picker.click() }, t("saved.load")),
+    ),
   );
 }
 
@@ -31,7 +36,10 @@ function row({ code, seat, seats, terms, score, updated }) {
   const pair = (values) => `${values[seat % 2]}–${values[1 - (seat % 2)]}`;
   const rivals = new Set(seats.filter((_, number) => number % 2 !== seat % 2).map(seatName));
   const outcome = isOver && h("b.badge", t(score.winner === seat % 2 ? "saved.won" : "saved.lost"));
-  const when = new Date(1000 * updated).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+  const when = new Date(1000 * updated).toLocaleString(document.documentElement.lang, {
+    dateStyle: "medium",
+    timeStyle: "short",
+  });
   return h(
     "li",
     h(
@@ -42,9 +50,17 @@ function row({ code, seat, seats, terms, score, updated }) {
     ),
     h(
       ".row",
-      h(`a.button.${isOver ? "" : "primary"}`, { href: `#/table/${code}` }, t(isOver ? "saved.look" : "saved.resume")),
+      h(
+        `a.button.${isOver ? "" : "primary"}`,
+        { href: `#/table/${code}` },
+        t(isOver ? "saved.look" : "saved.resume"),
+      ),
       h("button", { onclick: attempt(() => download(code)) }, t("saved.download")),
-      h("button", { onclick: attempt(async () => (await leave(code, terms, isOver)) && refresh()) }, t("saved.delete")),
+      h(
+        "button",
+        { onclick: attempt(async () => (await leave(code, terms, isOver)) && refresh()) },
+        t("saved.delete"),
+      ),
     ),
   );
 }

@@ -12,9 +12,17 @@ export async function switchLanguage(language) {
 
 export function settingsPanels() {
   const pick = (name, words, options) =>
-    choice(t(`settings.${name}`), CHOICES[name], settings[name], (value) => change(name, value), (_, at) => t(`settings.${words}`)[at], options);
+    choice(
+      t(`settings.${name}`),
+      CHOICES[name],
+      settings[name],
+      (value) => change(name, value),
+      (_, at) => t(`settings.${words}`)[at],
+      options,
+    );
   const colour = (name) => pick(name, `${name}s`, { colour: true });
-  const flag = (name, note) => toggle(t(`settings.${name}`), settings[name], (value) => change(name, value), note);
+  const flag = (name, note) =>
+    toggle(t(`settings.${name}`), settings[name], (value) => change(name, value), note);
   return [
     panel(
       t("settings.looks"),
@@ -25,7 +33,9 @@ export function settingsPanels() {
     ),
     panel(
       t("settings.play"),
-      choice(t("settings.language"), CHOICES.language, settings.language, switchLanguage, (each) => t(`language.${each}`)),
+      choice(t("settings.language"), CHOICES.language, settings.language, switchLanguage, (each) =>
+        t(`language.${each}`),
+      ),
       pick("speed", "speeds"),
       ["sounds", "animations", "scoreboards"].map((name) => flag(name)),
       flag("autoQueue", t("settings.autoQueue_note")),

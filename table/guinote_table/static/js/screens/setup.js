@@ -15,7 +15,14 @@ export function levelsFor({ players, deck }, isRanked) {
 export const levelName = (level) => (level === "custom" ? server.about.custom.name : t(`level.${level}`));
 
 export function currentSetup() {
-  const setup = { level: "medium", ranked: false, public: false, clock: 30, people: [1, 2, 3], ...settings.setup };
+  const setup = {
+    level: "medium",
+    ranked: false,
+    public: false,
+    clock: 30,
+    people: [1, 2, 3],
+    ...settings.setup,
+  };
   setup.rules = { ...server.about.rules, ...setup.rules };
   if (!levelsFor(setup.rules, setup.ranked).includes(setup.level)) setup.level = "medium";
   return setup;
@@ -24,8 +31,16 @@ export function currentSetup() {
 export async function openTable(setup, isOnline = false) {
   const { rules, level, ranked, clock, people } = setup;
   const isPerson = (seat) => isOnline && (rules.players === 2 || people.includes(seat));
-  const others = range(rules.players).slice(1).map((seat) => (isPerson(seat) ? "person" : level));
-  const { code } = await api("POST", "tables", { rules, others, ranked, clock, public: isOnline && setup.public });
+  const others = range(rules.players)
+    .slice(1)
+    .map((seat) => (isPerson(seat) ? "person" : level));
+  const { code } = await api("POST", "tables", {
+    rules,
+    others,
+    ranked,
+    clock,
+    public: isOnline && setup.public,
+  });
   go(`table/${code}`);
 }
 
@@ -49,10 +64,16 @@ export function setupScreen({ argument }) {
         const rest = currentSetup().people.filter((each) => each !== number);
         set({ people: isPerson ? [...rest, number] : rest });
       };
-      return choice(t(`place.${number}`), [true, false], people.includes(number), choose, (is) => t(is ? "setup.person" : "setup.cpu"));
+      return choice(t(`place.${number}`), [true, false], people.includes(number), choose, (is) =>
+        t(is ? "setup.person" : "setup.cpu"),
+      );
     };
     const hasCpu = !isOnline || rules.players === 4;
-    show(seats, isOnline && hasCpu && [2, 1, 3].map(seat), hasCpu && choice(t("setup.level"), levels, level, (each) => set({ level: each }), levelName));
+    show(
+      seats,
+      isOnline && hasCpu && [2, 1, 3].map(seat),
+      hasCpu && choice(t("setup.level"), levels, level, (each) => set({ level: each }), levelName),
+    );
   }
 
   drawSeats();
@@ -70,12 +91,30 @@ export function setupScreen({ argument }) {
         choice(t("setup.deck"), server.about.decks, rules.deck, rule("deck")),
         choice(t("setup.garras"), [1, 2, 3, 4, 5], rules.garras, rule("garras")),
         choice(t("setup.cotos"), [1, 2, 3, 4, 5], rules.cotos, rule("cotos")),
-        isOnline && choice(t("setup.clock"), [15, 30, 60, 120], setup.clock, (clock) => set({ clock }), (each) => `${each} s`),
-        isOnline && toggle(t("setup.public"), setup.public, (value) => set({ public: value }), t("setup.public_note")),
+        isOnline &&
+          choice(
+            t("setup.clock"),
+            [15, 30, 60, 120],
+            setup.clock,
+            (clock) => set({ clock }),
+            (each) => `${each} s`,
+          ),
+        isOnline &&
+          toggle(t("setup.public"), setup.public, (value) => set({ public: value }), t("setup.public_note")),
         toggle(t("setup.ranked"), setup.ranked, (ranked) => set({ ranked }), t("setup.ranked_note")),
       ),
-      panel(t("setup.house"), flags.map((name) => toggle(t(`rule.${name}`), rules[name], rule(name), t(`rule_note.${name}`)))),
+      panel(
+        t("setup.house"),
+        flags.map((name) => toggle(t(`rule.${name}`), rules[name], rule(name), t(`rule_note.${name}`))),
+      ),
     ),
-    h("footer.sticky", h("button.primary.big", { id: "open", onclick: attempt(() => openTable(currentSetup(), isOnline)) }, t(isOnline ? "setup.open" : "setup.deal"))),
+    h(
+      "footer.sticky",
+      h(
+        "button.primary.big",
+        { id: "open", onclick: attempt(() => openTable(currentSetup(), isOnline)) },
+        t(isOnline ? "setup.open" : "setup.deal"),
+      ),
+    ),
   );
 }

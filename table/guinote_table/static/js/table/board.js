@@ -63,20 +63,30 @@ export class Board {
   #sprites(scene, layout) {
     const { playable, hint } = this.#marks;
     const sprites = [];
-    const add = (key, face, spot, more) => sprites.push({ key, face, spot, layer: sprites.length + 1, ...more });
-    if (scene.face_up) add(scene.face_up, scene.face_up, layout.faceUp(), { label: t("table.face_up", { card: cardName(scene.face_up) }) });
-    for (const at of range(Math.min(4, Math.max(0, scene.stock - 1)))) add(`back-stock-${at}`, "back", layout.stock(1.5 * at));
+    const add = (key, face, spot, more) =>
+      sprites.push({ key, face, spot, layer: sprites.length + 1, ...more });
+    if (scene.face_up)
+      add(scene.face_up, scene.face_up, layout.faceUp(), {
+        label: t("table.face_up", { card: cardName(scene.face_up) }),
+      });
+    for (const at of range(Math.min(4, Math.max(0, scene.stock - 1))))
+      add(`back-stock-${at}`, "back", layout.stock(1.5 * at));
     scene.tricks_won.forEach((count, side) => {
       const spot = layout.pile(this.placeOf(side) === 0 || (this.players === 4 && this.placeOf(side) === 2));
-      for (const at of range(Math.min(3, count))) add(`back-pile-${side}-${at}`, "back", { ...spot, turn: 84 + 7 * at }, { from: spot });
+      for (const at of range(Math.min(3, count)))
+        add(`back-pile-${side}-${at}`, "back", { ...spot, turn: 84 + 7 * at }, { from: spot });
     });
     scene.held.forEach((count, seat) => {
       const place = this.placeOf(seat);
-      for (const at of range(place && count)) add(`back-${seat}-${at}`, "back", layout.held(place, at, count), { order: at });
+      for (const at of range(place && count))
+        add(`back-${seat}-${at}`, "back", layout.held(place, at, count), { order: at });
     });
     for (const [seat, card] of scene.trick) {
       const place = this.placeOf(seat);
-      add(card, card, layout.inTrick(place), { from: layout.held(place), mood: card === scene.winning && "winning" });
+      add(card, card, layout.inTrick(place), {
+        from: layout.held(place),
+        mood: card === scene.winning && "winning",
+      });
     }
     scene.hand.forEach((card, at) => {
       const spot = layout.inHand(at, scene.hand.length);
@@ -106,7 +116,9 @@ export class Board {
 
   #label({ stock, trump }, layout) {
     const { x, y, width } = layout.stock();
-    const text = stock ? h("span", { "aria-label": t("table.stock", { stock }), role: "img" }, stock) : t("table.arrastre");
+    const text = stock
+      ? h("span", { "aria-label": t("table.stock", { stock }), role: "img" }, stock)
+      : t("table.arrastre");
     show(this.#stockLabel, !stock && pip(trump), text).classList.toggle("arrastre", !stock);
     this.#stockLabel.style.left = `${x + (stock ? 0 : 0.2 * width)}px`;
     this.#stockLabel.style.top = `${y + (stock ? 0.78 * width : 0)}px`;

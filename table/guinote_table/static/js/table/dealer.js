@@ -72,7 +72,12 @@ export class Dealer {
       sound("play");
       room.narrate(t("table.played", { name: room.nameOf(seat), card: cardName(card) }));
       const held = shown.held.with(seat, shown.held[seat] - 1);
-      this.#draw({ ...shown, held, hand: shown.hand.filter((each) => each !== card), trick: [...shown.trick, [seat, card]] });
+      this.#draw({
+        ...shown,
+        held,
+        hand: shown.hand.filter((each) => each !== card),
+        trick: [...shown.trick, [seat, card]],
+      });
       this.#cardLandedAt = performance.now();
     } else if (kind === "trick") {
       room.narrate(t("table.won_trick", { name: room.nameOf(seat) }));

@@ -3,7 +3,12 @@
 import { TALLNESS } from "../cards.js";
 import { settings } from "../settings.js";
 
-const OUTWARDS = [[0, 1], [1, 0], [0, -1], [-1, 0]];
+const OUTWARDS = [
+  [0, 1],
+  [1, 0],
+  [0, -1],
+  [-1, 0],
+];
 const TILTS = [-3, 6, 4, -7];
 
 export class Layout {
@@ -24,7 +29,12 @@ export class Layout {
   inHand(at, count) {
     const step = Math.min(1.03 * this.card, (this.width - 26 - this.card) / 5);
     const offset = at - (count - 1) / 2;
-    return { x: this.width / 2 + offset * step, y: this.handY + offset ** 2 * 1.3, width: this.card, turn: 1.4 * offset };
+    return {
+      x: this.width / 2 + offset * step,
+      y: this.handY + offset ** 2 * 1.3,
+      width: this.card,
+      turn: 1.4 * offset,
+    };
   }
 
   /** Of another seat's card, or with no arguments of the middle of its hand. */
@@ -44,7 +54,12 @@ export class Layout {
     const [across, down] = OUTWARDS[place];
     const stagger = this.players === 2 ? 0.22 * down : 0;
     const x = this.middle.x + (0.92 * across + stagger) * this.played;
-    return { x, y: this.middle.y + (this.isLow ? 0.38 : 0.56) * down * this.played, width: this.played, turn: TILTS[place] };
+    return {
+      x,
+      y: this.middle.y + (this.isLow ? 0.38 : 0.56) * down * this.played,
+      width: this.played,
+      turn: TILTS[place],
+    };
   }
 
   stock(lift = 0) {
@@ -65,17 +80,21 @@ export class Layout {
     const width = 0.75 * this.small;
     const x = this.width - (this.isTall ? 0.95 * width : 0.2 * this.width);
     const gap = this.isTall ? 0.62 * width : 0.75 * width;
-    const y = this.isTall ? 0.85 * this.small + gap * (isOurs ? 2 : 0) + 12 : this.middle.y + (isOurs ? gap : -gap);
+    const y = this.isTall
+      ? 0.85 * this.small + gap * (isOurs ? 2 : 0) + 12
+      : this.middle.y + (isOurs ? gap : -gap);
     return { x, y, width, turn: 90 };
   }
 
   /** Where a seat's name goes, and which of its own points lies there, in percent. */
   plate(place) {
-    const below = this.middle.y + 1.45 * this.small;
-    if (place === 1) return { x: this.width - 6, y: below, anchor: [100, 0] };
-    if (place === 3) return { x: 6, y: below, anchor: [0, 0] };
-    if (place === 2 && this.isTall) return { x: this.width / 2, y: 1.2 * this.small, anchor: [50, 0] };
+    const above = this.middle.y - 1.4 * this.small;
+    if (place === 1) return { x: this.width - 6, y: above, anchor: [100, 100] };
+    if (place === 3) return { x: 6, y: above, anchor: [0, 100] };
+    if (place === 2 && this.isTall) return { x: this.width / 2, y: 6, anchor: [50, 0] };
     if (place === 2) return { x: this.width / 2 + 1.95 * this.small, y: 6, anchor: [0, 0] };
-    return this.isLow ? { x: 6, y: this.height - 6, anchor: [0, 100] } : { x: this.width / 2, y: this.handTop - 20, anchor: [50, 100] };
+    return this.isLow
+      ? { x: 6, y: this.height - 6, anchor: [0, 100] }
+      : { x: this.width / 2, y: this.handTop - 20, anchor: [50, 100] };
   }
 }

@@ -35,6 +35,9 @@ export function showLastTrick({ last_trick: trick }, nameOf) {
     const [seat] = trick.cards[at];
     return h(`figcaption.${seat === trick.winner ? "best" : ""}`, h("bdi", nameOf(seat)));
   };
-  const cards = cardRow(trick.cards.map(([, card]) => card), caption);
+  const cards = cardRow(
+    trick.cards.map(([, card]) => card),
+    caption,
+  );
   dialog(t("table.last"), [cards, h("p", t("table.won_trick", { name: nameOf(trick.winner) }))]);
 }

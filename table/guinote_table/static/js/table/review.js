@@ -13,7 +13,12 @@ export async function showReview(code) {
   dialog(t("review.title"), content);
   try {
     const { decisions, mistakes } = await api("GET", `tables/${code}/review`);
-    show(content, h("small", t("review.graph")), graph(decisions), mistakes.length ? mistakes.map(mistake) : h("p.empty", t("review.clean")));
+    show(
+      content,
+      h("small", t("review.graph")),
+      graph(decisions),
+      mistakes.length ? mistakes.map(mistake) : h("p.empty", t("review.clean")),
+    );
   } catch (failure) {
     if (!failure.error) throw failure;
     show(content, h("p", errorText(failure)));
@@ -21,22 +26,32 @@ export async function showReview(code) {
 }
 
 function graph(decisions) {
-  const points = decisions.map(({ chance }, at) => [10 + (380 * at) / Math.max(1, decisions.length - 1), 92 - 84 * chance]);
+  const points = decisions.map(({ chance }, at) => [
+    10 + (380 * at) / Math.max(1, decisions.length - 1),
+    92 - 84 * chance,
+  ]);
   return svg(
     "svg",
     { class: "graph", viewBox: "0 0 400 100", role: "img", "aria-label": t("review.graph") },
     svg("path", { d: "M0 50H400" }),
     svg("polyline", { points: points.join(" ") }),
-    points.map(([cx, cy], at) => svg("circle", { cx, cy, r: decisions[at].mark ? 5 : 2.5, class: decisions[at].mark })),
+    points.map(([cx, cy], at) =>
+      svg("circle", { cx, cy, r: decisions[at].mark ? 5 : 2.5, class: decisions[at].mark }),
+    ),
   );
 }
 
 function mistake({ mark, number, vuelta, hand, trick, trump, played, best, chances }) {
-  const caption = (card) => h(`figcaption.${card === best ? "best" : card === played ? "played" : ""}`, percent(chances[card]));
+  const caption = (card) =>
+    h(`figcaption.${card === best ? "best" : card === played ? "played" : ""}`, percent(chances[card]));
   const option = (action) => `${actionName(action)} (${percent(chances[action])})`;
   return h(
     `section.${mark}`,
-    h("h3", pip(trump), `${t(vuelta ? "review.vuelta_trick" : "review.trick", { number })} · ${t(`review.${mark}`)}`),
+    h(
+      "h3",
+      pip(trump),
+      `${t(vuelta ? "review.vuelta_trick" : "review.trick", { number })} · ${t(`review.${mark}`)}`,
+    ),
     h("p", t("review.verdict", { played: option(played), best: option(best) })),
     trick.length > 0 && h(".row.on-table", h("small", t("review.on_table")), cardRow(trick)),
     cardRow(hand, caption),

@@ -1,5 +1,6 @@
 // A match in play: the bar, the cloth, and what this seat may do now.
 
+import { pip } from "../cards.js";
 import { go, h, range, show } from "../dom.js";
 import { paced, settings } from "../settings.js";
 import { sound } from "../sounds.js";
@@ -31,10 +32,21 @@ export class Room {
     this.board = new Board(players, this.placeOf, (card) => this.#act(card));
     this.board.element.append(this.#plates, this.#controls);
     this.dealer = new Dealer(this, signal);
-    this.keys = { m: () => showMenu(this.table, this.#latest), l: () => this.#scene && showLastTrick(this.#scene, (seat) => this.nameOf(seat)) };
+    this.keys = {
+      m: () => showMenu(this.table, this.#latest),
+      l: () => this.#scene && showLastTrick(this.#scene, (seat) => this.nameOf(seat)),
+    };
     if (!table.terms.ranked) this.keys.h = () => send({ type: "hint" });
-    const tools = [iconButton("last", t("table.last"), this.keys.l), this.keys.h && iconButton("hint", t("table.hint"), this.keys.h)];
-    this.element = h(".room", h("header", iconButton("menu", t("table.menu"), this.keys.m), this.#scores, tools), this.board.element, this.#narrator);
+    const tools = [
+      iconButton("last", t("table.last"), this.keys.l),
+      this.keys.h && iconButton("hint", t("table.hint"), this.keys.h),
+    ];
+    this.element = h(
+      ".room",
+      h("header", iconButton("menu", t("table.menu"), this.keys.m), this.#scores, tools),
+      this.board.element,
+      this.#narrator,
+    );
     for (const change of ["resize", "settings"]) addEventListener(change, () => this.#draw(), { signal });
     addEventListener("keydown", (event) => this.#press(event), { signal });
   }
@@ -141,28 +153,51 @@ export class Room {
     this.#scores.style.visibility = settings.scoreboards ? "" : "hidden";
     const isMover = (seat) => this.#isOffering && !scene.count && scene.to_move === seat;
     const others = range(this.table.seats.length).filter((seat) => seat !== this.seat);
-    show(this.#plates, others.map((seat) => pin(plate(this.table, seat, scene, isMover(seat)), layout.plate(this.placeOf(seat)))));
+    show(
+      this.#plates,
+      others.map((seat) =>
+        pin(plate(this.table, seat, scene, isMover(seat)), layout.plate(this.placeOf(seat))),
+      ),
+    );
     const focused = this.#controls.contains(document.activeElement) && document.activeElement.value;
-    pin(show(this.#controls, canteChips(scene, this.seat), this.#buttons(hint)), layout.plate(0)).classList.toggle("low", layout.isLow);
+    pin(
+      show(this.#controls, canteChips(scene, this.seat), this.#buttons(hint)),
+      layout.plate(0),
+    ).classList.toggle("low", layout.isLow);
     if (focused) this.#controls.querySelector(`[value="${focused}"]`)?.focus();
   }
 
   #buttons(hint) {
-    if (this.table.away.includes(this.seat)) return h("button.primary", { onclick: () => this.send({ type: "back" }) }, t("table.come_back"));
+    if (this.table.away.includes(this.seat))
+      return h("button.primary", { onclick: () => this.send({ type: "back" }) }, t("table.come_back"));
     const legal = this.#legal;
     // The newest offers, since a window does not wait for the animations.
     const { offers, queued, worth } = this.#latest;
     const isWindow = this.isShared && legal.includes("pass");
     const direct = isWindow ? [] : legal.filter((action) => !isCard(action) && legal.length > 1);
-    const button = (action, style, attributes) => h(`button.${style}.${action === hint ? "hinted" : ""}`, { value: action, ...attributes }, actionName(action, worth));
+    const button = (action, style, attributes) => {
+      const name = actionName(action, worth);
+      const label = action in worth ? [t("table.sing", { points: worth[action] }), pip(action.at(-1))] : name;
+      return h(
+        `button.${style}.${action === hint ? "hinted" : ""}`,
+        { value: action, "aria-label": name, ...attributes },
+        label,
+      );
+    };
     const queueing = (action) => {
       const wanted = !queued.includes(action);
-      return button(action, "queue", { "aria-pressed": String(!wanted), title: t("table.queue"), onclick: () => this.send({ type: "queue", action, wanted }) });
+      return button(action, "queue", {
+        "aria-pressed": String(!wanted),
+        title: t("table.queue"),
+        onclick: () => this.send({ type: "queue", action, wanted }),
+      });
     };
     const prompt = isWindow ? offers.length > 0 && "announce" : legal.some(isCard) && "your_turn";
     return [
       prompt && h("span.prompt", t(`table.${prompt}`), clockBar(this.#scene)),
-      direct.map((action) => button(action, action === "pass" ? "" : "primary", { onclick: () => this.#act(action) })),
+      direct.map((action) =>
+        button(action, action === "pass" ? "" : "primary", { onclick: () => this.#act(action) }),
+      ),
       !this.#latest.count && offers.filter((action) => !direct.includes(action)).map(queueing),
     ];
   }

@@ -20,10 +20,16 @@ export function clockBar({ clock, receivedAt }) {
 
 export function plate(table, seat, scene, isMover) {
   const sitter = table.seats[seat];
-  const absence = table.away.includes(seat) ? "away" : sitter.player && !table.present.includes(seat) && "offline";
+  const absence = table.away.includes(seat)
+    ? "away"
+    : sitter.player && !table.present.includes(seat) && "offline";
   return h(
     `.plate.${isMover ? "mover" : ""}.${seat % 2 === table.seat % 2 ? "ours" : "theirs"}`,
-    h(".who", icon(sitter.player ? "person" : "cpu"), h("bdi", sitter.player ? seatName(sitter) : t(`level.${sitter.level}`))),
+    h(
+      ".who",
+      icon(sitter.player ? "person" : "cpu"),
+      h("bdi", sitter.player ? seatName(sitter) : t(`level.${sitter.level}`)),
+    ),
     absence && h("small", t(`table.${absence}`)),
     canteChips(scene, seat),
     isMover && clockBar(scene),
@@ -42,17 +48,30 @@ export function callText({ kind, suit, card, points }) {
 
 export function bubble(event, name) {
   const cards = event.cards ?? (event.card ? [event.card] : []);
-  return h(".bubble", h("small", h("bdi", name)), h("strong", callText(event)), cards.length > 0 && cardRow(cards));
+  return h(
+    ".bubble",
+    h("small", h("bdi", name)),
+    h("strong", callText(event)),
+    cards.length > 0 && cardRow(cards),
+  );
 }
 
 export function scoreboards({ points, said, score }, { seat, terms: { rules } }) {
   return [seat % 2, 1 - (seat % 2)].map((side, at) => {
     const marks = (name, length) =>
-      h(`span.${name}`, { role: "img", "aria-label": `${t(`count.${name}`)}: ${score[name][side]}` }, range(Math.min(length, 9)).map((n) => h(`i.${n < score[name][side] ? "won" : ""}`)));
+      h(
+        `span.${name}`,
+        { role: "img", "aria-label": `${t(`count.${name}`)}: ${score[name][side]}` },
+        range(Math.min(length, 9)).map((n) => h(`i.${n < score[name][side] ? "won" : ""}`)),
+      );
     return h(
       `.scoreboard.${at ? "theirs" : "ours"}`,
       h(".side", h("span", sideNames(rules)[at]), points && h("b", points[side])),
-      h(".side", h(".marks", marks("garras", rules.garras), marks("cotos", rules.cotos)), said && h("small", saidText(said[side]))),
+      h(
+        ".side",
+        h(".marks", marks("garras", rules.garras), marks("cotos", rules.cotos)),
+        said && h("small", saidText(said[side])),
+      ),
     );
   });
 }

@@ -24,7 +24,7 @@ EXPERTS = (0, 4)
 async def open_table(url: str, players: int, level: str) -> ClientConnection:
     async with httpx.AsyncClient(base_url=url, trust_env=False) as client:
         await client.post("/api/session")
-        wish = {"rules": {"players": players, "cotos": 9}, "others": [level] * (players - 1)}
+        wish = {"rules": {"players": players, "cotos": 8}, "others": [level] * (players - 1)}
         code = (await client.post("/api/tables", json=wish)).json()["code"]
         cookie = "; ".join(map("=".join, client.cookies.items()))
     address = f"ws{url.removeprefix('http')}/api/tables/{code}/socket"

@@ -20,6 +20,7 @@ def analyze(
     seat: Annotated[int | None, typer.Option(help="Review only this seat.")] = None,
     skip: Annotated[int, typer.Option(help="Records to pass over first.")] = 0,
     limit: Annotated[int, typer.Option(help="The most records to review.")] = 10,
+    skip_bad: Annotated[bool, typer.Option("--skip-bad", help="Go on past bad lines.")] = False,
     policy: Annotated[str, typer.Option(help="Or a policy file, to judge by.")] = "policy",
     worlds: Annotated[int, typer.Option(help="In which each action is tried.")] = 300,
     seed: Annotated[int, typer.Option(help="Decides those worlds.")] = 0,
@@ -38,12 +39,14 @@ def analyze(
         whole_number("skip", skip, 0, 10**9),
         whole_number("limit", limit, 1, _MAX_RECORDS),
     )
-    chosen = list(islice(read_records(records), skip, skip + limit + 1))
+    faults: list[GuinoteError] = []
+    found = read_records(records, faults.append if skip_bad else None)
+    chosen = list(islice(found, skip, skip + limit))
+    for fault in faults:
+        print(f"skipped {fault}", file=sys.stderr)
     if not chosen:
         raise GuinoteError(f"{records} has no records{f' after the first {skip}' if skip else ''}")
-    with playing(
-        sum(len(choices_in(each, seat)) for each in chosen[:limit]), "reviewing"
-    ) as advance:
+    with playing(sum(len(choices_in(each, seat)) for each in chosen), "reviewing") as advance:
         reviews = [
             review(
                 each,
@@ -54,12 +57,15 @@ def analyze(
                 workers=workers,
                 progress=advance,
             )
-            for each in chosen[:limit]
+            for each in chosen
         ]
     for number, each in enumerate(reviews, skip + 1):
         print(json.dumps(each.to_dict()) if as_json else f"Record {number}\n{each}\n")
     if html:
         write_report(html, reviews)
         print(f"Wrote {html}.", file=sys.stderr)
-    if len(chosen) > limit:
-        print(f"There are more records: go on with --skip {skip + limit}.", file=sys.stderr)
+    if len(chosen) == limit:
+        print(
+            f"That is the --limit. For any more records, add --skip {skip + limit}.",
+            file=sys.stderr,
+        )

@@ -38,4 +38,4 @@ def play(
         sitting = new_sitting(rules, against, partner, seed)
     else:
         sitting = resumed_sitting(resume, rules, against, partner, seed)
-    Session(sitting, hints, save, resume).run()
+    Session(sitting, hints, save).run()

@@ -73,10 +73,14 @@ def _object(what: str, value: Any) -> dict[str, Any]:
     return _without_repeats([(name.strip().lower(), each) for name, each in value.items()])
 
 
-def _list(fields: dict[str, Any], name: str) -> list[Any]:
+def _required(fields: dict[str, Any], name: str) -> Any:
     if name not in fields:
         raise GuinoteError(f"it lacks the key {name!r}")
-    if not isinstance(fields[name], list):
+    return fields[name]
+
+
+def _list(fields: dict[str, Any], name: str) -> list[Any]:
+    if not isinstance(_required(fields, name), list):
         raise GuinoteError(f"{name} must be a list, not {brief(fields[name])}")
     return fields[name]
 
@@ -143,7 +147,7 @@ def _replayed(fields: dict[str, Any], rules: Rules) -> Game:
     deals = _list(fields, "deals")
     if not all(isinstance(deal, list) for deal in deals):
         raise GuinoteError("deals must be [first] or [first, vuelta], each a list of cards")
-    game = Game(rules, 0, deals=deals, leader=fields.get("leader"))  # type: ignore[arg-type]
+    game = Game(rules, 0, deals=deals, leader=_required(fields, "leader"))
     for number, action in enumerate(_list(fields, "actions")):
         try:
             if not isinstance(action, str):

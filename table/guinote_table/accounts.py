@@ -1,6 +1,7 @@
 """Guests, names, passwords and sessions."""
 
 import hashlib
+import re
 import secrets
 import sqlite3
 import time
@@ -16,6 +17,7 @@ from guinote_table.refusals import Refusal
 from guinote_table.workers import Workers
 
 SESSION_SECONDS = limits.SESSION_DAYS * 24 * 3600
+_SERVERS_LABEL = re.compile(r"(guest|invitado) \d+$|cpu\b", re.IGNORECASE)
 
 
 class Player(NamedTuple):
@@ -54,6 +56,11 @@ class Accounts:
             self._database.execute("INSERT INTO sessions VALUES (?, ?, ?)", row)
         return token
 
+    def extend_session(self, token: str) -> None:
+        with self._database:
+            row = time.time() + SESSION_SECONDS, _digest(token)
+            self._database.execute("UPDATE sessions SET expires = ? WHERE token_hash = ?", row)
+
     def close_session(self, token: str) -> None:
         with self._database:
             self._database.execute("DELETE FROM sessions WHERE token_hash = ?", [_digest(token)])
@@ -64,6 +71,8 @@ class Accounts:
         is_visible = name.isprintable() and any(map(str.isalnum, name))
         if len(name) not in limits.NAME_LENGTHS or not is_visible:
             raise Refusal("bad_name", least=limits.NAME_LENGTHS[0], most=limits.NAME_LENGTHS[-1])
+        if _SERVERS_LABEL.match(name):
+            raise Refusal("name_taken", 409)
         if len(password) not in (lengths := limits.PASSWORD_LENGTHS):
             raise Refusal("bad_password", least=lengths[0], most=lengths[-1])
         hashed = await self._workers.run(partial(self._hasher.hash, _bytes(password)))

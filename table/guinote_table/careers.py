@@ -8,11 +8,11 @@ from typing import Any
 
 from openskill.models import PlackettLuce, PlackettLuceRating
 
-from guinote_env import Game
+from guinote_env import Game, Rules
 from guinote_table.accounts import Player
 from guinote_table.achievements import ACHIEVEMENTS, experience_for, level_at
 from guinote_table.matches import Score, Seat, Terms
-from guinote_table.tallies import add_coto, add_hand, add_match
+from guinote_table.tallies import add_coto, add_hand, add_match, add_ranked
 
 # Chosen and fixed, so that the scale does not drift. A new player starts at 25.
 _CPU_SKILL, _CPU_DOUBT = {"easy": 5.0, "medium": 20.0, "hard": 32.0, "expert": 35.0}, 2.0
@@ -40,14 +40,22 @@ class Careers:
                 add_match(tallies, has_won, terms, seats[1 - seat % 2 :: 2])
             awards[seat] = self._store(player, tallies)
         if terms.ranked and after.winner is not None:
-            self._rate(seats, after.winner, list(people))
+            self._rate(terms, seats, after.winner, list(people))
         return awards
 
-    def forfeit(self, terms: Terms, seats: Sequence[Seat], seat: int, player: Player) -> None:
-        tallies = self._tallies(player)
-        add_match(tallies, False, terms, [])
-        self._store(player, tallies)
-        self._rate(seats, 1 - seat % 2, [seat])
+    def give_up(self, terms: Terms, seats: Sequence[Seat], leaver: int, is_conceded: bool) -> None:
+        """Leaving ends his streaks, and loses a ranked match. Conceding wins it for the others."""
+        people = {number: seat.player for number, seat in enumerate(seats) if seat.player}
+        settled = list(people) if is_conceded and terms.ranked else [leaver]
+        for seat in settled:
+            tallies = self._tallies(people[seat])
+            if seat == leaver:
+                tallies["hand_streak"] = tallies["match_streak"] = 0
+            if terms.ranked:
+                add_ranked(tallies, seat != leaver)
+            self._store(people[seat], tallies)
+        if terms.ranked:
+            self._rate(terms, seats, 1 - leaver % 2, settled)
 
     def _tallies(self, player: Player) -> Counter[str]:
         rows = self._run("SELECT name, value FROM tallies WHERE player = ?", [player.id])
@@ -73,9 +81,15 @@ class Careers:
         query = "SELECT mu, sigma FROM players WHERE id = ?"
         return self._model.rating(*self._run(query, [seat.player.id]).fetchone())
 
-    def _rate(self, seats: Sequence[Seat], winner: int, chosen: Sequence[int]) -> None:
+    def _rate(
+        self, terms: Terms, seats: Sequence[Seat], winner: int, chosen: Sequence[int]
+    ) -> None:
         sides = [[self._rating(seat) for seat in seats[side::2]] for side in (0, 1)]
-        rated = self._model.rate(sides, ranks=[winner, 1 - winner])
+        # A short match is mostly luck, and says less.
+        shortness = Rules.garras * Rules.cotos / (terms.rules.garras * terms.rules.cotos)
+        rated = PlackettLuce(beta=self._model.beta * shortness**0.5).rate(
+            sides, ranks=[winner, 1 - winner]
+        )
         for seat in chosen:
             new, player = rated[seat % 2][seat // 2], seats[seat].player
             row = new.mu, new.sigma, new.ordinal(), player and player.id

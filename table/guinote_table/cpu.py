@@ -11,6 +11,7 @@ from guinote_agents.policy import PolicyAgent
 from guinote_env import ACTION_NAMES, Game, Rules, View, Views
 from guinote_env.agent import CompiledAgent
 from guinote_table import limits
+from guinote_table.matches import Terms
 from guinote_table.refusals import Refusal
 from guinote_table.workers import Workers
 
@@ -48,10 +49,10 @@ class Cpu:
         }
         return {"levels": list(self._agents), "custom": custom}
 
-    def check(self, level: str, rules: Rules, is_ranked: bool) -> None:
-        if not self._fits(level, rules):
+    def check(self, levels: set[str | None], terms: Terms) -> None:
+        if not all(self._fits(level, terms.rules) for level in levels if level is not None):
             raise Refusal("bad_level")
-        if is_ranked and level == CUSTOM:
+        if terms.ranked and (CUSTOM in levels or len(levels - {None}) > 1):
             raise Refusal("unrated_level")
 
     def _fits(self, level: str, rules: Rules) -> bool:

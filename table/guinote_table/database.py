@@ -47,6 +47,7 @@ MIGRATIONS = [
         seat INTEGER NOT NULL,
         player INTEGER REFERENCES players,
         level TEXT,
+        is_listed INTEGER NOT NULL DEFAULT 1,
         PRIMARY KEY (code, seat)
     ) WITHOUT ROWID;
     CREATE INDEX seats_by_player ON seats (player);

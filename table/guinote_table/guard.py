@@ -71,6 +71,10 @@ class Guard:
         if origin not in (None, f"http://{host}", f"https://{host}", *self._origins):
             return Refusal("bad_origin", 403)
         address = remote_address(connection)
-        if address is not None and not self._requests.take(address):
+        if (
+            address
+            and connection.scope["path"].startswith("/api")
+            and not self._requests.take(address)
+        ):
             return Refusal("too_fast", 429)
         return None

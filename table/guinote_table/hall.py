@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from guinote_env import Game, GuinoteError, Record
-from guinote_env.records.storage import read_stream
+from guinote_env.records.storage import line_of, read_stream
 from guinote_env.rules import rules_from
 from guinote_table import limits
 from guinote_table.accounts import Player
@@ -49,9 +49,14 @@ class Hall:
         waiting = (each for each in sheets if each.terms.public and not each.games)
         return [each.describe() for each in islice(waiting, _LOBBY_SIZE)]
 
-    def _check_room(self, player: Player) -> None:
-        if len(self._matches.unfinished(player)) >= limits.MATCHES_PER_PLAYER:
+    def _check_room(self, player: Player, terms: Terms) -> None:
+        if terms.rules.garras * terms.rules.cotos > limits.MATCH_LENGTH:
+            raise Refusal("too_long", most=limits.MATCH_LENGTH)
+        unfinished = self._matches.unfinished(player).values()
+        if len(unfinished) >= limits.MATCHES_PER_PLAYER:
             raise Refusal("too_many_matches", 409, most=limits.MATCHES_PER_PLAYER)
+        if terms.ranked and sum(each.ranked for each in unfinished) >= limits.RANKED_PER_PLAYER:
+            raise Refusal("too_many_ranked", 409, most=limits.RANKED_PER_PLAYER)
         if not self._new_tables.take(player.id):
             raise Refusal("too_fast", 429)
 
@@ -63,11 +68,10 @@ class Hall:
         others = ["medium"] * (rules.players - 1) if wish.others is None else wish.others
         if len(others) != rules.players - 1:
             raise Refusal("bad_request", cause=f"others must list {rules.players - 1} seats")
-        for level in set(others) - {PERSON}:
-            self._cpu.check(level, rules, wish.ranked)
-        self._check_room(player)
         seats = [Seat(player), *(OPEN if each == PERSON else Seat(level=each) for each in others)]
         terms = Terms(rules, wish.ranked, wish.public, clock=wish.clock)
+        self._cpu.check({seat.level for seat in seats[1:] if seat != OPEN}, terms)
+        self._check_room(player, terms)
         return Sheet.create(self._database, terms, seats)
 
     async def load(self, player: Player, content: bytes) -> Sheet:
@@ -78,8 +82,15 @@ class Hall:
         mine = record.seat if record.seat is not None else [*levels, None].index(None) % len(levels)
         seats = [Seat(level=level or "hard") for level in levels]
         seats[mine] = Seat(player)
-        self._check_room(player)
-        return Sheet.create(self._database, Terms(record.rules, loaded=True), seats, games)
+        self._check_room(player, terms := Terms(record.rules, loaded=True))
+        return Sheet.create(self._database, terms, seats, games)
+
+    async def download(self, sheet: Sheet, seat: int) -> bytes:
+        record = sheet.record()
+        is_whole = sheet.score.winner is not None
+        return await self._readers.run(
+            lambda: line_of(record if is_whole else record.one_seat(seat))
+        )
 
     def join(self, player: Player, code: str, wanted: int | None) -> Sheet:
         sheet = self.sheet(code)
@@ -87,24 +98,28 @@ class Hall:
             free = [n for n, seat in enumerate(sheet.seats) if seat == OPEN and wanted in (None, n)]
             if not free:
                 raise Refusal("seat_taken", 409)
-            self._check_room(player)
+            self._check_room(player, sheet.terms)
             sheet.reseat({free[0]: Seat(player)})
             self._announce(sheet)
         return sheet
 
     def leave(self, player: Player, code: str) -> None:
         sheet, seat = self.seated(player, code)
-        sheet.leave(seat, player)
+        sheet.leave(seat)
         for link in self._tables[sheet.code].links if sheet.code in self._tables else ():
             if link.seat == seat:
                 link.close(Refusal("not_seated").to_dict())
         self._announce(sheet)
 
     def hand_over(self, guest: Player, player: Player) -> None:
-        """When a guest takes a name or logs in, his unfinished matches go with him."""
+        """When a guest takes a name or logs in, his unfinished matches go with him.
+
+        A ranked one that has begun does not change hands, or he could bring along only his wins.
+        """
         for sheet in map(self.sheet, self._matches.unfinished(guest)):
             seat = sheet.seat_of(guest)
-            if seat is not None and sheet.seat_of(player) in (None, seat):
+            may_move = sheet.seat_of(player) is None and not (sheet.terms.ranked and sheet.games)
+            if seat is not None and (may_move or guest.id == player.id):
                 sheet.reseat({seat: Seat(player)})
                 self._announce(sheet)
 

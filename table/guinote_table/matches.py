@@ -79,10 +79,20 @@ class Matches:
     def remove(self, code: str) -> None:
         self._run("DELETE FROM matches WHERE code = ?", [code])
 
+    def unlist(self, code: str, seat: int) -> None:
+        """The others keep the match as it was. It is gone once nobody lists it."""
+        self._run("UPDATE seats SET is_listed = 0 WHERE code = ? AND seat = ?", [code, seat])
+        query = "SELECT 1 FROM seats WHERE code = ? AND is_listed AND player IS NOT NULL"
+        if not self._run(query, [code]).fetchone():
+            self.remove(code)
+
+    def set_terms(self, code: str, terms: Terms) -> None:
+        self._run("UPDATE matches SET terms = ? WHERE code = ?", [json.dumps(asdict(terms)), code])
+
     def set_seats(self, code: str, seats: Sequence[Seat]) -> None:
         for number, (player, level) in enumerate(seats):
             row = code, number, player and player.id, level
-            self._run("INSERT OR REPLACE INTO seats VALUES (?, ?, ?, ?)", row)
+            self._run("INSERT OR REPLACE INTO seats VALUES (?, ?, ?, ?, 1)", row)
 
     def set_score(self, code: str, score: Score) -> None:
         row = json.dumps(score._asdict()), score.winner is not None, time.time(), code
@@ -117,15 +127,19 @@ class Matches:
                 games[-1].apply(action)
         return games
 
-    def unfinished(self, player: Player) -> list[str]:
-        query = "SELECT code FROM seats JOIN matches USING (code) WHERE player = ? AND NOT is_over"
-        return [code for (code,) in self._run(query, [player.id])]
+    def unfinished(self, player: Player) -> dict[str, Terms]:
+        rows = self._run(
+            "SELECT code, terms FROM seats JOIN matches USING (code)"
+            " WHERE player = ? AND NOT is_over",
+            [player.id],
+        )
+        return {code: Terms.from_json(terms) for code, terms in rows}
 
     def listing(self, player: Player) -> list[dict[str, Any]]:
         """The unfinished ones first, and then the latest."""
         rows = self._run(
             "SELECT code, seat, terms, score, updated FROM seats JOIN matches USING (code)"
-            " WHERE player = ? ORDER BY is_over, updated DESC LIMIT ?",
+            " WHERE player = ? AND is_listed ORDER BY is_over, updated DESC LIMIT ?",
             [player.id, _LISTED],
         )
         return [

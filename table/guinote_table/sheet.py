@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, Self
 
 from guinote_env import Game, Record
@@ -67,11 +67,22 @@ class Sheet:
                 self._matches.remove(self.code)
         self.seats, self.games = seats, games
 
-    def leave(self, seat: int, player: Player) -> None:
+    def leave(self, seat: int) -> None:
+        """If he was his side's last person, a ranked match is rated now and goes on unranked."""
+        terms, is_conceded = (
+            self.terms,
+            sum(bool(each.player) for each in self.seats[seat % 2 :: 2]) == 1,
+        )
         with self._database:
-            if self.terms.ranked and self.games and self.score.winner is None:
-                Careers(self._database).forfeit(self.terms, self.seats, seat, player)
-            self.reseat({seat: Seat(level=stand_in(self.terms.ranked)) if self.games else OPEN})
+            if self.score.winner is not None:
+                self._matches.unlist(self.code, seat)
+                return
+            if self.games and not terms.loaded:
+                Careers(self._database).give_up(terms, self.seats, seat, is_conceded)
+                terms = replace(terms, ranked=terms.ranked and not is_conceded)
+                self._matches.set_terms(self.code, terms)
+            self.reseat({seat: Seat(level=stand_in(terms.ranked)) if self.games else OPEN})
+        self.terms = terms
 
     def apply(self, action: str) -> None:
         game, score, awards = self.games[-1].copy(), self.score, {}
@@ -92,13 +103,11 @@ class Sheet:
             self._matches.add_hand(self.code, len(self.games), game)
         self.games.append(game)
 
-    def record(self, seat: int) -> Record:
-        """Whole once the match is over, and until then as this seat saw it."""
-        is_over = self.score.winner is not None
-        if not self.games or (self.terms.ranked and not is_over):
+    def record(self) -> Record:
+        """With every seat's cards."""
+        if not self.games or (self.terms.ranked and self.score.winner is None):
             raise Refusal("no_record_yet", 409)
-        whole = Record._of(self.games, True, None, list(map(_name_in_record, self.seats)), None)
-        return whole if is_over else whole.one_seat(seat)
+        return Record._of(self.games, True, None, list(map(_name_in_record, self.seats)), None)
 
 
 def _name_in_record(seat: Seat) -> str:

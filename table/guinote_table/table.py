@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from guinote_env import ACTION_NAMES, IllegalAction
+from guinote_env import ACTION_NAMES, IllegalAction, View
 from guinote_env.names import action_number
 from guinote_env.refusal import why_not
 from guinote_table import limits
@@ -29,6 +29,7 @@ class Table:
         self.links: list[Link] = []
         self._turns = Turns(sheet, pace)
         self._has_begun = bool(sheet.games)
+        self._last_hint: dict[str, Any] = {}
         self._changed = asyncio.Event()
         self._driver = asyncio.create_task(self._drive())
 
@@ -59,7 +60,8 @@ class Table:
 
     async def receive(self, link: Link, message: Message) -> None:
         seat, turns = link.seat, self._turns
-        if seat in turns.away:
+        # The page queues by itself, so that is no sign of life: it would betray a cante.
+        if seat in turns.away and message.root.type in ("act", "back"):
             turns.away.remove(seat)
             self._restart_clock_of(seat)
             self.announce_seats()
@@ -84,7 +86,7 @@ class Table:
             self._turns.began = time.monotonic()
 
     def _start(self, level: str) -> None:
-        self._cpu.check(level, self.sheet.terms.rules, self.sheet.terms.ranked)
+        self._cpu.check({level, *(seat.level for seat in self.sheet.seats)}, self.sheet.terms)
         seats = enumerate(self.sheet.seats)
         self.sheet.reseat({number: Seat(level=level) for number, seat in seats if seat == OPEN})
         self.announce_seats()
@@ -122,7 +124,9 @@ class Table:
             raise Refusal("no_hints")
         self._check_turn(link.seat)
         turn, view = self.sheet.turn, self._turns.game.view(link.seat)
-        link.tell("hint", {"turn": turn, "action": await self._cpu.hint(view)})
+        if self._last_hint.get("turn") != turn:
+            self._last_hint = {"turn": turn, "action": await self._cpu.hint(view)}
+        link.tell("hint", self._last_hint)
 
     def _apply(self, action: str) -> None:
         self._turns.apply(action)
@@ -185,10 +189,22 @@ class Table:
             turns.away.add(seat)
             self.announce_seats()
         else:
-            action = await self._cpu.choose(level, view)
-            await asyncio.sleep(turns.left_of(self._pace.cpu) if sheet.is_shared else 0)
+            action = await self._think(level, view)
             if sheet.turn == turn and turns.level_of(seat):  # its owner may have come back
                 self._apply(action)
+
+    async def _think(self, level: str, view: View) -> str:
+        """Among people it takes one pause exactly, even if the search must be cut short."""
+        if not self.sheet.is_shared:
+            await asyncio.sleep(0)
+            return await self._cpu.choose(level, view)
+        try:
+            async with asyncio.timeout(self._turns.left_of(self._pace.cpu)):
+                action = await self._cpu.choose(level, view)
+        except TimeoutError:
+            action = self._cpu.choose_now(level, view)
+        await asyncio.sleep(self._turns.left_of(self._pace.cpu))
+        return action
 
 
 def _name_of(action: str) -> str:

@@ -38,11 +38,16 @@ def add_coto(tallies: Counter[str], has_won: bool) -> None:
 
 def add_match(tallies: Counter[str], has_won: bool, terms: Terms, rivals: Sequence[Seat]) -> None:
     _add_result(tallies, "match", "matches", has_won)
-    tallies["ranked"] += terms.ranked
-    tallies["won_ranked"] += has_won and terms.ranked
+    if terms.ranked:
+        add_ranked(tallies, has_won)
     tallies[f"won_with_{terms.rules.deck}"] += has_won
     if len(kinds := {rival.level or PERSON for rival in rivals}) == 1:
         tallies[f"won_against_{kinds.pop()}"] += has_won
+
+
+def add_ranked(tallies: Counter[str], has_won: bool) -> None:
+    tallies["ranked"] += 1
+    tallies["won_ranked"] += has_won
 
 
 def _add_result(tallies: Counter[str], kind: str, plural: str, has_won: bool) -> None:

@@ -10,6 +10,8 @@ from collections import defaultdict
 from typing import Any
 
 from guinote_env import Game, View
+from guinote_env.engine.legal import first_announcement
+from guinote_env.names import ACTION_NAMES, SUIT_LETTERS, action_number
 from guinote_env.prospects import prospects
 from guinote_table.cpu import stand_in
 from guinote_table.limits import Pace
@@ -68,9 +70,14 @@ class Turns:
         return self._sheet.seats[seat].level
 
     def next_queued(self, seat: int, legal: list[str]) -> str | None:
-        """A declaration goes last, so that it counts the cantes."""
+        """The exchange, the 40 and the 20s come before a declaration."""
         due = [action for action in self.queued.get(seat, ()) if action in legal]
-        return min(due, key="declare".__eq__, default=None)
+        if len(due) < 2:
+            return next(iter(due), None)
+        trump = SUIT_LETTERS.index(self.game.trump)
+        return ACTION_NAMES[
+            first_announcement(sum(1 << action_number(each) for each in due), trump)
+        ]
 
     def length(self) -> float:
         """Seconds from the start of this turn until the table acts by itself."""

@@ -5,7 +5,7 @@ import random
 import signal
 from pathlib import Path
 
-from guinote_env import ACTION_NAMES
+from guinote_env import ACTION_NAMES, GuinoteError
 
 
 class Dice:
@@ -47,6 +47,12 @@ class DiesOnce(First):
             self.note.touch()
             os.kill(os.getpid(), signal.SIGKILL)
         return super().act(view)
+
+
+class FussyWorker(First):
+    def __init__(self):
+        if os.environ.get("RANK") == "1":
+            raise GuinoteError("not on this node")
 
 
 class Chatty(First):

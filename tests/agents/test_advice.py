@@ -90,6 +90,7 @@ HAND = "1C 2C 4E 5E 6B 7B"
         ({"cantes": ["me:copas"]}, "neither in your hand nor played"),
         ({"cantes": ["opponent:40"]}, "cannot sing oros"),
         ({"cantes": ["partner:40"]}, "me, opponent"),
+        ({"cantes": ["opponent:20"]}, "shows its suit"),
         ({"carried": (60, 60)}, "a deal holds 130"),
         ({"trumps": "hearts"}, "trumps: "),
     ],
@@ -97,3 +98,11 @@ HAND = "1C 2C 4E 5E 6B 7B"
 def test_an_impossible_position_is_refused_with_the_reason(facts, words):
     with pytest.raises(GuinoteError, match=words):
         advise(Situation(TWO, **({"trumps": "5O", "hand": HAND} | facts)), "heuristic")
+
+
+def test_an_exchange_may_give_the_40_at_once_and_guesses_are_told():
+    facts = {"hand": "10O 12O 2C 4E 5E 6B", "played": "1E 2E", "cantes": ["me:40"]}
+    advice = advise(Situation(TWO, trumps="12O", exchange="me:12O", **facts), "heuristic")
+    assert "the points 51-0" in str(advice)
+    vague = Situation(TWO, trumps="oros", hand="1C 2C 4E 5E 6B 7O", played="1E 3E")
+    assert "may be able to exchange" in str(advise(vague, "heuristic"))

@@ -111,6 +111,13 @@ def test_ctrl_c_saves_a_run_that_one_machine_then_finishes(cluster, tmp_path):
     assert train(None, tmp_path, resume=True, settings={"steps": steps}).steps == steps
 
 
+@pytest.mark.full
+def test_bad_input_on_one_node_ends_the_run(cluster, tmp_path):
+    settings = TINY | {"mix.opponents": "mine:FussyWorker", "mix.opponent_share": 0.5}
+    process = start(cluster, "train", "quick-2p", "--out", tmp_path, *flags(settings))
+    assert "not on this node" in output_of(process, 1)
+
+
 @pytest.mark.parametrize(
     ("arguments", "address", "words"),
     [

@@ -41,6 +41,14 @@ def test_a_match_is_saved_resumed_finished_and_reviewed(tmp_path):
     assert (tmp_path / "review.html").read_text("utf-8").count("<section>") == len(whole.hands)
 
 
+def test_resuming_leaves_a_one_seat_record_as_it_is(tmp_path):
+    record = Record(Game(Rules(players=2), 1).view(0), ["Ana", "random"], {"club": "Teruel"})
+    write_records(tmp_path / "m", record)
+    guinote("play", "--resume", "m", cwd=tmp_path, typed=record.hands[0].hand[0])
+    assert list(read_records(tmp_path / "m")) == [record]
+    assert len(list(tmp_path.glob("match-*.jsonl"))) == 1
+
+
 def test_a_record_cannot_make_play_import_a_module(tmp_path):
     write_records(tmp_path / "m", Record(Match(Rules(players=2)), ["human", "mine:Chatty"]))
     done = guinote("play", "--resume", tmp_path / "m")

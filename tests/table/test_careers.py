@@ -7,7 +7,7 @@ from guinote_table.accounts import Accounts
 from guinote_table.achievements import ACHIEVEMENTS, experience_for, level_at
 from guinote_table.careers import Careers
 from guinote_table.database import opened
-from guinote_table.matches import Seat, Terms
+from guinote_table.matches import Matches, Seat, Terms
 from guinote_table.sheet import Sheet
 from guinote_table.tallies import add_coto, add_hand, add_match
 from tests.support import find
@@ -62,9 +62,22 @@ def test_only_ranked_matches_are_rated_and_leaving_one_loses_it(database):
     seats = [Seat(ana), Seat(level="easy")]
     list(finish(Sheet.create(database, Terms(Rules(**SHORT)), seats)))
     assert careers.ranking() == []
-    Sheet.create(database, Terms(Rules(**SHORT), ranked=True), seats).leave(0, ana)
+    Sheet.create(database, Terms(Rules(**SHORT), ranked=True), seats).leave(0)
     assert careers._rating(Seat(ana)).mu < 25
-    assert careers.profile(ana)["tallies"]["matches"] == 2
+    assert careers.profile(ana)["tallies"]["ranked"] == 1
+
+
+def test_whoever_stays_is_rated_as_the_winner_and_keeps_the_match_as_it_was(database):
+    careers, seats = Careers(database), [Seat(Accounts(database).new_guest()) for _ in range(2)]
+    going, over = (Sheet.create(database, Terms(Rules(**SHORT), True), seats) for _ in range(2))
+    going.leave(1)
+    rating = careers._rating(seats[0]).mu
+    list(finish(going))
+    assert careers._rating(seats[0]).mu == rating > 25 > careers._rating(seats[1]).mu
+    list(finish(over))
+    over.leave(1)
+    assert Sheet(database, over.code).seats == seats
+    assert Matches(database).listing(seats[1].player) == []
 
 
 def test_every_achievement_has_a_tally_that_play_can_raise():
@@ -101,6 +114,7 @@ def test_every_achievement_has_a_tally_that_play_can_raise():
 
 def test_a_guest_keeps_his_matches_under_a_name_on_any_device(url, ana, blas):
     first, second = ana.open(), blas.open()
+    blas.open(ranked=True)  # it stays with the guest, who might bring only his wins
     old_cookies, name = dict(ana.http.cookies), "<b>Añón'; --"
     assert (
         ana.ask("POST", "register", {"name": "a\u202eb", "password": "x" * 8})["error"]

@@ -1,5 +1,6 @@
 """Matches over the socket."""
 
+import asyncio
 import json
 import re
 import time
@@ -9,7 +10,16 @@ from contextlib import ExitStack
 import pytest
 
 from guinote_env import Game, Record, Rules
+from guinote_table.accounts import Accounts
 from guinote_table.counting import counts_of, said
+from guinote_table.cpu import Cpu
+from guinote_table.database import opened
+from guinote_table.limits import Pace
+from guinote_table.link import Link
+from guinote_table.matches import Seat, Terms
+from guinote_table.messages import Message
+from guinote_table.sheet import Sheet
+from guinote_table.table import Table
 from tests.reference import deck_of
 from tests.support import TABLES, deal_with, find, play, positions, table_id, with_every_option
 from tests.table.clients import SHORT, WINDOW, Person
@@ -226,3 +236,24 @@ def test_the_count_is_what_the_tricks_and_cantes_add_up_to(table):
     assert [said(each) for each in (0, 50, 51, 101)] == [
         *((0, "malas"), (50, "malas"), (1, "buenas"), (51, "buenas"))
     ]
+
+
+def test_a_queue_sings_the_40_first_and_is_no_sign_of_life(tmp_path):
+    async def scenario(database):
+        hands = ["10C 12C 10B 12B 2E", "5E 4O", "1E 1O", "6E 5O"]
+        game = play(Game(deals=[deal_with(hands, "4B")]), "2E, 5E, 1E, 6E")
+        people = [Seat(Accounts(database).new_guest()) for _ in range(4)]
+        sheet = Sheet.create(database, Terms(game.rules), people, [game])
+        table, mine, rivals = Table(sheet, Cpu(None), Pace(window=0.05)), Link(0, ""), Link(1, "")
+        table.connect(mine), table.connect(rivals)
+        table._turns.away.add(0)
+        told = rivals.outbox.qsize()
+        for action in ("sing C", "sing B"):
+            await table.receive(mine, Message({"type": "queue", "action": action}))
+        assert (rivals.outbox.qsize(), sheet.turn) == (told, 4)
+        while sheet.turn == 4:
+            await asyncio.sleep(0.01)
+        assert sheet.games[0].actions[4] == "sing B"
+
+    with opened(tmp_path) as database:
+        asyncio.run(scenario(database))

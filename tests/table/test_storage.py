@@ -24,10 +24,10 @@ def test_kill_9_loses_no_acknowledged_action(tmp_path, scale):
     rng, ana, code, acknowledged, seen = random.Random(0), None, None, {}, 0
     for _ in range(2 * scale):
         with serving(tmp_path) as (url, process):
-            if ana is None:
-                ana = Person(url)
-                code = ana.open({"garras": 50, "cotos": 50})
+            ana = ana or Person(url)
             ana.http.base_url = httpx.URL(f"{url}/api")
+            if code is None or seen > 700:  # it must not end before the kill
+                code, seen, acknowledged = ana.open({"garras": 5, "cotos": 5}), 0, {}
             with ana.sit(code) as chair, pytest.raises(ConnectionClosed):
                 assert chair.my_turn()["turn"] >= seen
                 killer = threading.Timer(rng.uniform(0.2, 0.6), process.kill)
@@ -40,8 +40,7 @@ def test_kill_9_loses_no_acknowledged_action(tmp_path, scale):
         with opened(tmp_path / "data") as database:
             stored = [action for game in Sheet(database, code).games for action in game.actions]
         assert len(stored) >= seen
-        assert {turn: stored[turn] for turn in acknowledged} == acknowledged
-    assert len(acknowledged) > 10 * scale
+        assert {turn: stored[turn] for turn in acknowledged} == acknowledged != {}
 
 
 def test_an_action_that_cannot_be_stored_does_not_happen(tmp_path):
@@ -63,7 +62,7 @@ def test_the_frozen_database_opens_whole(tmp_path, monkeypatch, later):
         ana = asyncio.run(Accounts(database).verify("Ana", "las cuarenta"))
         going, over = (Sheet(database, each["code"]) for each in Matches(database).listing(ana))
         assert (going.turn, going.score.winner) == (25, None)
-        assert over.record(0).winner == 0
+        assert over.record().winner == 0
         profile = Careers(database).profile(ana)
         assert (profile["place"], profile["tallies"]["matches_won"]) == (1, 1)
         assert profile["experience"] > 0

@@ -131,6 +131,7 @@ def _guarded(job: Parcel, mailbox: Any) -> None:
             unpacked(job)(mailbox)
     except GuinoteError as error:
         ray.get(mailbox.fault.remote(str(error)))
+        raise  # or its peers would wait for it. The next group finds the fault, and returns
 
 
 def _work(folder: Path, origin: Path, is_on_gpu: bool, mailbox: Any) -> None:

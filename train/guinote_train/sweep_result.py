@@ -41,8 +41,8 @@ class Point:
 
     @property
     def ci95(self) -> Interval:
-        """Student's interval over the seeds. None for a single one."""
-        bounds = mean_interval(np.array(self.win_rates))
+        """Student's interval over the seeds. None if they show no spread, as a single one."""
+        bounds = mean_interval(np.array(self.win_rates)) if len(set(self.win_rates)) > 1 else None
         return bounds and (max(0.0, bounds[0]), min(1.0, bounds[1]))
 
 
@@ -92,7 +92,7 @@ class Sweep:
         width = max(len("settings"), *(len(each.label) for each in self.points))
         lines = [self.conditions, "", f"{'settings':<{width}}    mean      95% interval  by seed"]
         for each in self.points:
-            bounds = "{:.1%} to {:.1%}".format(*each.ci95) if each.ci95 else "(one seed)"
+            bounds = "{:.1%} to {:.1%}".format(*each.ci95) if each.ci95 else "(no spread)"
             rates = " ".join(f"{rate:.1%}" for rate in each.win_rates)
             lines.append(f"{each.label:<{width}}  {each.win_rate:6.1%}  {bounds:>16}  {rates}")
         return "\n".join(lines)

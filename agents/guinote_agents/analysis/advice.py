@@ -1,6 +1,7 @@
 """What an agent would do in a position, and what each action is worth."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
@@ -11,6 +12,7 @@ from guinote_agents.arena import Entrant, agent_of
 from guinote_agents.team import choice_of
 from guinote_env import GuinoteError, View
 from guinote_env.engine.chance import derive
+from guinote_env.engine.state import NONE
 from guinote_env.episodes import fresh_copy
 from guinote_env.errors import brief
 from guinote_env.names import spoken
@@ -24,7 +26,7 @@ class Advice:
     action: str
     chances: dict[str, float]  # of winning the hand, after each legal action
     margins: dict[str, float]  # half the width of each one's 95% interval
-    kept_order: bool  # False if the played cards were read as in no order
+    remarks: tuple[str, ...]  # on how a situation was understood
 
     def __str__(self) -> str:
         lines = [f"Advice: {spoken(self.action)}", "Chance of winning the hand:"]
@@ -32,9 +34,7 @@ class Advice:
             f"  {spoken(action):<20}{chance:4.0%} ± {100 * self.margins[action]:.0f}"
             for action, chance in sorted(self.chances.items(), key=lambda pair: -pair[1])
         ]
-        if not self.kept_order:
-            lines.append("The played cards do not fit in the order given, so it was ignored.")
-        return "\n".join(lines)
+        return "\n".join([*lines, *self.remarks])
 
 
 def advise(position: View | Situation, agent: Entrant = "expert", seed: int = 0) -> Advice:
@@ -42,8 +42,9 @@ def advise(position: View | Situation, agent: Entrant = "expert", seed: int = 0)
     adviser, key = agent_of("agent", agent), key_from(seed)
     if isinstance(position, Situation):
         views, kept_order = stand_in_views(position, _STAND_INS, key)
+        remarks = tuple(_remarks(position, views, kept_order))
     elif isinstance(position, View):
-        views, kept_order = [position], True
+        views, remarks = [position], ()
     else:
         raise GuinoteError(f"advise takes a View or a Situation, not {brief(position)}")
     # A face-up card that was not named may allow an exchange in some pasts only.
@@ -66,4 +67,15 @@ def advise(position: View | Situation, agent: Entrant = "expert", seed: int = 0)
                 Z * stdev(each[action].chance for each in options) / len(options) ** 0.5
             )
     choice = max(actions, key=lambda action: (votes[action], chances[action]))
-    return Advice(choice, chances, margins, kept_order)
+    return Advice(choice, chances, margins, remarks)
+
+
+def _remarks(situation: Situation, views: list[View], kept_order: bool) -> Iterator[str]:
+    if not kept_order:
+        yield "The played cards do not fit in the order given, so it was ignored."
+    if situation._points == NONE and situation._played:
+        side = views[0].seat % 2
+        ours, theirs = views[0].points[side], views[0].points[1 - side]
+        yield f"That order makes the points {ours}-{theirs}. If they are not, give the points."
+    if len({"exchange" in view.legal_actions for view in views}) > 1:
+        yield "You may be able to exchange: give the face-up card as trumps."

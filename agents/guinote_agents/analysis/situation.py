@@ -64,7 +64,7 @@ class Situation:
         listed = [cantes] if isinstance(cantes, str) else cantes
         self._announcements = [self._read_cante(cante) for cante in listed]
         if exchange is not None:
-            self._announcements.append(self._read_exchange(exchange))
+            self._announcements.insert(0, self._read_exchange(exchange))  # it may give a cante
         self._check_announcements()
         self._carried = None if carried is None else _read_carried(carried)
         self._points = NONE if points is None else self._read_points(points)
@@ -129,6 +129,8 @@ class Situation:
     def _read_cante(self, text: str) -> Announcement:
         place, what = self._place_and_rest("a cante", text)
         if what == "20" and place:
+            if self._has_stock:
+                raise GuinoteError("before the last draw a cante shows its suit: name it")
             return Announcement(place, NONE)
         letter = SUIT_LETTERS[self._trump] if what == "40" else suit_letter(what)
         if letter is None:

@@ -42,7 +42,7 @@ def stand_in_views(situation: Situation, count: int, key: int) -> tuple[list[Vie
     except _NoStory:
         if situation._points == NONE:
             raise
-        worlds, keeps_order = [_tell(situation, False, generator)], False
+        worlds, keeps_order = [_tell(situation, False, generator, 10 * _RESTARTS)], False
     try:
         while len(worlds) < count:
             worlds.append(_tell(situation, keeps_order, generator))
@@ -53,21 +53,27 @@ def stand_in_views(situation: Situation, count: int, key: int) -> tuple[list[Vie
     return [world.view(world.to_move or 0) for world in worlds], keeps_order
 
 
-def _tell(situation: Situation, keeps_order: bool, generator: np.random.Generator) -> Game:
+def _tell(
+    situation: Situation,
+    keeps_order: bool,
+    generator: np.random.Generator,
+    restarts: int = _RESTARTS,
+) -> Game:
     rules, played, failures = situation._rules, situation._played, []
     unseen = sorted(set(members_of(deck_cards(rules.deck))) - set(situation._seen))
     world = Game(rules, 0)
-    # In a given order, little is left to search for.
-    for _ in range(_RESTARTS):
+    for restart in range(restarts):
         facts = _facts(situation, unseen, 0 if keeps_order else len(played), generator)
-        plays = [*(played if keeps_order else generator.permutation(played)), *situation._trick]
+        # A player's order is often nearly right, so half the searches start from it.
+        is_shuffled = not keeps_order and restart % 2
+        plays = [*(generator.permutation(played) if is_shuffled else played), *situation._trick]
         times = generator.integers(len(played) // rules.players + 1, size=len(facts.announcements))
         story = Story(
             np.array(plays, np.int64),
             generator.permutation(np.array(unseen, np.int64)),
             np.append(times, generator.integers(rules.players)),
         )
-        steps = _STEPS // 10 if keeps_order else _STEPS
+        steps = _STEPS // 10 if keeps_order else _STEPS  # in a given order, little is left to find
         misfit, fault = anneal(world._state, facts, story, int(generator.integers(2**63)), steps)
         if misfit == 0:
             return world
@@ -101,6 +107,8 @@ def _facts(
 def _explain(fault: int, keeps_order: bool) -> str:
     if fault in (WRONG_POINTS, WRONG_TURN):
         cause = "the played cards cannot be shared out so as to give these points and this turn"
+    elif fault < CARDS and not keeps_order:
+        cause = "no order that was tried obeys the duties of the arrastre"
     elif fault < CARDS:
         cause = (
             f"the {spoken(ACTION_NAMES[fault])} is out of place: playing it breaks the duties of"
@@ -111,7 +119,9 @@ def _explain(fault: int, keeps_order: bool) -> str:
             f"that player cannot {spoken(ACTION_NAMES[fault])} after any trick that his side won:"
             " he lacked the cards, or the rules forbid it"
         )
-    fix = "list the played cards in order, or give the points" if keeps_order else "check them all"
+    fix = "check the facts, and list the played cards in order as far as you can"
+    if keeps_order:
+        fix = "list the played cards in order, or give the points"
     return f"found no game that fits, because {cause}; {fix}"
 
 

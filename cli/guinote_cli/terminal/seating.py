@@ -8,7 +8,7 @@ from guinote_agents import load
 from guinote_agents.arena import name_of
 from guinote_agents.specs import is_built_in
 from guinote_agents.team import Team, members_of
-from guinote_env import Agent, Game, GuinoteError, Match, Rules, read_records
+from guinote_env import Agent, Game, GuinoteError, Match, Record, Rules, read_records
 from guinote_env.agent import CompiledAgent
 from guinote_env.engine.chance import derive
 from guinote_env.errors import brief
@@ -26,6 +26,7 @@ class Sitting(NamedTuple):
     agents: dict[int, Agent]
     names: list[str]
     key: int  # for the agents' chances
+    file: Path | None = None  # that it came from, if writing back there loses nothing
 
 
 def new_sitting(
@@ -59,7 +60,8 @@ def resumed_sitting(
     against = against or "+".join(stored(name, "name the other side") for name in others)
     if len(names) == 4:
         partner = partner or stored(names[seat ^ 2], "give --partner")
-    return _seated(match, seat, against, partner, seed)
+    sitting = _seated(match, seat, against, partner, seed)
+    return sitting._replace(file=path) if Record(match, sitting.names) == record else sitting
 
 
 def _seated(

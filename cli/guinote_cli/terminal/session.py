@@ -9,11 +9,12 @@ from guinote_agents import advise, load
 from guinote_agents.team import choice_of
 from guinote_cli.terminal.screen import HELP, Screen
 from guinote_cli.terminal.seating import Sitting
-from guinote_env import Agent, GuinoteError, Record, write_records
+from guinote_env import Agent, GuinoteError, Record, View, write_records
 from guinote_env.engine.chance import derive
 from guinote_env.episodes import fresh_copy
-from guinote_env.errors import printable
+from guinote_env.errors import brief, printable
 from guinote_env.records.storage import check_free
+from guinote_env.spelling import standard_name
 
 _MAX_LINE = 4096
 
@@ -23,12 +24,10 @@ class _Quit(Exception):
 
 
 class Session:
-    def __init__(
-        self, sitting: Sitting, hints: str, save: Path | None, resumed: Path | None
-    ) -> None:
+    def __init__(self, sitting: Sitting, hints: str, save: Path | None) -> None:
         self._sitting, self._match, self._adviser = sitting, sitting.match, load(hints, 0)
         self._screen = Screen(sitting.seat, self._match.rules.players)
-        self._file, self._has_acted = resumed, False
+        self._file, self._has_acted = sitting.file, False
         if save is not None:
             self._choose_file(save)
 
@@ -109,9 +108,7 @@ class Session:
             case "":
                 screen.position(view)
             case _:
-                cantes = [action for action in view.legal_actions if action.startswith("sing")]
-                is_short = line.lower() in ("sing", "canto", "cantar") and len(cantes) == 1
-                self._match.apply(cantes[0] if is_short else line)
+                self._match.apply(_action_meant(line, view))
                 self._has_acted = True
 
     def _choose_file(self, path: Path) -> None:
@@ -124,6 +121,20 @@ class Session:
     def _save(self) -> None:
         if self._file is not None:
             write_records(self._file, Record(self._match, self._sitting.names), force=True)
+
+
+def _action_meant(line: str, view: View) -> str:
+    verb, _, worth = line.partition(" ")
+    if standard_name(f"{verb} O") == "sing O" and worth in ("", "20", "40"):
+        cantes = [each for each in view.legal_actions if each.startswith("sing")]
+        if worth:
+            cantes = [each for each in cantes if each.endswith(view.trump) == (worth == "40")]
+        if len(cantes) != 1:
+            raise GuinoteError("name the cante's suit, like: sing copas")
+        return cantes[0]
+    if not standard_name(line):
+        raise GuinoteError(f"{brief(line)} is not an action: type a card like 1O, or help")
+    return line
 
 
 def _read_line() -> str:

@@ -21,10 +21,13 @@ def _end_session(request: Request) -> None:
 
 def _begin_session(request: Request, response: Response, player: Player) -> dict[str, Any]:
     _end_session(request)
-    token = services(request).accounts.open_session(player)
+    _set_cookie(request, response, services(request).accounts.open_session(player))
+    return player.to_dict()
+
+
+def _set_cookie(request: Request, response: Response, token: str) -> None:
     is_secure = request.url.scheme == "https" or request.headers.get("origin", "")[:6] == "https:"
     response.set_cookie(COOKIE, token, SESSION_SECONDS, httponly=True, secure=is_secure)
-    return player.to_dict()
 
 
 async def _credentials(request: Request) -> Credentials:
@@ -36,6 +39,8 @@ async def _credentials(request: Request) -> Credentials:
 @router.post("/session")
 async def enter(request: Request, response: Response) -> dict[str, Any]:
     if player := visitor(request):
+        services(request).accounts.extend_session(request.cookies[COOKIE])
+        _set_cookie(request, response, request.cookies[COOKIE])
         return player.to_dict()
     address = remote_address(request)
     if address is not None and not services(request).new_guests.take(address):

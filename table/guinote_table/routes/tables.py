@@ -4,7 +4,6 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from guinote_env.records.storage import line_of
 from guinote_table import limits
 from guinote_table.messages import NewTable, Sitting, parse
 from guinote_table.refusals import Refusal
@@ -57,7 +56,8 @@ async def leave(request: Request, code: str) -> dict[str, Any]:
 async def download(request: Request, code: str) -> Response:
     sheet, seat = services(request).hall.seated(player_of(request), code)
     saving = {"content-disposition": f'attachment; filename="guinote-{sheet.code}.jsonl"'}
-    return Response(line_of(sheet.record(seat)), headers=saving, media_type="application/jsonl")
+    content = await services(request).hall.download(sheet, seat)
+    return Response(content, headers=saving, media_type="application/jsonl")
 
 
 @router.get("/tables/{code}/review")

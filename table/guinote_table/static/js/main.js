@@ -47,6 +47,10 @@ async function route() {
   }
   if (signal.aborted) return;
   show(document.getElementById("app"), content);
+  document.title = [...new Set([document.querySelector("h1")?.textContent ?? "Guiñote", "Guiñote"])].join(
+    " · ",
+  );
+  document.getElementById("app").focus();
   scrollTo(0, 0);
 }
 

@@ -14,8 +14,8 @@ export class Board {
   #marks = {};
 
   /** `placeOf` turns a seat into a place, and `choose` is told of a click on a card in the hand. */
-  constructor(players, placeOf, choose) {
-    Object.assign(this, { players, placeOf, choose });
+  constructor(players, placeOf, nameOf, choose) {
+    Object.assign(this, { players, placeOf, nameOf, choose });
     this.element.append(this.#stockLabel);
   }
 
@@ -58,6 +58,7 @@ export class Board {
       this.#dress(put(this.#cards.get(sprite.key), sprite.spot, delay), sprite);
     }
     this.#label(scene, layout);
+    this.#keepFocusInHand();
   }
 
   #sprites(scene, layout) {
@@ -85,6 +86,7 @@ export class Board {
       const place = this.placeOf(seat);
       add(card, card, layout.inTrick(place), {
         from: layout.held(place),
+        label: t("table.lying", { card: cardName(card), name: this.nameOf(seat) }),
         mood: card === scene.winning && "winning",
       });
     }
@@ -101,7 +103,15 @@ export class Board {
     const onclick = () => this.#scene.hand.includes(key) && this.choose(key);
     const card = put(h("button.card", { "data-card": face, onclick }, drawing(face)), start, 0);
     this.#cards.set(key, card);
-    this.element.append(card);
+    // The hand's elements stay in its order, for the Tab key and for screen readers.
+    const { hand } = this.#scene;
+    const next =
+      hand.includes(key) && hand.slice(hand.indexOf(key) + 1).find((each) => this.#cards.has(each));
+    this.element.insertBefore(card, this.#cards.get(next) ?? null);
+  }
+
+  #keepFocusInHand() {
+    if (document.activeElement.matches(".card:not(.mine)")) this.handCards[0]?.focus({ preventScroll: true });
   }
 
   #dress(card, { face, layer, isMine, mood, label }) {

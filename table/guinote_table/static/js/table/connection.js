@@ -8,6 +8,7 @@ export function connect(code, signal, receive) {
 
   function open() {
     if (isDone || signal.aborted) return;
+    if (socket) Object.assign(socket, { onmessage: null, onclose: null }).close();
     socket = new WebSocket(address);
     socket.onmessage = ({ data }) => {
       const message = JSON.parse(data);
@@ -22,6 +23,11 @@ export function connect(code, signal, receive) {
     };
   }
 
+  // A phone that has slept or changed networks may hold a dead socket without knowing it.
+  let hiddenAt = 0;
+  const wake = () => (document.hidden ? (hiddenAt = Date.now()) : Date.now() - hiddenAt > 15_000 && open());
+  document.addEventListener("visibilitychange", wake, { signal });
+  addEventListener("online", open, { signal });
   open();
   signal.addEventListener("abort", () => socket?.close());
   return (message) => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(message));

@@ -87,7 +87,9 @@ export class Dealer {
       this.#draw({ ...shown, trick: [] }, { exit: room.board.layout.pile(seat % 2 === room.seat % 2) });
       await this.#pause(300);
       this.#cardLandedAt = performance.now();
-    } else if (kind !== "draw" && kind !== "pass") {
+    } else if (kind === "draw") {
+      if (seat === room.seat) room.narrate(t("table.drew", { card: cardName(card) }));
+    } else if (kind !== "pass") {
       sound(kind);
       room.say(event);
       await this.#pause(seat === room.seat ? 500 : 1300);

@@ -8,7 +8,7 @@ import { attempt, dialog, toast } from "../widgets.js";
 import { t, termsText } from "../words.js";
 import { showReview } from "./review.js";
 
-export function showMenu({ code, terms }, scene) {
+export function showMenu({ code, terms }, scene, isShared) {
   const isOver = scene.score.winner !== null;
   const item = (words, action) => {
     const onclick = attempt(() => (box.close(), action()));
@@ -19,7 +19,7 @@ export function showMenu({ code, terms }, scene) {
     h(
       ".stack",
       h("small", termsText(terms)),
-      item("table.exit", () => go("")),
+      item(isShared && !isOver ? "table.step_out" : "table.exit", () => go("")),
       (scene.number > 0 || isOver) && item("review.previous", () => void showReview(code)),
       item("home.settings", () => dialog(t("home.settings"), settingsPanels())),
       item("home.help", () => dialog(t("home.help"), helpPanels())),

@@ -29,11 +29,16 @@ export class Room {
     Object.assign(this, { table, send, seat: table.seat });
     const { players } = table.terms.rules;
     this.placeOf = (seat) => ((seat - this.seat + players) % players) * (4 / players);
-    this.board = new Board(players, this.placeOf, (card) => this.#act(card));
+    this.board = new Board(
+      players,
+      this.placeOf,
+      (seat) => this.nameOf(seat),
+      (card) => this.#act(card),
+    );
     this.board.element.append(this.#plates, this.#controls);
     this.dealer = new Dealer(this, signal);
     this.keys = {
-      m: () => showMenu(this.table, this.#latest),
+      m: () => showMenu(this.table, this.#latest, this.isShared),
       l: () => this.#scene && showLastTrick(this.#scene, (seat) => this.nameOf(seat)),
     };
     if (!table.terms.ranked) this.keys.h = () => send({ type: "hint" });
@@ -70,6 +75,8 @@ export class Room {
       else if (this.#count.turn === message.turn && !this.#count.box.open) this.send({ type: "ready" });
       this.#queueForMe(message);
       this.dealer.add(this.#latest);
+    } else if (message.type === "lost") {
+      this.#seenOffers.clear(); // a restarted server has forgotten the queue
     } else if (message.type === "hint") {
       this.#hint = message;
       this.narrate(t("table.hinted", { action: actionName(message.action) }));
@@ -203,7 +210,8 @@ export class Room {
   }
 
   #press(event) {
-    if (document.querySelector("dialog") || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (document.querySelector("dialog") || event.repeat || event.ctrlKey || event.metaKey || event.altKey)
+      return;
     const cards = this.board.handCards;
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const at = cards.indexOf(document.activeElement);

@@ -19,7 +19,8 @@ import guinote_env
 from guinote_env import ACTION_NAMES, View
 
 OBSERVATION = ("observation", "observation")
-HANDS_IN_BATCH, EPOCHS, WORTH_OF_A_POINT, DISCOUNT = 16, 6, 0.05, 0.7
+HANDS_IN_BATCH, EPOCHS, LEARNING_RATE = 16, 6, 2e-3
+WORTH_OF_A_POINT, DISCOUNT = 0.05, 0.6
 
 
 class Network(nn.Sequential):
@@ -62,14 +63,16 @@ def train(steps: int, seed: int = 0) -> Network:
     )
     critic = TensorDictModule(Network(1), [OBSERVATION], ["state_value"])
     loss = ClipPPOLoss(actor, critic, normalize_advantage=True)
-    optimiser = torch.optim.Adam(loss.parameters(), lr=2e-3)
+    optimiser = torch.optim.Adam(loss.parameters())
 
     def play(table: TensorDictBase) -> TensorDictBase:
         first, second = aec.game.points
         table["players", "lead"] = torch.tensor([first - second, second - first])
         return table.set("players", actor(table["players"]))
 
-    while steps > 0:
+    done = 0
+    while done < steps:
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * (1 - done / steps)
         with torch.no_grad():
             hands = [decisions_of(env.rollout(1000, play)) for _ in range(HANDS_IN_BATCH)]
             batch = critic(torch.cat(hands))
@@ -79,7 +82,7 @@ def train(steps: int, seed: int = 0) -> Network:
             optimiser.zero_grad()
             (parts["loss_objective"] + parts["loss_critic"] + parts["loss_entropy"]).backward()
             optimiser.step()
-        steps -= len(batch)
+        done += len(batch)
     return network
 
 
@@ -100,6 +103,6 @@ class Player:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("out", help="where the weights go")
-    parser.add_argument("--steps", type=int, default=60_000)
+    parser.add_argument("--steps", type=int, default=90_000)
     arguments = parser.parse_args()
     save_model(train(arguments.steps), arguments.out)

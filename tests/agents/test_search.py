@@ -79,7 +79,7 @@ def test_weighing_moves_belief_towards_the_real_hand():
         view, real = game.view(0), set(game.view(1).hand)
         worlds = [view.sample_world(index) for index in range(150)]
         states = states_from(b"".join(world._state.tobytes() for world in worlds))
-        weights = weigh(agent._network, states, 0, seed, 10**6)
+        weights = weigh(agent._network, states, 0, seed, 10**6, 0.0)
         shared = [len(real & set(world.view(1).hand)) for world in worlds]
         gains.append(np.average(shared, weights=weights) - np.mean(shared))
     assert np.mean(gains) > 2 * np.std(gains) / np.sqrt(len(gains))

@@ -5,6 +5,7 @@ from guinote_agents import load
 from guinote_env import Game, GuinoteError, Rules
 from guinote_train import export, train
 from guinote_train.checkpoint import Checkpoint
+from guinote_train.peers import Peers
 from guinote_train.ppo import PPO
 from guinote_train.recipe import Recipe
 from guinote_train.recipe_file import read_overrides
@@ -21,7 +22,7 @@ MIXED = TINY | {
 
 
 def test_each_lineup_gets_its_share_and_the_learner_only_its_own_seats():
-    ppo = PPO(Recipe.from_settings(MIXED | {"mix.opponents": "heuristic"}), 1)
+    ppo = PPO(Recipe.from_settings(MIXED | {"mix.opponents": "heuristic"}), 1, Peers())
     movers = []
     for tables in ppo.seating.by_thread[0]:
         tables.settle()
@@ -92,7 +93,7 @@ def test_a_guest_may_move_but_not_change_before_a_resume(tmp_path):
 def test_the_chance_of_winning_learns_from_self_play_or_else_from_all_hands():
     def share_counted(share):
         settings = TINY | {"mix.opponents": "random", "mix.opponent_share": share}
-        ppo = PPO(Recipe.from_settings(settings), 1)
+        ppo = PPO(Recipe.from_settings(settings), 1, Peers())
         return ppo.workers[0].collect(ppo.recipe.ppo, 0, 0).counts_for_winning.mean()
 
     assert (share_counted(0.25), share_counted(1)) == (0.75, 1)

@@ -3,7 +3,6 @@
 from guinote_agents.kernels.inference import judge_views
 from guinote_agents.policy import PolicyAgent
 from guinote_agents.search.baselines import SearchAgent
-from guinote_agents.search.kernels.sampling import hides_nothing
 from guinote_agents.search.kernels.solver import new_solver
 from guinote_agents.search.trial import Trial
 from guinote_agents.search.vuelta import vuelta_chances
@@ -15,10 +14,11 @@ from guinote_env.engine.legal import sound_actions
 from guinote_env.engine.state import Ints, States
 from guinote_env.files import typed_path
 
-_WORLDS = 480
+_WORLDS = 320
 _ROLLOUT_EFFORT = 40  # runs of the network, for each world of the budget
 _ROUND = 24  # worlds between two looks at the results
-_LEAST_CHANCE = 0.001  # that the policy must give an action for it to be tried
+# By players. Earlier in a first deal, the rollouts' noise costs more than they find.
+_LARGEST_STOCK = {2: 8, 4: 4}
 _HOPELESS = 2.0  # standard errors behind the policy's choice, at which an action is dropped
 _CAUTION = 1.0  # standard errors by which an action must beat that choice
 
@@ -49,13 +49,9 @@ class ExpertAgent(SearchAgent):
         solver, priors = new_solver(vuelta_chances(players, deck)), judge_views(network, views)
         chosen = priors[:, :ACTIONS].argmax(axis=1)
         for row, prior in enumerate(priors):
-            is_open = hides_nothing(views[row])
-            actions = [
-                action
-                for action in members_of(sound_actions(views[row]))
-                if is_open or prior[action] >= _LEAST_CHANCE
-            ]
-            if len(actions) > 1:
+            actions = members_of(sound_actions(views[row]))
+            is_near_the_end = views[row]["vuelta"] or views[row]["stock"] <= _LARGEST_STOCK[players]
+            if len(actions) > 1 and is_near_the_end:
                 trial = Trial(network, solver, views[row : row + 1], seeds[row], self._budget)
                 chosen[row] = _race(trial, sorted(actions, key=lambda action: -prior[action]))
         return chosen

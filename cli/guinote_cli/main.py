@@ -1,5 +1,6 @@
 """The entry point: it lists the subcommands, and reports errors without a traceback."""
 
+import io
 import os
 import sys
 from pathlib import Path
@@ -57,6 +58,8 @@ def _options(
 
 def main() -> None:
     sys.path.append(str(Path.cwd()))  # for module:Class; last, so that it shadows no library
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal without an ñ
     try:
         app()
     except Exception as error:

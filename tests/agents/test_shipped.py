@@ -23,6 +23,11 @@ def test_a_shipped_file_is_small_and_comes_from_its_whole_recipe(players):
     assert Recipe.from_settings(origin["settings"]) == recipe
 
 
+def test_the_files_of_a_version_never_change():
+    digests = [digest[:16] for digest in load("policy-v1").files().values()]
+    assert digests == ["c38fe643cacc316a", "1259fc7fec4e885e"]
+
+
 @pytest.mark.parametrize("table", TABLES, ids=table_id)
 def test_it_beats_the_heuristic_at_every_table(table):
     house = replace(table, open_cantes=True, many_cantes=True, exchange_any=True)

@@ -3,10 +3,13 @@ BIN := .venv/bin
 PLAYERS ?= 2
 RUN := runs/demo-$(PLAYERS)p-$(shell date +%Y%m%d-%H%M%S)
 
-# With glibc, freed memory is overwritten, so a kernel that reads it fails its tests.
-PYTEST := MALLOC_PERTURB_=165 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+# Installing compiles nothing, so each module must keep its bytecode when it is first imported.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo serve test test-full lint bench notebooks browser install
+# With glibc, freed memory is overwritten, so a kernel that reads it fails its tests.
+PYTEST := MALLOC_PERTURB_=165 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+
+.PHONY: demo serve test test-full lint bench notebooks browser system-browser install
 
 demo: install
 	$(BIN)/guinote train quick-$(PLAYERS)p --out $(RUN)
@@ -42,10 +45,12 @@ notebooks: install
 	$(BIN)/jupyter-execute --inplace --timeout 3600 notebooks/*.ipynb
 
 # For the tests of the page: the system's Chromium, else Debian's, else Playwright's own.
-browser: install
-	@command -v chromium >/dev/null \
-		|| { test "$$(id -u)" = 0 && apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } \
-		|| $(BIN)/playwright install chromium
+browser: install system-browser
+	@command -v chromium >/dev/null || $(BIN)/playwright install chromium
+
+system-browser:
+	@command -v chromium >/dev/null || test "$$(id -u)" != 0 \
+		|| { apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } || true
 
 install: .venv/installed
 
@@ -53,6 +58,4 @@ install: .venv/installed
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile torch==2.13.0 --editable '.[train,onnx,analysis,ray,table,examples,dev]'
-	@# Pip would compile on one core. A few files are for newer Pythons, and may fail.
-	@$(BIN)/python -m compileall -qq -j0 .venv/lib 2>/dev/null || true
 	touch $@

@@ -1,5 +1,8 @@
 import pytest
 
+# Workers then begin by compiling different kernels, and no long file is left for the end.
+EARLY = ("test_search", "test_ppo", "test_commands", "test_cluster", "test_browser")
+
 
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="run every test, at its full size")
@@ -9,6 +12,8 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--full"):
         config.hook.pytest_deselected(items=[item for item in items if "full" in item.keywords])
         items[:] = [item for item in items if "full" not in item.keywords]
+    places = {name: place for place, name in enumerate(EARLY)}
+    items.sort(key=lambda item: places.get(item.path.stem, len(EARLY)))
 
 
 @pytest.fixture(scope="session")

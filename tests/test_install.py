@@ -6,9 +6,12 @@ import subprocess
 import sys
 import venv
 import zipfile
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
+from guinote_agents import load
 from tests.support import ROOT, SAMPLES, TINY
 
 PACKAGES = {f"guinote_{name}" for name in ("env", "agents", "train", "table", "cli", "configs")}
@@ -19,13 +22,18 @@ def run(folder, *command, **options):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, **options)
 
 
-def train_export_eval(folder, *guinote, **options):
+def files_in(folder):
+    found = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return {path for path in found if "__pycache__" not in path.parts}
+
+
+def train_export_eval(folder, guinote):
     for arguments in (
         TRAIN,
         ["export", "run", "--out", "cpu.safetensors"],
         ["eval", "cpu.safetensors", "random", "--players", "2", "--deals", "10", "--json"],
     ):
-        done = run(folder, *guinote, *arguments, **options)
+        done = run(folder, guinote, *arguments)
         assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout)["hands"] == 20
 
@@ -37,8 +45,11 @@ def wheel(tmp_path_factory):
     return next(folder.glob("*.whl"))
 
 
-def test_the_wheel_trains_exports_and_evaluates(wheel, tmp_path):
+def test_the_wheel_holds_every_file_and_exports(wheel, tmp_path):
     zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+    for package in PACKAGES:
+        source = Path(find_spec(package).origin).parent
+        assert files_in(tmp_path / "site" / package) == files_in(source)
     assert {path.parent.name for path in (tmp_path / "site").glob("*/py.typed")} == PACKAGES
     start = (
         f"import {', '.join(PACKAGES)}, guinote_cli.main;"
@@ -46,7 +57,11 @@ def test_the_wheel_trains_exports_and_evaluates(wheel, tmp_path):
         "guinote_cli.main.main()"
     )
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-    train_export_eval(tmp_path, sys.executable, "-c", start, env=environment)
+    done = run(
+        tmp_path, sys.executable, "-c", start, "export", "policy", "--out=cpu", env=environment
+    )
+    assert done.returncode == 0, done.stderr
+    assert load(tmp_path / "cpu").metadata == load("policy").for_players(4).metadata
 
 
 @pytest.mark.full

@@ -65,8 +65,9 @@ def test_an_evaluation_survives_a_workers_death_with_every_deal_once(cluster, tm
     assert [each.notes["deal"] for each in read_records(record)] == sorted([*range(40)] * 2)
 
 
-def test_training_survives_a_workers_death_and_equals_a_run_in_threads(cluster, tmp_path):
-    settings = TINY | {"steps": 20_480, "log.checkpoint_seconds": 0.2, "log.evaluations": 2}
+def test_training_survives_a_workers_death_and_equals_a_run_in_threads(cluster, tmp_path, scale):
+    steps = 5120 if scale == 1 else 20_480
+    settings = TINY | {"steps": steps, "log.checkpoint_seconds": 0.2, "log.evaluations": 2}
     settings |= {"mix.opponents": "past", "mix.opponent_share": 0.25}
     run = tmp_path / "run"
     process = start(cluster, "train", "quick-4p", "--out", run, *flags(settings))
@@ -74,13 +75,14 @@ def test_training_survives_a_workers_death_and_equals_a_run_in_threads(cluster, 
     crew = workers(cluster, "ray::RayTrainWorker")
     assert len({each.ppid() for each in crew}) == 2  # one on each node
     crew[-1].kill()
-    assert Checkpoint.read(run).progress.steps < settings["steps"]
-    assert "20,480 steps" in output_of(process)
+    assert Checkpoint.read(run).progress.steps < steps
+    assert f"{steps:,} steps" in output_of(process)
     train("quick-4p", tmp_path / "whole", settings=settings)
     assert same(Checkpoint.read(run).arrays, Checkpoint.read(tmp_path / "whole").arrays)
     assert read_curves(run).index.tolist() == read_curves(tmp_path / "whole").index.tolist()
 
 
+@pytest.mark.full
 def test_a_sweep_is_the_same_as_at_home(cluster, tmp_path):
     options = "--seeds=2", "--deals=20", "--against=random", "--json", *flags(TINY)
     process = start(cluster, "sweep", "quick-2p", "--out", tmp_path / "a", *options)

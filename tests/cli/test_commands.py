@@ -97,8 +97,8 @@ def test_help_imports_nothing_heavy(arguments):
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
-def test_a_killed_run_resumes_to_the_same_weights(tmp_path, number):
-    settings, run = TINY | {"steps": 40_000, "log.checkpoint_seconds": 0}, tmp_path / "run"
+def test_a_killed_run_resumes_to_the_same_weights(tmp_path, number, scale):
+    settings, run = TINY | {"steps": 6000 * scale, "log.checkpoint_seconds": 0}, tmp_path / "run"
     with subprocess.Popen(command("train", "quick-4p", "--out", run, *flags(settings))) as process:
         while (
             not (run / "checkpoint.safetensors").exists()
@@ -108,7 +108,7 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, number):
             time.sleep(0.01)
         os.kill(process.pid, number)
     assert process.returncode == (-9 if number == signal.SIGKILL else 130)
-    assert Checkpoint.read(run).progress.steps < 40_000
+    assert Checkpoint.read(run).progress.steps < settings["steps"]
     assert guinote("train", "quick-4p", "--out", run, "--resume").returncode == 0
     train("quick-4p", tmp_path / "whole", settings=settings)
     assert same(Checkpoint.read(run).arrays, Checkpoint.read(tmp_path / "whole").arrays)

@@ -6,7 +6,9 @@ It takes hours, so results and runs are kept in runs/shipped, and a second call 
 import hashlib
 import sys
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks.page import machine, publish, table
@@ -83,18 +85,21 @@ def partners() -> str:
     return table(["partners", "hands won against `heuristic` (95% interval)"], rows)
 
 
+def response(name: str, target: str, players: int) -> str:
+    run, rules = KEPT / f"response-to-{name}-{players}", Rules(players=players)
+    one_core = {"threads": 1}
+    return won(exploit(target, run, rules, seed=FINAL_SEED, resume=is_run(run), settings=one_core))
+
+
 def responses() -> str:
-    rows = []
-    for players in PLAYERS:
-        for name, target, bound in (
-            (f"quick-{players}p", quick_policy(players, 1), "at least 54%"),
-            (ShippedPolicy.name, "policy", "at most 52%"),
-        ):
-            run = KEPT / f"response-to-{name}-{players}"
-            result = exploit(
-                target, run, Rules(players=players), seed=FINAL_SEED, resume=is_run(run)
-            )
-            rows.append([f"`{name}`", str(players), won(result), bound])
+    frozen = [(f"quick-{n}p", quick_policy(n, 1), n) for n in PLAYERS]
+    frozen += [(ShippedPolicy.name, "policy", n) for n in PLAYERS]
+    with ProcessPoolExecutor(len(PLAYERS), get_context("spawn")) as pool:
+        results = list(pool.map(response, *zip(*frozen, strict=True)))
+    rows = [
+        [f"`{name}`", str(players), result, "at most 52%" if spec == "policy" else "at least 54%"]
+        for (name, spec, players), result in zip(frozen, results, strict=True)
+    ]
     return table(["frozen agent", "players", "the response wins (95% interval)", "target"], rows)
 
 

@@ -17,6 +17,11 @@ _FOLDER = Path(__file__).with_name("policies")
 
 
 @cache
+def _path(name: str, players: int) -> Path:
+    return _FOLDER / f"{name}-{players}p.safetensors"
+
+
+@cache
 def _read(path: Path, plays: str | None) -> PolicyAgent:
     return PolicyAgent.from_file(path, 0, plays=plays)
 
@@ -33,7 +38,7 @@ class ShippedPolicy(CompiledAgent):
             self.name += f":plays={one_of('plays', plays, PLAYS)}"
 
     def path(self, players: int) -> Path:
-        return _FOLDER / f"{type(self).name}-{one_of('players', players, PLAYERS)}p.safetensors"
+        return _path(type(self).name, one_of("players", players, PLAYERS))
 
     def for_players(self, players: int) -> PolicyAgent:
         return _read(self.path(players), self._plays)

@@ -5,9 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from guinote_agents import load, review
 from guinote_agents.analysis.verdicts import Verdict
 from guinote_agents.policy import PolicyAgent
+from guinote_agents.shipped import ShippedPolicy
 from guinote_env import ACTION_NAMES, Game, Rules, View, Views
 from guinote_env.agent import CompiledAgent
 from guinote_table import limits
@@ -65,6 +68,9 @@ class Cpu:
         """A saved match may name a policy file that this start of the server lacks."""
         return self._agents[level if self._fits(level, rules) else "hard"]
 
+    def searches(self, level: str, rules: Rules) -> bool:
+        return self._agent(level, rules).is_slow
+
     def choose_now(self, level: str, view: View) -> str:
         """Without search, so that the time tells nothing of the cards."""
         agent = self._agent(level, view.rules)
@@ -84,7 +90,10 @@ class Cpu:
 
 
 def _choice(agent: CompiledAgent, view: View) -> str:
-    return ACTION_NAMES[agent.act_batch(Views([view]), [secrets.randbits(63)])[0]]
+    """The table has checked the turn and the rules, so the agent need not."""
+    if isinstance(agent, ShippedPolicy):
+        agent = agent.for_players(view.rules.players)
+    return ACTION_NAMES[agent._choose(Views._of(view._state), np.array([secrets.randbits(63)]))[0]]
 
 
 def _review(view: View) -> dict[str, Any]:

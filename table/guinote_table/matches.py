@@ -65,6 +65,10 @@ def next_hand(rules: Rules, games: Sequence[Game]) -> Game:
     return Game(rules, 0, deals=[chance.sample(cards, len(cards)) for _ in range(2)], leader=leader)
 
 
+def _listed(actions: Sequence[str]) -> str:
+    return "".join(f"{action}," for action in actions)
+
+
 class Matches:
     """Callers wrap changes in `with database`, so that those which belong together commit so."""
 
@@ -99,12 +103,11 @@ class Matches:
         self._run("UPDATE matches SET score = ?, is_over = ?, updated = ? WHERE code = ?", row)
 
     def add_hand(self, code: str, number: int, game: Game) -> None:
-        actions = "".join(f"{action}," for action in game.actions)
-        row = code, number, game.leader, json.dumps(game.deals), actions
+        row = code, number, game.leader, json.dumps(game.deals), _listed(game.actions)
         self._run("INSERT INTO hands VALUES (?, ?, ?, ?, ?)", row)
 
-    def add_action(self, code: str, number: int, action: str) -> None:
-        row = f"{action},", code, number
+    def add_actions(self, code: str, number: int, actions: Sequence[str]) -> None:
+        row = _listed(actions), code, number
         self._run("UPDATE hands SET actions = actions || ? WHERE code = ? AND number = ?", row)
 
     def terms(self, code: str) -> Terms | None:

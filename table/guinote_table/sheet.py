@@ -1,9 +1,9 @@
 """One match's seats and hands. Every change is stored first, and only then takes effect here."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 from guinote_env import Game, Record
 from guinote_table.accounts import Player
@@ -11,6 +11,8 @@ from guinote_table.careers import Careers
 from guinote_table.cpu import LEVELS, stand_in
 from guinote_table.matches import OPEN, Matches, Score, Seat, Terms, new_code, next_hand
 from guinote_table.refusals import Refusal
+
+Reply: TypeAlias = Callable[[Game], str | None]
 
 
 class Sheet:
@@ -84,18 +86,23 @@ class Sheet:
             self.reseat({seat: Seat(level=stand_in(terms.ranked)) if self.games else OPEN})
         self.terms = terms
 
-    def apply(self, action: str) -> None:
+    def apply(self, action: str, reply: Reply | None = None) -> None:
+        """The action, and each that `reply` adds until it gives None, in one transaction."""
         game, score, awards = self.games[-1].copy(), self.score, {}
         game.apply(action)
+        actions = [action]
+        while reply and (further := reply(game)):
+            game.apply(further)
+            actions.append(further)
         with self._database:
-            self._matches.add_action(self.code, len(self.games) - 1, action)
+            self._matches.add_actions(self.code, len(self.games) - 1, actions)
             if game.to_move is None:
                 score = Score.after([*self.games[:-1], game])
                 self._matches.set_score(self.code, score)
                 careers = Careers(self._database)
                 awards = careers.close_hand(self.terms, self.seats, game, self.score, score)
         self.games[-1], self.score, self.awards = game, score, awards
-        self.turn += 1
+        self.turn += len(actions)
 
     def deal(self) -> None:
         game = next_hand(self.terms.rules, self.games)

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from guinote_env import ACTION_NAMES, IllegalAction, View
+from guinote_env import ACTION_NAMES, Game, IllegalAction, View
 from guinote_env.names import action_number
 from guinote_env.refusal import why_not
 from guinote_table import limits
@@ -18,7 +18,7 @@ from guinote_table.matches import OPEN, Seat
 from guinote_table.messages import Act, Message, Queue, Signal, Start
 from guinote_table.refusals import Refusal
 from guinote_table.sheet import Sheet
-from guinote_table.turns import Turns
+from guinote_table.turns import Turns, has_deal_ended
 
 _RETRY_SECONDS = 2
 
@@ -129,8 +129,20 @@ class Table:
         link.tell("hint", self._last_hint)
 
     def _apply(self, action: str) -> None:
-        self._turns.apply(action)
+        self._turns.apply(action, None if self.sheet.is_shared else self._reply)
         self._show_all()
+
+    def _reply(self, game: Game) -> str | None:
+        """Alone with CPUs, all that needs no thought goes with the action before it."""
+        if has_deal_ended(game):
+            return None
+        seat, legal = game.to_move or 0, game.legal_actions()
+        if legal == ["pass"]:
+            return "pass"
+        level = self.sheet.seats[seat].level
+        if level is None or ("pass" not in legal and self._cpu.searches(level, game.rules)):
+            return None
+        return self._cpu.choose_now(level, game.view(seat))
 
     def _show_all(self) -> None:
         self._changed.set()

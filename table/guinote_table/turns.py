@@ -16,7 +16,12 @@ from guinote_env.prospects import prospects
 from guinote_table.cpu import stand_in
 from guinote_table.limits import Pace
 from guinote_table.scene import worth_of_cantes
-from guinote_table.sheet import Sheet
+from guinote_table.sheet import Reply, Sheet
+
+
+def has_deal_ended(game: Game) -> bool:
+    is_fresh = game.vuelta and not game.trick and not game._state["tricks_done"].item()
+    return game.to_move is None or is_fresh
 
 
 class Turns:
@@ -29,21 +34,16 @@ class Turns:
         self._last_seen: dict[int, float] = {}
         self.queued: dict[int, list[str]] = defaultdict(list)
         self._declined = {"pass", "declare"}
-        self.is_counting = bool(sheet.games) and self._has_deal_ended()
+        self.is_counting = bool(sheet.games) and has_deal_ended(self.game)
 
     @property
     def game(self) -> Game:
         return self._sheet.games[-1]
 
-    def _has_deal_ended(self) -> bool:
-        game = self.game
-        is_fresh = game.vuelta and not game.trick and not game._state["tricks_done"].item()
-        return game.to_move is None or is_fresh
-
-    def apply(self, action: str) -> None:
+    def apply(self, action: str, reply: Reply | None) -> None:
         offered, mover = self.game.legal_actions(), self.game.to_move or 0
-        self._sheet.apply(action)
-        self.is_counting, self.began = self._has_deal_ended(), time.monotonic()
+        self._sheet.apply(action, reply)
+        self.is_counting, self.began = has_deal_ended(self.game), time.monotonic()
         if self.is_counting:
             self.ready, self._declined = set(), {"pass", "declare"}
             self.queued.clear()

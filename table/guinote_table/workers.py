@@ -29,4 +29,4 @@ class Workers:
 
 def _give_way() -> None:
     if sys.platform == "linux":  # elsewhere this would slow the whole process
-        os.nice(5)
+        os.nice(10)

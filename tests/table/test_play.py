@@ -109,6 +109,18 @@ def test_alone_nobody_has_to_pass_but_a_cante_waits(ana):
         assert len(scene["trick"]) == 2
 
 
+def test_alone_one_scene_brings_a_card_and_the_replies_all_stored(ana):
+    code = ana.load(Game(seed=1))
+    with ana.sit(code) as chair:
+        card = chair.my_turn()["legal"][0]
+        chair.act(card)
+        scene = chair.wait("scene")
+    plays = [(each["seat"], each["card"]) for each in scene["events"] if each["kind"] == "play"]
+    assert (plays[0], [seat for seat, _ in plays[:4]]) == ((0, card), [0, 1, 2, 3])
+    stored = ana.record(code).hands[0].history
+    assert plays == [(each.seat, each.card) for each in stored if each.kind == "play"]
+
+
 def test_every_turn_of_announcements_lasts_the_window_and_a_queue_is_silent(ana, blas):
     code = ana.open({"garras": 1, "cotos": 1}, ["medium", "person", "medium"])
     blas.ask("POST", f"tables/{code}/seat")

@@ -39,7 +39,7 @@ export class Dealer {
     if (scene.turn !== this.#shown?.turn) room.offerNothing();
     const dealAt = scene.events.findIndex(({ kind }) => kind === "deal");
     const earlier = dealAt < 0 ? scene.events : scene.events.slice(0, dealAt);
-    for (const event of this.#shown ? earlier : []) await this.#follow(event);
+    for (const event of this.#shown ? earlier : []) await this.#follow(event, scene);
     if (scene.count) {
       if (dealAt < 0) this.#draw(scene);
       await room.showCount(scene);
@@ -63,7 +63,7 @@ export class Dealer {
     await this.#pause(900);
   }
 
-  async #follow(event) {
+  async #follow(event, outcome) {
     const { room } = this;
     const { kind, seat, card } = event;
     const shown = this.#shown;
@@ -89,9 +89,14 @@ export class Dealer {
       this.#cardLandedAt = performance.now();
     } else if (kind === "draw") {
       if (seat === room.seat) room.narrate(t("table.drew", { card: cardName(card) }));
+      // A scene holds one round of draws at most, and this seat plays no card after it.
+      const { hand, stock } = outcome;
+      const held = shown.held.map(() => hand.length);
+      this.#draw({ ...shown, hand, held, stock, face_up: stock ? shown.face_up : null });
     } else if (kind !== "pass") {
       sound(kind);
       room.say(event);
+      if (kind === "exchange" && outcome.face_up) this.#draw({ ...shown, face_up: outcome.face_up });
       await this.#pause(seat === room.seat ? 500 : 1300);
     }
   }

@@ -33,6 +33,8 @@ ACTION, PLACE, CARDS_NEEDED, IS_HIDDEN = range(4)
 WRONG_POINTS, WRONG_TURN = -2, -3  # faults that are no action
 
 _FAULT = 12  # in points
+# More than the faults of play that a misdeal leaves uncounted, or the search would hide in one.
+_MISDEAL = 20 * _FAULT
 _TEMPERATURE = 2.5
 
 
@@ -143,7 +145,7 @@ def _misfit(state: State, facts: Facts, story: Story, ledger: Ledger) -> int:
         _blame(ledger, lowest(state.hands[me] & ~facts.hand))
     points_off = 0 if facts.points == NONE else abs(state.points[side_of(me)] - facts.points)
     if ledger.faults[0]:
-        return points_off + _FAULT * (ledger.faults[0] + 1)
+        return points_off + _FAULT * ledger.faults[0] + _MISDEAL
 
     position = 0
     for card in story.unseen:

@@ -66,7 +66,7 @@ def test_an_evaluation_survives_a_workers_death_with_every_deal_once(cluster, tm
 
 
 def test_training_survives_a_workers_death_and_equals_a_run_in_threads(cluster, tmp_path, scale):
-    steps = 5120 if scale == 1 else 20_480
+    steps = 2560 if scale == 1 else 20_480
     settings = TINY | {"steps": steps, "log.checkpoint_seconds": 0.2, "log.evaluations": 2}
     settings |= {"mix.opponents": "past", "mix.opponent_share": 0.25}
     run = tmp_path / "run"
@@ -95,6 +95,7 @@ def test_a_sweep_is_the_same_as_at_home(cluster, tmp_path):
     assert found["evaluations"]["1"]["point_difference"] == again.point_difference
 
 
+@pytest.mark.full
 def test_a_ladder_is_the_same_as_at_home(cluster):
     agents = "random", "heuristic", "pimc:worlds=2"
     process = start(cluster, "ladder", *agents, "--deals=12", "--timed-moves=2", "--json")

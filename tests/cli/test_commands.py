@@ -96,7 +96,9 @@ def test_help_imports_nothing_heavy(arguments):
     assert (done.returncode, done.stderr) == (0, "")
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.parametrize(
+    "number", [signal.SIGKILL, pytest.param(signal.SIGTERM, marks=pytest.mark.full)]
+)
 def test_a_killed_run_resumes_to_the_same_weights(tmp_path, number, scale):
     settings, run = TINY | {"steps": 6000 * scale, "log.checkpoint_seconds": 0}, tmp_path / "run"
     with subprocess.Popen(command("train", "quick-4p", "--out", run, *flags(settings))) as process:

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import torch
 from torch import Tensor
+from torch.optim.adam import adam  # the class would import torch's compiler, which takes seconds
 
 from guinote_train.network import HIDDEN_MATRICES, SuitNetwork
 
 _MOMENTUM = 0.9
 _MAX_GRADIENT_NORM = 1.0
-_ADAM_STATE = ("step", "exp_avg", "exp_avg_sq")
 
 
 def orthogonalise(matrices: Tensor) -> Tensor:
@@ -31,10 +31,11 @@ class Optimiser:
         self._hidden = [named.pop(name) for name in HIDDEN_MATRICES]
         self._others = named
         self._momentum = torch.zeros_like(_stack(self._hidden))
-        self._adam = torch.optim.Adam(named.values(), betas=(0.9, 0.99), fused=True)
-        for weight in named.values():
-            zeros = torch.zeros(()), torch.zeros_like(weight), torch.zeros_like(weight)
-            self._adam.state[weight] = dict(zip(_ADAM_STATE, zeros, strict=True))
+        self._adam = {
+            "step": [torch.zeros(()) for _ in named],
+            "exp_avg": [torch.zeros_like(weight) for weight in named.values()],
+            "exp_avg_sq": [torch.zeros_like(weight) for weight in named.values()],
+        }
 
     @torch.no_grad()
     def step(self, gradients: Sequence[Tensor], adam_rate: float, muon_rate: float) -> float:
@@ -42,24 +43,48 @@ class Optimiser:
         for weight, gradient in zip(self.weights, gradients, strict=True):
             weight.grad = gradient
         norm = torch.nn.utils.clip_grad_norm_(self.weights, _MAX_GRADIENT_NORM, foreach=True)
-        self._adam.param_groups[0]["lr"] = adam_rate
-        self._adam.step()
+        self._step_adam(adam_rate)
+        self._step_muon(muon_rate)
+        return float(norm)
 
-        gradient = _stack([weight.grad for weight in self._hidden if weight.grad is not None])
+    def _step_adam(self, rate: float) -> None:
+        weights: list[Tensor] = list(self._others.values())
+        adam(
+            weights,
+            _gradients(weights),
+            exp_avgs=self._adam["exp_avg"],
+            exp_avg_sqs=self._adam["exp_avg_sq"],
+            max_exp_avg_sqs=[],
+            state_steps=self._adam["step"],
+            lr=rate,
+            beta1=0.9,
+            beta2=0.99,
+            eps=1e-8,
+            weight_decay=0,
+            amsgrad=False,
+            maximize=False,
+            fused=True,
+        )
+
+    def _step_muon(self, rate: float) -> None:
+        gradient = _stack(_gradients(self._hidden))
         self._momentum.mul_(_MOMENTUM).add_(gradient)
         update = orthogonalise(gradient.add_(self._momentum, alpha=_MOMENTUM)).flatten()
         parts = update.split([weight.numel() for weight in self._hidden])
         for weight, part in zip(self._hidden, parts, strict=True):
-            weight.sub_(part.view_as(weight), alpha=muon_rate)
-        return float(norm)
+            weight.sub_(part.view_as(weight), alpha=rate)
 
     def state(self) -> Mapping[str, Tensor]:
         """The live tensors, to save or to copy into."""
         return {"muon.momentum": self._momentum} | {
-            f"adam.{name}.{part}": self._adam.state[weight][part]
-            for name, weight in self._others.items()
-            for part in _ADAM_STATE
+            f"adam.{name}.{part}": tensor
+            for part, tensors in self._adam.items()
+            for name, tensor in zip(self._others, tensors, strict=True)
         }
+
+
+def _gradients(weights: Sequence[Tensor]) -> list[Tensor]:
+    return [weight.grad for weight in weights if weight.grad is not None]
 
 
 def _stack(tensors: Sequence[Tensor]) -> Tensor:

@@ -6,9 +6,7 @@ It takes hours, so results and runs are kept in runs/shipped, and a second call 
 import hashlib
 import sys
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks.page import machine, publish, table
@@ -87,19 +85,16 @@ def partners() -> str:
 
 def response(name: str, target: str, players: int) -> str:
     run, rules = KEPT / f"response-to-{name}-{players}", Rules(players=players)
-    one_core = {"threads": 1}
-    return won(exploit(target, run, rules, seed=FINAL_SEED, resume=is_run(run), settings=one_core))
+    return won(exploit(target, run, rules, seed=FINAL_SEED, resume=is_run(run)))
 
 
 def responses() -> str:
     frozen = [(f"quick-{n}p", quick_policy(n, 1), n) for n in PLAYERS]
     frozen += [(ShippedPolicy.name, "policy", n) for n in PLAYERS]
-    with ProcessPoolExecutor(len(PLAYERS), get_context("spawn")) as pool:
-        results = list(pool.map(response, *zip(*frozen, strict=True)))
-    rows = [
-        [f"`{name}`", str(players), result, "at most 52%" if spec == "policy" else "at least 54%"]
-        for (name, spec, players), result in zip(frozen, results, strict=True)
-    ]
+    rows = []
+    for name, spec, players in frozen:
+        target = "at most 52%" if spec == "policy" else "at least 54%"
+        rows.append([f"`{name}`", str(players), response(name, spec, players), target])
     return table(["frozen agent", "players", "the response wins (95% interval)", "target"], rows)
 
 

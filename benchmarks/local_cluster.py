@@ -39,6 +39,7 @@ def local_cluster() -> Iterator[LocalCluster]:
         settings = _QUIET | {"HOME": home, "RAY_TMPDIR": home, "RAY_AUTH_MODE": "token"}
         Path(home, "token").write_text(secrets.token_hex(32))
         settings["RAY_AUTH_TOKEN_PATH"] = f"{home}/token"
+        settings["RAY_worker_niceness"] = "0"  # or any other busy process would starve the workers
         quietly = ["env", *(f"{name}={value}" for name, value in settings.items())]
         is_root = os.geteuid() == 0
         start = ["unshare", "--net", *([] if is_root else ["--map-root-user"]), *quietly]

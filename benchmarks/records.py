@@ -12,9 +12,9 @@ from guinote_env import write_records
 SIZES = (10_000, 1_000_000)
 _READER = """
 import re, sys, time, guinote_env
-start, count = time.perf_counter(), sum(1 for _ in guinote_env.read_records(sys.argv[1]))
+start, count = time.process_time(), sum(1 for _ in guinote_env.read_records(sys.argv[1]))
 peak = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
-print(count, time.perf_counter() - start, peak)
+print(count, time.process_time() - start, peak)
 """
 
 
@@ -32,5 +32,5 @@ if __name__ == "__main__":
         with whole.open("wb") as file:
             file.writelines([sample.read_bytes()] * (SIZES[1] // SIZES[0]))
         rows = [row(sample), row(whole)]
-    header = ["hands", "file, MB", "seconds", "peak memory of the process, MB"]
+    header = ["hands", "file, MB", "seconds of one core", "peak memory of the process, MB"]
     publish("records", f"{table(header, rows)}\n\n{machine('numba')}")

@@ -83,18 +83,18 @@ def partners() -> str:
     return table(["partners", "hands won against `heuristic` (95% interval)"], rows)
 
 
-def response(name: str, target: str, players: int) -> str:
-    run, rules = KEPT / f"response-to-{name}-{players}", Rules(players=players)
-    return won(exploit(target, run, rules, seed=FINAL_SEED, resume=is_run(run)))
-
-
 def responses() -> str:
-    frozen = [(f"quick-{n}p", quick_policy(n, 1), n) for n in PLAYERS]
-    frozen += [(ShippedPolicy.name, "policy", n) for n in PLAYERS]
     rows = []
-    for name, spec, players in frozen:
-        target = "at most 52%" if spec == "policy" else "at least 54%"
-        rows.append([f"`{name}`", str(players), response(name, spec, players), target])
+    for players in PLAYERS:
+        for name, target, bound in (
+            (f"quick-{players}p", quick_policy(players, 1), "at least 54%"),
+            (ShippedPolicy.name, "policy", "at most 52%"),
+        ):
+            run = KEPT / f"response-to-{name}-{players}"
+            result = exploit(
+                target, run, Rules(players=players), seed=FINAL_SEED, resume=is_run(run)
+            )
+            rows.append([f"`{name}`", str(players), won(result), bound])
     return table(["frozen agent", "players", "the response wins (95% interval)", "target"], rows)
 
 

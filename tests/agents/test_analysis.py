@@ -1,11 +1,14 @@
 import json
 import re
 from html.parser import HTMLParser
+from statistics import fmean
 
 import pytest
 
 from guinote_agents import Study, appraise, evaluate, load, review, self_play
+from guinote_agents.analysis.appraisal import trial_of
 from guinote_env import Game, GuinoteError, Record, Rules, read_records, record_tables
+from guinote_env.names import action_number
 from tests.support import find
 
 TWO = Rules(players=2)
@@ -75,6 +78,29 @@ def test_margins_cover_what_other_worlds_give():
     misses = [abs(each[a].chance - truth[a]) > each[a].margin for each in options for a in truth]
     assert sum(misses) < 0.2 * len(misses)
     assert max(each.margin for each in options[0].values()) < 0.25
+
+
+def test_chances_late_in_the_draw_are_no_more_hopeful_than_self_play_is():
+    """The policy's own estimate was learnt from results. Plain worlds are 6 points above it."""
+    policy, excess = load("policy"), []
+    for seed, record in enumerate(self_play("policy", TWO, 120, seed=3)):
+        for each in record.decisions():
+            view = each.view
+            if view.stock == 8 and not view.vuelta and len(view.trick) == seed % 2:
+                action = action_number(each.action)
+                chance = trial_of(view, policy, 32, seed, [action]).chance(action).mean
+                excess.append(chance - policy.win_chance(view))
+                break
+    assert len(excess) > 100
+    assert abs(fmean(excess)) < 0.025
+
+
+def test_a_loss_is_the_gap_between_two_chances():
+    view = find(TWO, lambda game: game.stock == 4 and game.to_move == 0).view(0)
+    appraisal = appraise(view, worlds=30)
+    gaps = [appraisal.chances[appraisal.best] - each for each in appraisal.chances.values()]
+    assert max(gaps) > 0
+    assert [each.loss for each in appraisal.options.values()] == pytest.approx(gaps)
 
 
 def test_a_review_blames_the_random_player_and_its_account_adds_up(reviewed):

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from guinote_agents.analysis.correction import CorrectedTrial
 from guinote_agents.search.baselines import MAX_BUDGET
 from guinote_agents.search.kernels.solver import new_solver
 from guinote_agents.search.trial import Estimate, Trial
@@ -51,7 +52,8 @@ def policy_from(policy: Policy | Where) -> Policy:
 def trial_of(view: View, policy: Policy, worlds: int, key: int, actions: list[int]) -> Trial:
     rules = view.rules
     solver = new_solver(vuelta_chances(rules.players, rules.deck))
-    trial = Trial(policy.for_players(rules.players)._network, solver, view._state, key, worlds)
+    network = policy.for_players(rules.players)._network
+    trial = CorrectedTrial(network, solver, view._state, key, worlds)
     while trial.played < trial.size:
         trial.play(actions, _ROUND)
     return trial

@@ -6,8 +6,24 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.registry import CPUDispatcher
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    """Takes every signed integer from another kernel as an int64.
+
+    Numba would compile it anew for each width, and even for each constant, that it is given.
+    """
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        widened = [numba.int64 if _is_signed(each) else each for each in args]
+        return super().get_call_template(widened, kws)
+
+
+def _is_signed(kind: Any) -> bool:
+    return isinstance(kind, numba.types.Integer) and kind.signed
 
 
 class Compiler:
@@ -42,6 +58,8 @@ class Compiler:
     def _compile(self, function: Function, **options: Any) -> Function:
         function.__qualname__ += f"_{self.digest}"
         compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+        if isinstance(compiled, CPUDispatcher):  # not under NUMBA_DISABLE_JIT
+            compiled.__class__ = _Kernel
         return cast(Function, compiled)
 
 

@@ -31,6 +31,20 @@ kernel = Compiler(Path(__file__).parent)
 def answer():
     return {}
 """
+WIDTHS = """
+import numpy as np
+from guinote_env.engine.jit import kernel
+
+@kernel
+def twice(number):
+    return 2 * number
+
+@kernel
+def ask(small):
+    return twice(small) + twice(7)
+
+print(ask(np.int8(-100)), len(twice.signatures))
+"""
 
 
 def test_an_edit_to_a_callee_in_another_file_recompiles_its_caller(tmp_path):
@@ -40,6 +54,13 @@ def test_an_edit_to_a_callee_in_another_file_recompiles_its_caller(tmp_path):
         (tmp_path / "callee.py").write_text(CALLEE.format(answer))
         outputs.append(subprocess.check_output([sys.executable, tmp_path / "caller.py"], text=True))
     assert outputs == ["1 0\n", "1 1\n", "22 0\n"]
+
+
+def test_a_kernel_is_compiled_once_for_all_widths_and_constants(tmp_path):
+    (tmp_path / "widths.py").write_text(WIDTHS)
+    assert (
+        subprocess.check_output([sys.executable, tmp_path / "widths.py"], text=True) == "-186 1\n"
+    )
 
 
 def test_kernels_use_only_sources_that_their_cache_watches():

@@ -29,12 +29,21 @@ def fit(pairs: Sequence[tuple[int, int]], wins: Reals, hands: int) -> Reals:
 
 
 def intervals(pairs: Sequence[tuple[int, int]], wins: Reals, seed: int) -> Reals:
-    """95% intervals from wins by pair and deal. All pairs played the same deals: redraw those."""
-    estimates = fit(pairs, wins.sum(axis=1), 2 * wins.shape[1])
+    """95% intervals from wins by pair and deal."""
+    generator = np.random.default_rng(seed)
     # Two deals won and two lost, so that few or lopsided results do not look certain.
-    wins = np.hstack([wins, np.tile([0.0, 0.0, 2.0, 2.0], (len(wins), 1))])
-    deals, generator = wins.shape[1], np.random.default_rng(seed)
+    padded = np.hstack([wins, np.tile([0.0, 0.0, 2.0, 2.0], (len(wins), 1))])
+    # They pull both ends towards 0, so the interval also spans that of the real deals alone.
+    ends = [_resampled_ends(pairs, each, generator) for each in (padded, wins)]
+    spanned = np.vstack([*ends, fit(pairs, wins.sum(axis=1), 2 * wins.shape[1])])
+    return np.stack([spanned.min(axis=0), spanned.max(axis=0)], axis=1)
+
+
+def _resampled_ends(
+    pairs: Sequence[tuple[int, int]], wins: Reals, generator: np.random.Generator
+) -> Reals:
+    """All pairs played the same deals, so those are what is redrawn."""
+    deals = wins.shape[1]
     redraws = (generator.integers(deals, size=deals) for _ in range(_RESAMPLES))
     ratings = [fit(pairs, wins[:, redraw].sum(axis=1), 2 * deals) for redraw in redraws]
-    low, high = np.quantile(ratings, [0.025, 0.975], axis=0)
-    return np.stack([np.minimum(low, estimates), np.maximum(high, estimates)], axis=1)
+    return np.quantile(ratings, [0.025, 0.975], axis=0)

@@ -19,6 +19,15 @@ def test_ratings_are_recovered_and_their_intervals_cover_them():
     assert 12 < (high - low)[1] < 24
 
 
+def test_a_distant_rating_is_covered_after_few_deals(monkeypatch):
+    monkeypatch.setattr(ratings, "_RESAMPLES", 100)
+    true, pairs = np.array([0.0, -500.0, 70.0, 200.0]), list(combinations(range(4), 2))
+    chances = np.array([1 / (1 + 10 ** ((true[b] - true[a]) / 400)) for a, b in pairs])
+    ladders = np.random.default_rng(0).binomial(2, chances[:, None], (50, 6, 100)).astype(float)
+    low, high = np.array([ratings.intervals(pairs, wins, 0)[1] for wins in ladders]).T
+    assert ((low <= true[1]) & (true[1] <= high)).mean() >= 0.9
+
+
 def test_a_clean_sweep_has_a_finite_rating_and_no_certainty():
     low, high = ratings.intervals([(1, 0)], np.full((1, 1), 2.0), 0)[1]
     assert low < 0 < high

@@ -1,0 +1,36 @@
+"""A versioned agent's play never changes. To change it, add a version."""
+
+import hashlib
+
+import pytest
+
+from guinote_agents import self_play
+from guinote_env import Rules
+from tests.support import TABLES
+
+HOUSE_RULES = {"open_cantes": True, "many_cantes": True, "exchange_any": True}
+EVERY_KIND = [
+    *TABLES,
+    Rules(players=2, **HOUSE_RULES),
+    Rules(auto_announce=True, auto_declare=True),
+]
+
+
+def digest_of_play(spec, hands):
+    records = (record for rules in EVERY_KIND for record in self_play(spec, rules, hands, seed=3))
+    return hashlib.sha256(repr([each.hands[0].actions for each in records]).encode()).hexdigest()
+
+
+@pytest.mark.parametrize(
+    ("spec", "hands", "pinned"),
+    [
+        ("policy-v1", 50, "eaf219a54a821a16"),
+        ("policy-v1:plays=sample", 50, "23c50d699dd06b0b"),
+        ("expert-v1:worlds=60", 1, "1a8f1c3761bce971"),
+        ("pimc-v1", 2, "4260753cf0f8c4d9"),
+        ("ismcts-v1", 1, "a0a6b00a6f075bd5"),
+        pytest.param("expert-v1", 3, "75587c4172117c35", marks=pytest.mark.full),
+    ],
+)
+def test_every_action_is_the_released_one(spec, hands, pinned):
+    assert digest_of_play(spec, hands)[:16] == pinned

@@ -14,8 +14,8 @@ from guinote_agents.pools import in_order
 from guinote_agents.shipped import ShippedPolicy
 from guinote_env import Record, Rules
 from guinote_env.engine.chance import derive
-from guinote_env.names import action_number
-from guinote_env.threads import thread_count
+from guinote_env.support.threads import thread_count
+from guinote_env.text.names import action_number
 
 HANDS = 10_000  # for each number of players
 

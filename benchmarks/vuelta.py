@@ -7,8 +7,8 @@ import numpy as np
 import safetensors.numpy
 
 from guinote_agents.search import vuelta
-from guinote_env.files import write_atomically
-from guinote_env.rules import DECKS, PLAYERS
+from guinote_env.game.rules import DECKS, PLAYERS
+from guinote_env.support.files import write_atomically
 
 TABLES = [(players, deck) for players in PLAYERS for deck in DECKS]
 

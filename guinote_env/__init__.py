@@ -5,24 +5,24 @@ from typing import Any
 import gymnasium
 import pettingzoo
 
-from guinote_env.agent import Agent
-from guinote_env.batch import Batch, Step
-from guinote_env.encoding import observation_fields, state_fields
+from guinote_env.batch.batch import Batch, Step
+from guinote_env.batch.snapshot import Snapshot
 from guinote_env.envs.aec import GuinoteAEC
-from guinote_env.errors import GuinoteError, IllegalAction
-from guinote_env.events import Event
-from guinote_env.game import Game
-from guinote_env.match import Match
-from guinote_env.names import ACTION_NAMES
-from guinote_env.pictures.drawing import draw, draw_cards
+from guinote_env.game.agent import Agent
+from guinote_env.game.drawing import draw, draw_cards
+from guinote_env.game.events import Event
+from guinote_env.game.hand import Game
+from guinote_env.game.match import Match
+from guinote_env.game.observations import observation_fields, state_fields
+from guinote_env.game.rules import Rules
+from guinote_env.game.view import View, Views
 from guinote_env.pictures.picture import Picture
 from guinote_env.records.frames import RecordTables, record_arrays, record_tables
 from guinote_env.records.record import Decision, Record
 from guinote_env.records.storage import append_records, read_records, write_records
-from guinote_env.rules import Rules
-from guinote_env.snapshot import Snapshot
-from guinote_env.spelling import read_cards
-from guinote_env.view import View, Views
+from guinote_env.support.errors import GuinoteError, IllegalAction
+from guinote_env.text.names import ACTION_NAMES
+from guinote_env.text.spelling import read_cards
 
 __all__ = [
     "ACTION_NAMES",

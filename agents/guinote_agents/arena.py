@@ -17,15 +17,15 @@ from guinote_agents.saved_results import SavedResults
 from guinote_agents.specs import load
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, GuinoteError, Rules
-from guinote_env.agent import CompiledAgent, agent_name, check_agent
+from guinote_env.batch.episodes import Episodes
 from guinote_env.engine.chance import derive, derive_range
-from guinote_env.episodes import Episodes
-from guinote_env.errors import whole_number
-from guinote_env.files import Where, atomic_writer
+from guinote_env.game.agent import CompiledAgent, agent_name, check_agent
+from guinote_env.game.rules import rules_from
 from guinote_env.records.storage import check_free, line_of
-from guinote_env.rules import rules_from
-from guinote_env.seeds import key_from
-from guinote_env.threads import thread_count
+from guinote_env.support.errors import whole_number
+from guinote_env.support.files import Where, atomic_writer
+from guinote_env.support.seeds import key_from
+from guinote_env.support.threads import thread_count
 
 Entrant: TypeAlias = Agent | str | os.PathLike[str]
 Member = TypeVar("Member")

@@ -2,8 +2,8 @@
 
 from guinote_agents.kernels.heuristic_v1 import heuristic_actions
 from guinote_env import Views
-from guinote_env.agent import CompiledAgent
 from guinote_env.engine.state import Ints
+from guinote_env.game.agent import CompiledAgent
 
 
 class HeuristicAgent(CompiledAgent):

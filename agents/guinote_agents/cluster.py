@@ -16,9 +16,9 @@ import cloudpickle
 
 from guinote_agents.files import release
 from guinote_env import GuinoteError
-from guinote_env.errors import brief, whole_number
-from guinote_env.extras import require_extra
-from guinote_env.threads import MAX_THREADS
+from guinote_env.support.errors import brief, whole_number
+from guinote_env.support.extras import require_extra
+from guinote_env.support.threads import MAX_THREADS
 
 Result = TypeVar("Result")
 Parcel: TypeAlias = tuple[str, bytes]  # the sender's release, and a job

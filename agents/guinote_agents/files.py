@@ -12,8 +12,8 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from guinote_env import GuinoteError
-from guinote_env.errors import brief
-from guinote_env.files import write_atomically
+from guinote_env.support.errors import brief
+from guinote_env.support.files import write_atomically
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 

@@ -9,10 +9,10 @@ from guinote_agents.files import Arrays
 from guinote_agents.kernels.inference import WINNING, judge_views, policy_actions
 from guinote_agents.policy_file import PolicyHeader, read_policy
 from guinote_env import GuinoteError, View, Views
-from guinote_env.agent import CompiledAgent
 from guinote_env.engine.state import Floats, Ints
-from guinote_env.errors import one_of
-from guinote_env.names import action_number
+from guinote_env.game.agent import CompiledAgent
+from guinote_env.support.errors import one_of
+from guinote_env.text.names import action_number
 
 PLAYS = ("best", "sample")
 

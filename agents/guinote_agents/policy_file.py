@@ -17,7 +17,7 @@ from guinote_agents.architecture import (
 )
 from guinote_agents.files import Arrays, read_tensors, write_tensors
 from guinote_env import GuinoteError
-from guinote_env.errors import brief
+from guinote_env.support.errors import brief
 
 FORMAT_VERSION = 1
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from guinote_env import Agent
-from guinote_env.agent import CompiledAgent
+from guinote_env.game.agent import CompiledAgent
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")

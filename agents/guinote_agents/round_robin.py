@@ -14,9 +14,9 @@ from guinote_agents.arena import MAX_DEALS, Entrant, agent_of, evaluate, name_of
 from guinote_agents.standings import Ladder, Standing
 from guinote_agents.timing import move_seconds, summarise
 from guinote_env import GuinoteError, Rules
-from guinote_env.errors import whole_number
-from guinote_env.rules import rules_from
-from guinote_env.seeds import key_from
+from guinote_env.game.rules import rules_from
+from guinote_env.support.errors import whole_number
+from guinote_env.support.seeds import key_from
 
 MAX_ENTRANTS = 64
 

@@ -7,11 +7,11 @@ import numpy as np
 from guinote_agents.arena import MAX_DEALS, Entrant, agent_of, by_seat, seat_names
 from guinote_agents.team import members_of
 from guinote_env import Agent, Record, Rules
+from guinote_env.batch.episodes import Episodes
 from guinote_env.engine.chance import derive, derive_range
-from guinote_env.episodes import Episodes
-from guinote_env.errors import whole_number
-from guinote_env.rules import rules_from
-from guinote_env.seeds import key_from
+from guinote_env.game.rules import rules_from
+from guinote_env.support.errors import whole_number
+from guinote_env.support.seeds import key_from
 
 _STREAM = -13
 _AT_ONCE = 1024

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from guinote_env.extras import require_extra
-from guinote_env.files import Where, check_writable, typed_path, write_atomically
+from guinote_env.support.extras import require_extra
+from guinote_env.support.files import Where, check_writable, typed_path, write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

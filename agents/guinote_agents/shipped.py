@@ -8,10 +8,10 @@ import numpy as np
 
 from guinote_agents.policy import PLAYS, PolicyAgent
 from guinote_env import View, Views
-from guinote_env.agent import CompiledAgent
 from guinote_env.engine.state import Ints
-from guinote_env.errors import one_of
-from guinote_env.rules import PLAYERS
+from guinote_env.game.agent import CompiledAgent
+from guinote_env.game.rules import PLAYERS
+from guinote_env.support.errors import one_of
 
 _FOLDER = Path(__file__).with_name("policies")
 

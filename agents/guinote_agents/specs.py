@@ -16,11 +16,11 @@ from guinote_agents.search.expert import ExpertAgent
 from guinote_agents.shipped import ShippedPolicy
 from guinote_agents.team import Team
 from guinote_env import Agent, GuinoteError
-from guinote_env.agent import RandomAgent, check_agent
 from guinote_env.engine.chance import derive
-from guinote_env.errors import brief, nearest
-from guinote_env.files import typed_path
-from guinote_env.seeds import key_from
+from guinote_env.game.agent import RandomAgent, check_agent
+from guinote_env.support.errors import brief, nearest
+from guinote_env.support.files import typed_path
+from guinote_env.support.seeds import key_from
 
 MAX_SPEC_LENGTH = 4096
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from guinote_agents.evaluation import Evaluation
 from guinote_agents.sheets import new_figure, plot_intervals, write_csv, write_figure
-from guinote_env.files import Where
+from guinote_env.support.files import Where
 
 
 @dataclass(frozen=True)

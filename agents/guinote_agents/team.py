@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from guinote_env import ACTION_NAMES, Agent, GuinoteError, IllegalAction, Rules, View
 from guinote_env.engine.chance import derive
-from guinote_env.names import action_number
-from guinote_env.refusal import refusal
+from guinote_env.text.names import action_number
+from guinote_env.text.refusal import refusal
 
 
 class Team:

@@ -78,7 +78,7 @@ def _ask(name: str) -> str:
 
 def _read_fact(name: str, text: str) -> Any:
     from guinote_env import GuinoteError
-    from guinote_env.errors import brief
+    from guinote_env.support.errors import brief
 
     if name == "cantes":
         return [each for each in re.split("[,;]", text) if each.strip()]
@@ -108,7 +108,7 @@ def _answer_records(agent: "Agent", seed: int) -> None:
 def _answer(agent: "Agent", record: "Record", key: int) -> dict[str, Any]:
     from guinote_agents.team import choice_of
     from guinote_env import GuinoteError, View
-    from guinote_env.episodes import fresh_copy
+    from guinote_env.batch.episodes import fresh_copy
 
     hand = record.hands[-1]
     if hand.to_move is None:

@@ -31,7 +31,7 @@ def analyze(
     from guinote_agents.analysis.report import check_report_path, write_report
     from guinote_agents.analysis.reviewing import choices_in, review
     from guinote_env import GuinoteError, read_records
-    from guinote_env.errors import whole_number
+    from guinote_env.support.errors import whole_number
 
     if html:
         check_report_path(html)

@@ -13,13 +13,13 @@ from guinote_env.engine.observation_v1 import HISTORY_SHAPE, OBSERVATION_SIZE, S
 from guinote_env.engine.seated import FORFEIT_POINTS
 from guinote_env.engine.state import NONE, Bytes
 from guinote_env.envs.settings import METADATA, Observation, Settings, not_started, score_of
-from guinote_env.errors import IllegalAction, one_of
-from guinote_env.game import Game
-from guinote_env.match import Match
+from guinote_env.game.hand import Game
+from guinote_env.game.match import Match
+from guinote_env.game.rules import Rules
 from guinote_env.records.record import Record
 from guinote_env.records.storage import append_records
-from guinote_env.rules import Rules
-from guinote_env.seeds import key_from
+from guinote_env.support.errors import IllegalAction, one_of
+from guinote_env.support.seeds import key_from
 
 _INT8 = np.dtype(np.int8)
 

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote_env.agent import Agent, RandomAgent, agent_name, check_agent
+from guinote_env.batch.episodes import Episodes
 from guinote_env.engine import seated
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.observation_v1 import HISTORY_SHAPE, OBSERVATION_SIZE
 from guinote_env.engine.state import NONE, Bytes, Floats, Ints, side_of
 from guinote_env.envs.settings import Observation, Settings, not_started, score_of
-from guinote_env.episodes import Episodes
-from guinote_env.errors import GuinoteError, whole_number
-from guinote_env.game import Game
+from guinote_env.game.agent import Agent, RandomAgent, agent_name, check_agent
+from guinote_env.game.hand import Game
 from guinote_env.records.storage import append_records
+from guinote_env.support.errors import GuinoteError, whole_number
 
 _NO_HISTORY = np.empty((0, 0, 0), np.int8)
 

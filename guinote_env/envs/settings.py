@@ -7,21 +7,21 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from gymnasium import spaces
 
-from guinote_env.batch import REWARDS
-from guinote_env.encoding import DEFAULT_VERSION, check_version
+from guinote_env.batch.batch import REWARDS
 from guinote_env.engine import single
 from guinote_env.engine.cards import ACTIONS, CARDS
 from guinote_env.engine.knowledge import EVENT_KINDS
 from guinote_env.engine.observation_v1 import HISTORY_SHAPE, OBSERVATION_SIZE
 from guinote_env.engine.state import MAX_SEATS, Bytes, States
-from guinote_env.errors import GuinoteError, brief, nearest, one_of
-from guinote_env.files import Where
-from guinote_env.game import Game
+from guinote_env.game.hand import Game
+from guinote_env.game.observations import DEFAULT_VERSION, check_version
+from guinote_env.game.rules import OPTIONS, Rules, rules_from
 from guinote_env.pictures.picture import Picture
 from guinote_env.pictures.table import table_svg
 from guinote_env.records.storage import check_free
-from guinote_env.render import describe, describe_score
-from guinote_env.rules import OPTIONS, Rules, rules_from
+from guinote_env.support.errors import GuinoteError, brief, nearest, one_of
+from guinote_env.support.files import Where
+from guinote_env.text.render import describe, describe_score
 
 Observation: TypeAlias = dict[str, Bytes]
 

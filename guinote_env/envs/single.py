@@ -6,15 +6,15 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from guinote_env.agent import Agent
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.state import NONE, Bytes
 from guinote_env.envs.one_seat import OneSeat, draw_keys
 from guinote_env.envs.settings import METADATA, Observation, Settings, not_started
-from guinote_env.errors import IllegalAction
-from guinote_env.game import Game
-from guinote_env.names import action_number
-from guinote_env.rules import Rules
+from guinote_env.game.agent import Agent
+from guinote_env.game.hand import Game
+from guinote_env.game.rules import Rules
+from guinote_env.support.errors import IllegalAction
+from guinote_env.text.names import action_number
 
 
 class GuinoteEnv(gymnasium.Env[Observation, Any]):

@@ -8,14 +8,14 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from guinote_env.agent import Agent
-from guinote_env.batch import MAX_SIZE, read_actions
+from guinote_env.batch.batch import MAX_SIZE, read_actions
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.state import Bytes, Floats
 from guinote_env.envs.one_seat import OneSeat, draw_keys
 from guinote_env.envs.settings import METADATA, Observation, Settings
-from guinote_env.errors import GuinoteError, whole_number
-from guinote_env.rules import Rules
+from guinote_env.game.agent import Agent
+from guinote_env.game.rules import Rules
+from guinote_env.support.errors import GuinoteError, whole_number
 
 Flags = NDArray[np.bool_]
 

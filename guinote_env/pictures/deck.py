@@ -6,8 +6,8 @@ from pathlib import Path
 from string import Template
 
 from guinote_env.engine.cards import CABALLO, RANKS, REY, SOTA
-from guinote_env.names import CARD_NAMES, SUIT_NAMES
 from guinote_env.pictures.digits import number_svg
+from guinote_env.text.names import CARD_NAMES, SUIT_NAMES
 
 WIDTH, HEIGHT = 200, 310
 BACK = "back"

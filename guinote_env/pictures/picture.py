@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote_env.errors import whole_number
-from guinote_env.files import Where, check_writable, typed_path, write_atomically
 from guinote_env.pictures.deck import BACK_COLOUR, definitions
+from guinote_env.support.errors import whole_number
+from guinote_env.support.files import Where, check_writable, typed_path, write_atomically
 
 MAX_PIXELS_WIDE = 8192
 

@@ -5,10 +5,10 @@ from html import escape
 
 from guinote_env.engine.cards import HAND_SIZE
 from guinote_env.engine.state import NONE, State, States
-from guinote_env.names import CARD_NAMES, names_in, spoken
 from guinote_env.pictures.deck import BACK, COLOURS, card_svg, pip_svg
 from guinote_env.pictures.digits import number_svg
 from guinote_env.pictures.picture import Drawing
+from guinote_env.text.names import CARD_NAMES, names_in, spoken
 
 WIDTH, HEIGHT = 720, 480
 SIDE_COLOURS = ("#2f66b3", "#c9602a")

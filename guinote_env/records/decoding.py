@@ -5,14 +5,14 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import Any
 
-from guinote_env.errors import GuinoteError, IllegalAction, brief, nearest, whole_number
-from guinote_env.events import Event
-from guinote_env.game import Game
+from guinote_env.game.events import Event
+from guinote_env.game.hand import Game
+from guinote_env.game.rules import OPTIONS, Rules
+from guinote_env.game.view import View
 from guinote_env.records.encoding import FORMAT, FORMAT_VERSION, MAX_LINE_LENGTH
 from guinote_env.records.record import Record
-from guinote_env.rules import OPTIONS, Rules
-from guinote_env.spelling import standard_name, suit_letter
-from guinote_env.view import View
+from guinote_env.support.errors import GuinoteError, IllegalAction, brief, nearest, whole_number
+from guinote_env.text.spelling import standard_name, suit_letter
 
 TOO_LONG = f"it is over the limit of {MAX_LINE_LENGTH:,} characters for a record"
 _HEAD = ("format", "format_version", "rules", "players", "seat", "notes")

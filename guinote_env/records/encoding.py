@@ -4,10 +4,10 @@ import json
 from functools import cache
 from typing import Any
 
-from guinote_env.errors import GuinoteError
-from guinote_env.game import Game
+from guinote_env.game.hand import Game
+from guinote_env.game.rules import OPTIONS, Rules
 from guinote_env.records.record import Record
-from guinote_env.rules import OPTIONS, Rules
+from guinote_env.support.errors import GuinoteError
 
 FORMAT, FORMAT_VERSION = "guinote-record", 1
 MAX_LINE_LENGTH = 2**22

@@ -17,12 +17,12 @@ from guinote_env.engine.state import (
     NONE,
     Ints,
 )
-from guinote_env.errors import GuinoteError
-from guinote_env.extras import require_extra
-from guinote_env.names import ACTION_NAMES, SUIT_LETTERS, names_in
 from guinote_env.records.record import Record
+from guinote_env.records.replay import turns_of
 from guinote_env.records.storage import Source, records_in
-from guinote_env.records.turns import turns_of
+from guinote_env.support.errors import GuinoteError
+from guinote_env.support.extras import require_extra
+from guinote_env.text.names import ACTION_NAMES, SUIT_LETTERS, names_in
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -7,14 +7,14 @@ from typing import NamedTuple, Self, TypeAlias
 import numpy as np
 
 from guinote_env.engine.chance import derive
-from guinote_env.errors import GuinoteError, brief, whole_number
-from guinote_env.game import Game
-from guinote_env.match import Match
-from guinote_env.names import ACTION_NAMES
-from guinote_env.records.turns import turns_of
-from guinote_env.rules import Rules
-from guinote_env.seeds import key_from
-from guinote_env.view import View
+from guinote_env.game.hand import Game
+from guinote_env.game.match import Match
+from guinote_env.game.rules import Rules
+from guinote_env.game.view import View
+from guinote_env.records.replay import turns_of
+from guinote_env.support.errors import GuinoteError, brief, whole_number
+from guinote_env.support.seeds import key_from
+from guinote_env.text.names import ACTION_NAMES
 
 Notes: TypeAlias = Mapping[str, str | int | float | bool | None]
 

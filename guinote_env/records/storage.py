@@ -5,11 +5,18 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from guinote_env.errors import GuinoteError, brief
-from guinote_env.files import Where, atomic_writer, blaming, check_writable, text_lines, typed_path
 from guinote_env.records.decoding import TOO_LONG, decode
 from guinote_env.records.encoding import FORMAT, MAX_LINE_LENGTH
 from guinote_env.records.record import Record
+from guinote_env.support.errors import GuinoteError, brief
+from guinote_env.support.files import (
+    Where,
+    atomic_writer,
+    blaming,
+    check_writable,
+    text_lines,
+    typed_path,
+)
 
 Source: TypeAlias = Where | Record | Iterable[Record]
 

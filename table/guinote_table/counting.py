@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from guinote_env import Game
 from guinote_env.engine.play import LAST_TRICK_POINTS
 from guinote_env.engine.state import TO_WIN, State
-from guinote_env.records.turns import turns_of
+from guinote_env.records.replay import turns_of
 
 _MALAS = 50
 

@@ -12,7 +12,7 @@ from guinote_agents.analysis.verdicts import Verdict
 from guinote_agents.policy import PolicyAgent
 from guinote_agents.shipped import ShippedPolicy
 from guinote_env import ACTION_NAMES, Game, Rules, View, Views
-from guinote_env.agent import CompiledAgent
+from guinote_env.game.agent import CompiledAgent
 from guinote_table import limits
 from guinote_table.matches import Terms
 from guinote_table.refusals import Refusal

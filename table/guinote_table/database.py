@@ -12,7 +12,7 @@ from pathlib import Path
 import filelock
 
 from guinote_env import GuinoteError
-from guinote_env.files import blaming
+from guinote_env.support.files import blaming
 
 FILE_NAME = "guinote.sqlite3"
 _APPLICATION_ID = int.from_bytes(b"GUIN")

@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Any
 
 from guinote_env import Game, GuinoteError, Record
+from guinote_env.game.rules import rules_from
 from guinote_env.records.storage import line_of, read_stream
-from guinote_env.rules import rules_from
 from guinote_table import limits
 from guinote_table.accounts import Player
 from guinote_table.cpu import LEVELS, Cpu

@@ -6,9 +6,9 @@ from guinote_env import Event, View
 from guinote_env.engine.cards import STRENGTH, cante_cards
 from guinote_env.engine.play import cante_points
 from guinote_env.engine.state import NONE
-from guinote_env.events import read_events
-from guinote_env.names import SUIT_LETTERS, action_number, names_in
+from guinote_env.game.events import read_events
 from guinote_env.pictures.table import cards_of
+from guinote_env.text.names import SUIT_LETTERS, action_number, names_in
 from guinote_table.counting import said
 
 

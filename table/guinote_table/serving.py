@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from guinote_env import GuinoteError
-from guinote_env.errors import brief, whole_number
-from guinote_env.extras import require_extra
-from guinote_env.files import Where, typed_path
+from guinote_env.support.errors import brief, whole_number
+from guinote_env.support.extras import require_extra
+from guinote_env.support.files import Where, typed_path
 from guinote_table import limits
 
 DATA = "~/.guinote"

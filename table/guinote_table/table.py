@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import Any
 
 from guinote_env import ACTION_NAMES, Game, IllegalAction, View
-from guinote_env.names import action_number
-from guinote_env.refusal import why_not
+from guinote_env.text.names import action_number
+from guinote_env.text.refusal import why_not
 from guinote_table import limits
 from guinote_table.counting import counts_of
 from guinote_table.cpu import Cpu

@@ -11,8 +11,8 @@ from typing import Any
 
 from guinote_env import Game, View
 from guinote_env.engine.legal import first_announcement
-from guinote_env.names import ACTION_NAMES, SUIT_LETTERS, action_number
-from guinote_env.prospects import prospects
+from guinote_env.game.announcements import prospects
+from guinote_env.text.names import ACTION_NAMES, SUIT_LETTERS, action_number
 from guinote_table.cpu import stand_in
 from guinote_table.limits import Pace
 from guinote_table.scene import worth_of_cantes

@@ -8,7 +8,7 @@ import pytest
 from guinote_agents import Study, appraise, evaluate, load, review, self_play
 from guinote_agents.analysis.appraisal import trial_of
 from guinote_env import Game, GuinoteError, Record, Rules, read_records, record_tables
-from guinote_env.names import action_number
+from guinote_env.text.names import action_number
 from tests.support import find
 
 TWO = Rules(players=2)

@@ -3,7 +3,7 @@ import subprocess
 
 from guinote_agents import load
 from guinote_env import ACTION_NAMES, Game, Match, Record, Rules, read_records, write_records
-from guinote_env.names import spoken
+from guinote_env.text.names import spoken
 from tests.cli.running import command, guinote
 from tests.support import find
 

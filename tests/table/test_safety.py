@@ -6,7 +6,7 @@ import httpx
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from guinote_env.refusal import REASONS
+from guinote_env.text.refusal import REASONS
 from guinote_table import limits
 from guinote_table.achievements import ACHIEVEMENTS
 from guinote_table.refusals import STATIC

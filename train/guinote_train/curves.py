@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from guinote_agents.sheets import new_figure
 from guinote_env import GuinoteError
-from guinote_env.errors import brief, nearest
-from guinote_env.extras import require_extra
-from guinote_env.files import Where, typed_path
+from guinote_env.support.errors import brief, nearest
+from guinote_env.support.extras import require_extra
+from guinote_env.support.files import Where, typed_path
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

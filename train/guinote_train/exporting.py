@@ -10,9 +10,9 @@ from guinote_agents.policy_file import PolicyHeader, read_policy, write_policy
 from guinote_agents.shipped import ShippedPolicy
 from guinote_agents.specs import BUILT_IN
 from guinote_env import GuinoteError, Rules
-from guinote_env.errors import one_of
-from guinote_env.extras import require_extra
-from guinote_env.files import write_atomically
+from guinote_env.support.errors import one_of
+from guinote_env.support.extras import require_extra
+from guinote_env.support.files import write_atomically
 from guinote_train.checkpoint import Checkpoint, is_run
 
 FORMATS = ("safetensors", "onnx")

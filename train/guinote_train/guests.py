@@ -14,9 +14,9 @@ from guinote_agents.policy import PolicyAgent
 from guinote_agents.shipped import Policy
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, Game, GuinoteError, Rules, Views
-from guinote_env.agent import CompiledAgent
 from guinote_env.engine.state import Ints
-from guinote_env.files import typed_path
+from guinote_env.game.agent import CompiledAgent
+from guinote_env.support.files import typed_path
 from guinote_train.checkpoint import Checkpoint, is_run
 from guinote_train.recipe import PAST, Recipe
 

@@ -17,9 +17,9 @@ from pydantic import (
 
 from guinote_agents.architecture import MAX_BLOCKS, MAX_WIDTH, WIDTH_STEP
 from guinote_env import GuinoteError, Rules
-from guinote_env.errors import brief, nearest
-from guinote_env.rules import OPTIONS
-from guinote_env.seeds import MAX_SEED
+from guinote_env.game.rules import OPTIONS
+from guinote_env.support.errors import brief, nearest
+from guinote_env.support.seeds import MAX_SEED
 
 MAX_DECISIONS_IN_UPDATE = 2**22  # about 1.5 GB of experience
 PAST = "past"  # as a guest: the actor's earlier selves

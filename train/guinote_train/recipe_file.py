@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from guinote_env import GuinoteError
-from guinote_env.errors import brief, nearest
+from guinote_env.support.errors import brief, nearest
 from guinote_train.recipe import flatten
 
 MAX_BYTES = 2**16

@@ -9,8 +9,8 @@ import numpy as np
 from guinote_agents import Evaluation
 from guinote_agents.intervals import mean_interval
 from guinote_agents.sheets import Interval, new_figure, plot_intervals, write_csv, write_figure
-from guinote_env.errors import printable
-from guinote_env.files import Where
+from guinote_env.support.errors import printable
+from guinote_env.support.files import Where
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -17,11 +17,11 @@ from guinote_agents.cluster import enter_folder
 from guinote_agents.pools import process_pool
 from guinote_agents.sheets import check_plot_path
 from guinote_env import GuinoteError
-from guinote_env.errors import brief, whole_number
-from guinote_env.extras import require_extra
-from guinote_env.files import Where, typed_path
-from guinote_env.seeds import key_from
-from guinote_env.threads import thread_count
+from guinote_env.support.errors import brief, whole_number
+from guinote_env.support.extras import require_extra
+from guinote_env.support.files import Where, typed_path
+from guinote_env.support.seeds import key_from
+from guinote_env.support.threads import thread_count
 from guinote_train.checkpoint import Checkpoint, is_run
 from guinote_train.exporting import export
 from guinote_train.guests import starting_weights

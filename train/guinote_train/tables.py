@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guinote_env import Rules, Snapshot
+from guinote_env.batch.episodes import Episodes
 from guinote_env.engine.chance import derive, derive_range
 from guinote_env.engine.rows import copy_rows
 from guinote_env.engine.state import NONE, Ints, States
-from guinote_env.episodes import Episodes
 from guinote_train.guests import Lineup
 
 

@@ -8,8 +8,8 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from guinote_env.extras import require_extra
-from guinote_env.threads import thread_count
+from guinote_env.support.extras import require_extra
+from guinote_env.support.threads import thread_count
 from guinote_train.checkpoint import Progress, Report
 from guinote_train.guests import starting_weights
 from guinote_train.run_folder import claimed, new_run, resumed_run

@@ -14,7 +14,7 @@ from guinote_agents.policy import PolicyAgent
 from guinote_env import Game, Rules, View
 from guinote_env.engine.bits import members_of
 from guinote_env.engine.legal import sound_actions
-from guinote_env.names import ACTION_NAMES
+from guinote_env.text.names import ACTION_NAMES
 
 FORMAT = {"format": "guinote-vectors", "format_version": 1}
 _HANDS_FOR_EACH_DECK = 300

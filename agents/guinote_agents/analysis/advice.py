@@ -11,12 +11,12 @@ from guinote_agents.analysis.stand_ins import stand_in_views
 from guinote_agents.arena import Entrant, agent_of
 from guinote_agents.team import choice_of
 from guinote_env import GuinoteError, View
+from guinote_env.batch.episodes import fresh_copy
 from guinote_env.engine.chance import derive
 from guinote_env.engine.state import NONE
-from guinote_env.episodes import fresh_copy
-from guinote_env.errors import brief
-from guinote_env.names import spoken
-from guinote_env.seeds import key_from
+from guinote_env.support.errors import brief
+from guinote_env.support.seeds import key_from
+from guinote_env.text.names import spoken
 
 _STAND_INS = 12
 

@@ -11,10 +11,10 @@ from guinote_agents.search.vuelta import vuelta_chances
 from guinote_agents.shipped import Policy
 from guinote_agents.specs import load
 from guinote_env import GuinoteError, View
-from guinote_env.errors import brief, whole_number
-from guinote_env.files import Where
-from guinote_env.names import ACTION_NAMES, action_number
-from guinote_env.seeds import key_from
+from guinote_env.support.errors import brief, whole_number
+from guinote_env.support.files import Where
+from guinote_env.support.seeds import key_from
+from guinote_env.text.names import ACTION_NAMES, action_number
 
 WORLDS = 300
 Z = 1.96

@@ -8,10 +8,10 @@ from string import Template
 from guinote_agents.analysis.graph import chance_graph
 from guinote_agents.analysis.reviewing import Review
 from guinote_agents.analysis.verdicts import MARKS, HandReview, Verdict
-from guinote_env.errors import printable
-from guinote_env.files import Where, check_writable, typed_path, write_atomically
-from guinote_env.names import spoken
 from guinote_env.pictures.deck import definitions
+from guinote_env.support.errors import printable
+from guinote_env.support.files import Where, check_writable, typed_path, write_atomically
+from guinote_env.text.names import spoken
 
 _PAGE = Path(__file__).with_name("report.html")
 

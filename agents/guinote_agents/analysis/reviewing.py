@@ -14,10 +14,10 @@ from guinote_agents.pools import in_order
 from guinote_agents.shipped import Policy
 from guinote_env import Decision, Game, Match, Picture, Record, View
 from guinote_env.engine.chance import derive
-from guinote_env.errors import printable, whole_number
-from guinote_env.files import Where
-from guinote_env.seeds import key_from
-from guinote_env.threads import thread_count
+from guinote_env.support.errors import printable, whole_number
+from guinote_env.support.files import Where
+from guinote_env.support.seeds import key_from
+from guinote_env.support.threads import thread_count
 
 
 @dataclass(frozen=True, eq=False)

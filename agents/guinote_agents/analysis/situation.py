@@ -19,10 +19,10 @@ from guinote_env.engine.cards import (
 )
 from guinote_env.engine.play import LAST_TRICK_POINTS, cante_points
 from guinote_env.engine.state import NONE, TO_WIN
-from guinote_env.errors import brief, whole_number
-from guinote_env.names import CARD_NAMES, SUIT_LETTERS, action_number, spoken
-from guinote_env.rules import blank_states, rules_from
-from guinote_env.spelling import suit_letter
+from guinote_env.game.rules import blank_states, rules_from
+from guinote_env.support.errors import brief, whole_number
+from guinote_env.text.names import CARD_NAMES, SUIT_LETTERS, action_number, spoken
+from guinote_env.text.spelling import suit_letter
 
 Cards: TypeAlias = str | Sequence[str]
 

@@ -24,7 +24,7 @@ from guinote_env.engine.cards import (
     suit_cards,
 )
 from guinote_env.engine.state import NONE
-from guinote_env.names import spoken
+from guinote_env.text.names import spoken
 
 _RESTARTS, _STEPS = 60, 10_000
 _FIRST_DEAL_TRIES = 2_000_000

@@ -13,11 +13,11 @@ from guinote_agents.sheets import new_figure, plot_intervals
 from guinote_env import ACTION_NAMES, GuinoteError, View
 from guinote_env.engine.cards import RANKS, STRENGTH
 from guinote_env.engine.state import MAX_SEATS, NONE, Ints
-from guinote_env.errors import whole_number
-from guinote_env.extras import require_extra
-from guinote_env.names import spoken
 from guinote_env.records.frames import Chunk, announcements_of, chunks_of
 from guinote_env.records.storage import Source
+from guinote_env.support.errors import whole_number
+from guinote_env.support.extras import require_extra
+from guinote_env.text.names import spoken
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from guinote_agents.analysis.appraisal import Appraisal, Option
 from guinote_env import Picture, View, draw
-from guinote_env.names import spoken
+from guinote_env.text.names import spoken
 
 # The least loss for each mark. It must also be larger than its own margin.
 MARKS = {"blunder": 0.20, "mistake": 0.08, "inaccuracy": 0.03}

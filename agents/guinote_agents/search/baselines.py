@@ -9,9 +9,9 @@ from guinote_agents.search.kernels.pimc_v1 import pimc_actions
 from guinote_agents.search.kernels.solver import new_solver
 from guinote_agents.search.vuelta import vuelta_chances
 from guinote_env import Views
-from guinote_env.agent import CompiledAgent
 from guinote_env.engine.state import Ints, States
-from guinote_env.errors import whole_number
+from guinote_env.game.agent import CompiledAgent
+from guinote_env.support.errors import whole_number
 
 MAX_BUDGET = 10**6
 

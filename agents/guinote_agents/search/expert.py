@@ -12,7 +12,7 @@ from guinote_env.engine.bits import members_of
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.legal import sound_actions
 from guinote_env.engine.state import Ints, States
-from guinote_env.files import typed_path
+from guinote_env.support.files import typed_path
 
 _WORLDS = 320
 _ROLLOUT_EFFORT = 40  # runs of the network, for each world of the budget

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from guinote_env import Event, View
-from guinote_env.names import CARD_NAMES, SUIT_LETTERS, SUIT_NAMES, spoken
+from guinote_env.text.names import CARD_NAMES, SUIT_LETTERS, SUIT_NAMES, spoken
 
 HELP = """\
 Type a card as you would say it: 1O, 1o, as de oros, Rey de Copas.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from guinote_env.engine.state import NONE, STATE, States, states_from
-from guinote_env.errors import GuinoteError, brief, nearest, one_of, whole_number
+from guinote_env.support.errors import GuinoteError, brief, nearest, one_of, whole_number
 
 PLAYERS = (2, 4)
 DECKS = (36, 40, 48)

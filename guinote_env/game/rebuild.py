@@ -22,10 +22,10 @@ from guinote_env.engine.cards import (
 from guinote_env.engine.knowledge import EVENT_KINDS, MAX_EVENTS, erase
 from guinote_env.engine.state import BEFORE_LAST_DRAW, NONE, States, new_states
 from guinote_env.engine.worlds import sample_world
-from guinote_env.errors import GuinoteError, brief, one_of, whole_number
-from guinote_env.events import Event, read_events
-from guinote_env.names import action_number
-from guinote_env.rules import Rules, blank_states, rules_from
+from guinote_env.game.events import Event, read_events
+from guinote_env.game.rules import Rules, blank_states, rules_from
+from guinote_env.support.errors import GuinoteError, brief, one_of, whole_number
+from guinote_env.text.names import action_number
 
 _CONSEQUENCES = ("deal", "draw", "trick")
 

@@ -10,8 +10,8 @@ from guinote_env.engine import rows as kernels
 from guinote_env.engine.bits import members_of
 from guinote_env.engine.cards import CARDS, deck_cards
 from guinote_env.engine.state import LOG_SIZE, NONE, Ints, States, states_from
-from guinote_env.errors import GuinoteError
-from guinote_env.rules import OPTIONS, Rules, blank_states
+from guinote_env.game.rules import OPTIONS, Rules, blank_states
+from guinote_env.support.errors import GuinoteError
 
 
 class Snapshot:

@@ -5,23 +5,23 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from guinote_env.encoding import DEFAULT_VERSION, check_version
 from guinote_env.engine import rows, worlds
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.observation_v1 import OBSERVATION_SIZE
 from guinote_env.engine.state import Bytes, Ints, States, new_states, states_from
-from guinote_env.errors import GuinoteError
-from guinote_env.events import Event, read_events
-from guinote_env.names import names_in
+from guinote_env.game.events import Event, read_events
+from guinote_env.game.observations import DEFAULT_VERSION, check_version
+from guinote_env.game.position import Position
+from guinote_env.game.rebuild import rebuild
+from guinote_env.game.rules import Rules
 from guinote_env.pictures.table import table_svg
-from guinote_env.position import Position
-from guinote_env.rebuild import rebuild
-from guinote_env.render import describe
-from guinote_env.rules import Rules
-from guinote_env.seeds import key_from
+from guinote_env.support.errors import GuinoteError
+from guinote_env.support.seeds import key_from
+from guinote_env.text.names import names_in
+from guinote_env.text.render import describe
 
 if TYPE_CHECKING:
-    from guinote_env.game import Game
+    from guinote_env.game.hand import Game
 
 
 class View(Position):
@@ -65,7 +65,7 @@ class View(Position):
 
     def sample_world(self, seed: int | None = None) -> "Game":
         """A game drawn uniformly from those that this seat cannot tell from the real one."""
-        from guinote_env.game import Game
+        from guinote_env.game.hand import Game
 
         world = new_states(1)
         if not worlds.sample_world(self._state, 0, world, 0, key_from(seed)):

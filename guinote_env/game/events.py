@@ -7,7 +7,7 @@ import numpy as np
 from guinote_env.engine import single
 from guinote_env.engine.knowledge import EVENT_KINDS, MAX_EVENTS, ON_ASK, ON_SING
 from guinote_env.engine.state import NONE, States
-from guinote_env.names import CARD_NAMES, SUIT_LETTERS
+from guinote_env.text.names import CARD_NAMES, SUIT_LETTERS
 
 
 class Event(NamedTuple):

@@ -14,8 +14,8 @@ from guinote_env.engine.cards import (
     exchange_card,
 )
 from guinote_env.engine.state import ASKING, BEFORE_LAST_DRAW, OVER, PLAYING, State, States
-from guinote_env.errors import IllegalAction
-from guinote_env.names import CARD_NAMES, SUIT_NAMES, action_number, names_in
+from guinote_env.support.errors import IllegalAction
+from guinote_env.text.names import CARD_NAMES, SUIT_NAMES, action_number, names_in
 
 REASONS = {
     "not_held": "you do not hold {card}",

@@ -6,20 +6,20 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from guinote_env.encoding import DEFAULT_VERSION, check_version
+from guinote_env.batch.snapshot import Snapshot
 from guinote_env.engine import rows as kernels
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.chance import derive, derive_range
 from guinote_env.engine.observation_v1 import HISTORY_SHAPE, OBSERVATION_SIZE, STATE_SIZE
 from guinote_env.engine.state import NONE, Bytes, Floats, Ints, new_states, states_from
-from guinote_env.errors import GuinoteError, brief, one_of, whole_number
-from guinote_env.game import Game
-from guinote_env.refusal import refusal
-from guinote_env.rules import Rules, blank_states, rules_from
-from guinote_env.seeds import key_from
-from guinote_env.snapshot import Snapshot
-from guinote_env.threads import run_shared, thread_count
-from guinote_env.view import Views
+from guinote_env.game.hand import Game
+from guinote_env.game.observations import DEFAULT_VERSION, check_version
+from guinote_env.game.rules import Rules, blank_states, rules_from
+from guinote_env.game.view import Views
+from guinote_env.support.errors import GuinoteError, brief, one_of, whole_number
+from guinote_env.support.seeds import key_from
+from guinote_env.support.threads import run_shared, thread_count
+from guinote_env.text.refusal import refusal
 
 MAX_SIZE = 2**24
 REWARDS = ("win", "points")

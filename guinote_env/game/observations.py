@@ -1,7 +1,7 @@
 """The versions of the observation, and where each of its fields lies."""
 
 from guinote_env.engine import observation_v1
-from guinote_env.errors import one_of
+from guinote_env.support.errors import one_of
 
 OBSERVATION_VERSIONS = (1,)
 # The default stays at 1 when versions are added, so that callers keep their arrays.

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from guinote_env.errors import GuinoteError
+from guinote_env.support.errors import GuinoteError
 
 
 def require_extra(extra: str, purpose: str, *modules: str) -> None:

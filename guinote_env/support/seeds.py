@@ -2,7 +2,7 @@
 
 import secrets
 
-from guinote_env.errors import whole_number
+from guinote_env.support.errors import whole_number
 
 MAX_SEED = 2**63 - 1
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from guinote_env.engine.state import NONE, State, States
-from guinote_env.names import CARD_NAMES, SUIT_NAMES, names_in
+from guinote_env.text.names import CARD_NAMES, SUIT_NAMES, names_in
 
 
 def describe(hand: States, open_seats: Iterable[int]) -> str:

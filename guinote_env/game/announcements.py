@@ -3,8 +3,8 @@
 from guinote_env.engine.cards import DECLARE, PASS
 from guinote_env.engine.legal import legal_actions
 from guinote_env.engine.state import PARTNER_ANNOUNCES
-from guinote_env.names import names_in
-from guinote_env.view import View
+from guinote_env.game.view import View
+from guinote_env.text.names import names_in
 
 
 def prospects(view: View) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from guinote_env.errors import GuinoteError, brief
+from guinote_env.support.errors import GuinoteError, brief
 
 MAX_TEXT = 2000
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from guinote_env.errors import GuinoteError
+from guinote_env.support.errors import GuinoteError
 
 Where: TypeAlias = str | os.PathLike[str]
 

@@ -6,8 +6,8 @@ from functools import cache
 
 from guinote_env.engine.bits import members_of
 from guinote_env.engine.cards import CARDS, EXCHANGE, RANKS, SING, deck_cards
-from guinote_env.errors import GuinoteError, IllegalAction, brief
-from guinote_env.spelling import standard_name
+from guinote_env.support.errors import GuinoteError, IllegalAction, brief
+from guinote_env.text.spelling import standard_name
 
 SUIT_LETTERS = "OCEB"
 SUIT_NAMES = ("oros", "copas", "espadas", "bastos")

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from guinote_env.agent import Agent
 from guinote_env.engine import rows as row_kernels
 from guinote_env.engine import seated
 from guinote_env.engine.episode import EPISODE
 from guinote_env.engine.state import NONE, Ints, States, new_states
-from guinote_env.errors import GuinoteError, IllegalAction, brief
-from guinote_env.game import Game
-from guinote_env.names import action_number
+from guinote_env.game.agent import Agent
+from guinote_env.game.hand import Game
+from guinote_env.game.rules import Rules, blank_states
+from guinote_env.game.view import View, Views
 from guinote_env.records.record import Notes, Record
-from guinote_env.refusal import refusal
-from guinote_env.rules import Rules, blank_states
-from guinote_env.view import View, Views
+from guinote_env.support.errors import GuinoteError, IllegalAction, brief
+from guinote_env.text.names import action_number
+from guinote_env.text.refusal import refusal
 
 
 class Episodes:

@@ -9,13 +9,13 @@ import numpy as np
 from guinote_env.engine import single
 from guinote_env.engine.episode import EPISODE
 from guinote_env.engine.state import NONE
-from guinote_env.errors import IllegalAction
-from guinote_env.game import Deals, Game, set_deals
+from guinote_env.game.hand import Deals, Game, set_deals
+from guinote_env.game.rules import Rules, blank_states, rules_from
+from guinote_env.game.view import View
 from guinote_env.pictures.table import table_svg
-from guinote_env.render import describe_score
-from guinote_env.rules import Rules, blank_states, rules_from
-from guinote_env.seeds import key_from
-from guinote_env.view import View
+from guinote_env.support.errors import IllegalAction
+from guinote_env.support.seeds import key_from
+from guinote_env.text.render import describe_score
 
 
 class Match:

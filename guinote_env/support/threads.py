@@ -12,7 +12,7 @@ from threading import Thread
 from typing import Any
 
 from guinote_env.engine.sharing import new_tally
-from guinote_env.errors import whole_number
+from guinote_env.support.errors import whole_number
 
 MAX_THREADS = 1024
 # A smaller share is done before a sleeping thread has woken.

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 
 from guinote_env.engine.cards import CARDS, RANKS
-from guinote_env.errors import GuinoteError, brief, whole_number
-from guinote_env.game import Game
-from guinote_env.names import ACTION_NAMES, action_number
+from guinote_env.game.hand import Game
+from guinote_env.game.view import View
 from guinote_env.pictures import deck
 from guinote_env.pictures.picture import MAX_PIXELS_WIDE, Drawing, Picture
 from guinote_env.pictures.table import table_svg
-from guinote_env.spelling import read_cards
-from guinote_env.view import View
+from guinote_env.support.errors import GuinoteError, brief, whole_number
+from guinote_env.text.names import ACTION_NAMES, action_number
+from guinote_env.text.spelling import read_cards
 
 MAX_CARDS = 480
 

@@ -7,15 +7,15 @@ from guinote_env.engine import single
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.knowledge import erase
 from guinote_env.engine.state import States, new_states, states_from
-from guinote_env.errors import GuinoteError, IllegalAction, brief, whole_number
-from guinote_env.names import ACTION_NAMES, CARD_NAMES, action_number, names_in, read_deal
+from guinote_env.game.position import Position
+from guinote_env.game.rules import Rules, blank_states, rules_from
+from guinote_env.game.view import View
 from guinote_env.pictures.table import table_svg
-from guinote_env.position import Position
-from guinote_env.refusal import refusal
-from guinote_env.render import describe
-from guinote_env.rules import Rules, blank_states, rules_from
-from guinote_env.seeds import key_from
-from guinote_env.view import View
+from guinote_env.support.errors import GuinoteError, IllegalAction, brief, whole_number
+from guinote_env.support.seeds import key_from
+from guinote_env.text.names import ACTION_NAMES, CARD_NAMES, action_number, names_in, read_deal
+from guinote_env.text.refusal import refusal
+from guinote_env.text.render import describe
 
 Deals: TypeAlias = Sequence[Sequence[str]]
 

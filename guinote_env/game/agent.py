@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from guinote_env.engine.chance import derive
 from guinote_env.engine.random_play import random_actions
 from guinote_env.engine.state import Ints
-from guinote_env.errors import GuinoteError, brief
-from guinote_env.names import ACTION_NAMES
-from guinote_env.seeds import key_from
-from guinote_env.view import View, Views
+from guinote_env.game.view import View, Views
+from guinote_env.support.errors import GuinoteError, brief
+from guinote_env.support.seeds import key_from
+from guinote_env.text.names import ACTION_NAMES
 
 
 @runtime_checkable

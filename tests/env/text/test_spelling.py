@@ -1,7 +1,7 @@
 import pytest
 
 from guinote_env import ACTION_NAMES, GuinoteError, read_cards
-from guinote_env.names import action_number, spoken
+from guinote_env.text.names import action_number, spoken
 
 
 def test_cards_are_read_as_people_write_them():

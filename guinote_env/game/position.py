@@ -1,8 +1,8 @@
 """What lies open on the table, which a game and a view both tell."""
 
 from guinote_env.engine.state import NONE, States
-from guinote_env.names import CARD_NAMES, SUIT_LETTERS
-from guinote_env.rules import Rules, rules_of
+from guinote_env.game.rules import Rules, rules_of
+from guinote_env.text.names import CARD_NAMES, SUIT_LETTERS
 
 
 class Position:

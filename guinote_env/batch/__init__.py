@@ -1,0 +1,1 @@
+"""Many hands at once, for trainers and for the arena."""

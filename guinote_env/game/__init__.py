@@ -1,0 +1,1 @@
+"""The game from Python: hands, matches, views, rules and agents."""

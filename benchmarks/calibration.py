@@ -9,9 +9,9 @@ from benchmarks.strength import FINAL_SEED
 from guinote_agents import self_play
 from guinote_agents.analysis.appraisal import WORLDS, trial_of
 from guinote_agents.analysis.reviewing import choices_in
-from guinote_agents.intervals import share_interval
-from guinote_agents.pools import in_order
-from guinote_agents.shipped import ShippedPolicy
+from guinote_agents.arena.intervals import share_interval
+from guinote_agents.parallel.pools import in_order
+from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_env import Record, Rules
 from guinote_env.engine.chance import derive
 from guinote_env.support.threads import thread_count

@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.page import machine, publish, table
 from benchmarks.strength import FINAL_SEED, won
 from guinote_agents import Evaluation, evaluate, ladder
-from guinote_agents.shipped import ShippedPolicy
+from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_env import Rules
 from guinote_train import exploit, export, train
 from guinote_train.checkpoint import is_run

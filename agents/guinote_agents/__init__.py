@@ -5,13 +5,13 @@ from guinote_agents.analysis.appraisal import Appraisal, appraise
 from guinote_agents.analysis.reviewing import Review, review
 from guinote_agents.analysis.situation import Situation
 from guinote_agents.analysis.study import Study
-from guinote_agents.arena import evaluate
-from guinote_agents.cluster import RayExecutor
-from guinote_agents.evaluation import Evaluation
-from guinote_agents.round_robin import ladder
-from guinote_agents.self_play import self_play
+from guinote_agents.arena.duplicate import evaluate
+from guinote_agents.arena.evaluation import Evaluation
+from guinote_agents.arena.round_robin import ladder
+from guinote_agents.arena.self_play import self_play
+from guinote_agents.arena.standings import Ladder
+from guinote_agents.parallel.cluster import RayExecutor
 from guinote_agents.specs import load
-from guinote_agents.standings import Ladder
 
 __all__ = [
     "Advice",

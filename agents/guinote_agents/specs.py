@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from guinote_agents.bots import HeuristicAgent
-from guinote_agents.policy import PolicyAgent
+from guinote_agents.policy.agent import PolicyAgent
+from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_agents.search.baselines import IsmctsAgent, PimcAgent
 from guinote_agents.search.expert import ExpertAgent
-from guinote_agents.shipped import ShippedPolicy
 from guinote_agents.team import Team
 from guinote_env import Agent, GuinoteError
 from guinote_env.engine.chance import derive

@@ -32,7 +32,7 @@ def ladder(
 ) -> None:
     """Play a round robin, and rate the agents."""
     import guinote_agents
-    from guinote_agents.sheets import check_csv_path, check_plot_path
+    from guinote_agents.arena.charts import check_csv_path, check_plot_path
 
     if csv:
         check_csv_path(csv)

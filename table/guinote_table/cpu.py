@@ -9,8 +9,8 @@ import numpy as np
 
 from guinote_agents import load, review
 from guinote_agents.analysis.verdicts import Verdict
-from guinote_agents.policy import PolicyAgent
-from guinote_agents.shipped import ShippedPolicy
+from guinote_agents.policy.agent import PolicyAgent
+from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_env import ACTION_NAMES, Game, Rules, View, Views
 from guinote_env.game.agent import CompiledAgent
 from guinote_table import limits

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from guinote_agents.architecture import policy_inputs, weight_shapes
-from guinote_agents.policy_file import PolicyHeader, write_policy
+from guinote_agents.policy.architecture import policy_inputs, weight_shapes
+from guinote_agents.policy.file import PolicyHeader, write_policy
 
 
 @pytest.fixture

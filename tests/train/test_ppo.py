@@ -3,8 +3,8 @@ import pytest
 import torch
 
 from guinote_agents import evaluate, load
-from guinote_agents.architecture import OUTPUT_ACTIONS
 from guinote_agents.kernels.network import pack_inputs
+from guinote_agents.policy.architecture import OUTPUT_ACTIONS
 from guinote_env import Batch, Rules, observation_fields
 from guinote_train import export, train
 from guinote_train.checkpoint import Checkpoint

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from guinote_agents import evaluate
-from guinote_agents.intervals import mean_interval
+from guinote_agents.arena.intervals import mean_interval
 from guinote_env import GuinoteError, Rules
 from guinote_train import plot_curves, read_curves, sweep, train
 from guinote_train.checkpoint import Checkpoint

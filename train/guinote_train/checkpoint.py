@@ -7,8 +7,8 @@ from typing import Any, Self, TypeAlias
 
 from pydantic import BaseModel, Field, ValidationError
 
-from guinote_agents.files import Arrays, kind_of, read_tensors, release, write_tensors
-from guinote_agents.policy_file import PolicyHeader
+from guinote_agents.policy.file import PolicyHeader
+from guinote_agents.policy.tensor_file import Arrays, kind_of, read_tensors, release, write_tensors
 from guinote_env import GuinoteError
 from guinote_train.recipe import Recipe
 

@@ -14,7 +14,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from guinote_agents.cluster import RETRIES, Connection, Parcel, enter_folder, parcel_of, unpacked
+from guinote_agents.parallel.cluster import (
+    RETRIES,
+    Connection,
+    Parcel,
+    enter_folder,
+    parcel_of,
+    unpacked,
+)
 from guinote_env import GuinoteError
 from guinote_train.checkpoint import FILE_NAME, Checkpoint, Progress, Report
 from guinote_train.loop import Loop

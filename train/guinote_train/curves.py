@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from guinote_agents.sheets import new_figure
+from guinote_agents.arena.charts import new_figure
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief, nearest
 from guinote_env.support.extras import require_extra

@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from guinote_agents.files import Arrays
-from guinote_agents.policy import PolicyAgent
-from guinote_agents.policy_file import PolicyHeader, read_policy, write_policy
-from guinote_agents.shipped import ShippedPolicy
+from guinote_agents.policy.agent import PolicyAgent
+from guinote_agents.policy.file import PolicyHeader, read_policy, write_policy
+from guinote_agents.policy.shipped import ShippedPolicy
+from guinote_agents.policy.tensor_file import Arrays
 from guinote_agents.specs import BUILT_IN
 from guinote_env import GuinoteError, Rules
 from guinote_env.support.errors import one_of

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from guinote_agents import load
-from guinote_agents.architecture import policy_network
-from guinote_agents.files import Arrays, digest_of
 from guinote_agents.kernels.inference import Network, policy_actions
-from guinote_agents.policy import PolicyAgent
-from guinote_agents.shipped import Policy
+from guinote_agents.policy.agent import PolicyAgent
+from guinote_agents.policy.architecture import policy_network
+from guinote_agents.policy.shipped import Policy
+from guinote_agents.policy.tensor_file import Arrays, digest_of
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, Game, GuinoteError, Rules, Views
 from guinote_env.engine.state import Ints

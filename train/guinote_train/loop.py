@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 
 from guinote_agents import evaluate
-from guinote_agents.policy import PolicyAgent
+from guinote_agents.policy.agent import PolicyAgent
 from guinote_env import GuinoteError
 from guinote_env.engine.chance import derive
 from guinote_train.checkpoint import Checkpoint, Report

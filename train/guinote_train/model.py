@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from guinote_agents.architecture import Inputs, policy_inputs, select_inputs, weight_shapes
+from guinote_agents.policy.architecture import Inputs, policy_inputs, select_inputs, weight_shapes
 from guinote_env.engine.cards import RANKS
 from guinote_env.engine.observation_v1 import STATE_SIZE
 from guinote_train.kernels.experience import COMPANY_SIZE

@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from guinote_agents.architecture import Inputs
+from guinote_agents.policy.architecture import Inputs
 from guinote_env.engine.cards import SUITS
 
 # Muon trains these; Adam trains the rest.

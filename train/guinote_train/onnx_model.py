@@ -10,9 +10,9 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from guinote_agents.architecture import OUTPUT_ACTIONS, policy_inputs, weight_shapes
-from guinote_agents.files import Arrays
-from guinote_agents.policy_file import PolicyHeader
+from guinote_agents.policy.architecture import OUTPUT_ACTIONS, policy_inputs, weight_shapes
+from guinote_agents.policy.file import PolicyHeader
+from guinote_agents.policy.tensor_file import Arrays
 from guinote_env import observation_fields
 from guinote_env.engine.cards import ACTIONS, DECLARE, SUITS
 from guinote_env.engine.observation_v1 import OBSERVATION_SIZE

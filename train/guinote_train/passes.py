@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from guinote_agents.architecture import kernel_array, kernel_weights
 from guinote_agents.kernels.network import CHUNK, Weights, aligned_zeros, forward, new_layers
+from guinote_agents.policy.architecture import kernel_array, kernel_weights
 from guinote_env.engine.cards import SUITS
 from guinote_env.engine.state import Floats, Ints
 from guinote_train.kernels.backward import backward

@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from guinote_agents.architecture import MAX_BLOCKS, MAX_WIDTH, WIDTH_STEP
+from guinote_agents.policy.architecture import MAX_BLOCKS, MAX_WIDTH, WIDTH_STEP
 from guinote_env import GuinoteError, Rules
 from guinote_env.game.rules import OPTIONS
 from guinote_env.support.errors import brief, nearest

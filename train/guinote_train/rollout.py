@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from guinote_agents.architecture import OUTPUT_ACTIONS
 from guinote_agents.kernels.network import WORD
+from guinote_agents.policy.architecture import OUTPUT_ACTIONS
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.chance import derive
 from guinote_env.engine.state import Floats, Ints

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from guinote_agents.files import Arrays
+from guinote_agents.policy.tensor_file import Arrays
 from guinote_env import GuinoteError, Snapshot
 from guinote_env.engine.chance import derive
 from guinote_env.engine.rows import copy_rows

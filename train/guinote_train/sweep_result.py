@@ -7,8 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from guinote_agents import Evaluation
-from guinote_agents.intervals import mean_interval
-from guinote_agents.sheets import Interval, new_figure, plot_intervals, write_csv, write_figure
+from guinote_agents.arena.charts import (
+    Interval,
+    new_figure,
+    plot_intervals,
+    write_csv,
+    write_figure,
+)
+from guinote_agents.arena.intervals import mean_interval
 from guinote_env.support.errors import printable
 from guinote_env.support.files import Where
 

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from guinote_agents import Evaluation, evaluate
-from guinote_agents.arena import MAX_DEALS
-from guinote_agents.cluster import enter_folder
-from guinote_agents.pools import process_pool
-from guinote_agents.sheets import check_plot_path
+from guinote_agents.arena.charts import check_plot_path
+from guinote_agents.arena.duplicate import MAX_DEALS
+from guinote_agents.parallel.cluster import enter_folder
+from guinote_agents.parallel.pools import process_pool
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief, whole_number
 from guinote_env.support.extras import require_extra

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from guinote_agents.kernels.inference import WINNING, predict, sigmoid
-from guinote_agents.policy import PolicyAgent
+from guinote_agents.policy.agent import PolicyAgent
 from guinote_env import Game, Rules, View
 from guinote_env.engine.bits import members_of
 from guinote_env.engine.legal import sound_actions

@@ -8,7 +8,7 @@ from statistics import fmean, stdev
 from guinote_agents.analysis.appraisal import WORLDS, Z, appraise
 from guinote_agents.analysis.situation import Situation
 from guinote_agents.analysis.stand_ins import stand_in_views
-from guinote_agents.arena import Entrant, agent_of
+from guinote_agents.arena.duplicate import Entrant, agent_of
 from guinote_agents.team import choice_of
 from guinote_env import GuinoteError, View
 from guinote_env.batch.episodes import fresh_copy

@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 
 from guinote_agents.analysis.correction import CorrectedTrial
+from guinote_agents.policy.shipped import Policy
 from guinote_agents.search.baselines import MAX_BUDGET
 from guinote_agents.search.kernels.solver import new_solver
 from guinote_agents.search.trial import Estimate, Trial
 from guinote_agents.search.vuelta import vuelta_chances
-from guinote_agents.shipped import Policy
 from guinote_agents.specs import load
 from guinote_env import GuinoteError, View
 from guinote_env.support.errors import brief, whole_number

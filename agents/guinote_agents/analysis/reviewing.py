@@ -9,9 +9,9 @@ from typing import Any
 from guinote_agents.analysis.appraisal import WORLDS, appraise, policy_from
 from guinote_agents.analysis.graph import chance_graph
 from guinote_agents.analysis.verdicts import MARKS, HandReview, Verdict
-from guinote_agents.files import release
-from guinote_agents.pools import in_order
-from guinote_agents.shipped import Policy
+from guinote_agents.parallel.pools import in_order
+from guinote_agents.policy.shipped import Policy
+from guinote_agents.policy.tensor_file import release
 from guinote_env import Decision, Game, Match, Picture, Record, View
 from guinote_env.engine.chance import derive
 from guinote_env.support.errors import printable, whole_number

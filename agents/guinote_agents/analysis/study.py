@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from guinote_agents.analysis.habits import KINDS, STAGES, kinds_of, stages_of
+from guinote_agents.arena.charts import new_figure, plot_intervals
+from guinote_agents.arena.intervals import share_interval
 from guinote_agents.bots import HeuristicAgent
-from guinote_agents.intervals import share_interval
-from guinote_agents.sheets import new_figure, plot_intervals
 from guinote_env import ACTION_NAMES, GuinoteError, View
 from guinote_env.engine.cards import RANKS, STRENGTH
 from guinote_env.engine.state import MAX_SEATS, NONE, Ints

@@ -1,12 +1,12 @@
 """The strongest player: a policy with search on top."""
 
 from guinote_agents.kernels.inference import judge_views
-from guinote_agents.policy import PolicyAgent
+from guinote_agents.policy.agent import PolicyAgent
+from guinote_agents.policy.shipped import Policy, ShippedPolicy
 from guinote_agents.search.baselines import SearchAgent
 from guinote_agents.search.kernels.solver import new_solver
 from guinote_agents.search.trial import Trial
 from guinote_agents.search.vuelta import vuelta_chances
-from guinote_agents.shipped import Policy, ShippedPolicy
 from guinote_env import Views
 from guinote_env.engine.bits import members_of
 from guinote_env.engine.cards import ACTIONS

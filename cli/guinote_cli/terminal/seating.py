@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from guinote_agents import load
-from guinote_agents.arena import name_of
+from guinote_agents.arena.duplicate import name_of
 from guinote_agents.specs import is_built_in
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, Game, GuinoteError, Match, Record, Rules, read_records

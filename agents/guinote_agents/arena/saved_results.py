@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from guinote_agents.evaluation import Outcomes
-from guinote_agents.files import read_tensors, write_tensors
+from guinote_agents.arena.evaluation import Outcomes
+from guinote_agents.policy.tensor_file import read_tensors, write_tensors
 from guinote_env import GuinoteError
 
 FORMAT_VERSION = 1

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from guinote_agents.policy import PLAYS, PolicyAgent
+from guinote_agents.policy.agent import PLAYS, PolicyAgent
 from guinote_env import View, Views
 from guinote_env.engine.state import Ints
 from guinote_env.game.agent import CompiledAgent

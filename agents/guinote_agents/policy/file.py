@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from guinote_agents.architecture import (
+from guinote_agents.policy.architecture import (
     MAX_BLOCKS,
     MAX_WIDTH,
     NAME,
@@ -15,7 +15,7 @@ from guinote_agents.architecture import (
     policy_inputs,
     weight_shapes,
 )
-from guinote_agents.files import Arrays, read_tensors, write_tensors
+from guinote_agents.policy.tensor_file import Arrays, read_tensors, write_tensors
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief
 

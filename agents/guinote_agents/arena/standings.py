@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from guinote_agents.evaluation import Evaluation
-from guinote_agents.sheets import new_figure, plot_intervals, write_csv, write_figure
+from guinote_agents.arena.charts import new_figure, plot_intervals, write_csv, write_figure
+from guinote_agents.arena.evaluation import Evaluation
 from guinote_env.support.files import Where
 
 

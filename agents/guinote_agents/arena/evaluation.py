@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote_agents.files import release
-from guinote_agents.intervals import mean_interval, share_interval
+from guinote_agents.arena.intervals import mean_interval, share_interval
+from guinote_agents.policy.tensor_file import release
 from guinote_env import Rules
 from guinote_env.engine.state import Ints
 

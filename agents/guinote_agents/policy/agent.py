@@ -4,10 +4,10 @@ import hashlib
 from pathlib import Path
 from typing import Any, Self
 
-from guinote_agents.architecture import policy_network
-from guinote_agents.files import Arrays
 from guinote_agents.kernels.inference import WINNING, judge_views, policy_actions
-from guinote_agents.policy_file import PolicyHeader, read_policy
+from guinote_agents.policy.architecture import policy_network
+from guinote_agents.policy.file import PolicyHeader, read_policy
+from guinote_agents.policy.tensor_file import Arrays
 from guinote_env import GuinoteError, View, Views
 from guinote_env.engine.state import Floats, Ints
 from guinote_env.game.agent import CompiledAgent

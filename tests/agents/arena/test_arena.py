@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from guinote_agents import evaluate, load
-from guinote_agents.intervals import share_interval
+from guinote_agents.arena.intervals import share_interval
 from guinote_env import Game, GuinoteError, IllegalAction, Rules
 from tests.agents import mine
 from tests.support import SAMPLES

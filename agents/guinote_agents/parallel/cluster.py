@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 import cloudpickle
 
-from guinote_agents.files import release
+from guinote_agents.policy.tensor_file import release
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief, whole_number
 from guinote_env.support.extras import require_extra

@@ -10,10 +10,10 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from guinote_agents.cluster import RayExecutor
-from guinote_agents.evaluation import Evaluation, Outcomes
-from guinote_agents.pools import in_order, pool_for
-from guinote_agents.saved_results import SavedResults
+from guinote_agents.arena.evaluation import Evaluation, Outcomes
+from guinote_agents.arena.saved_results import SavedResults
+from guinote_agents.parallel.cluster import RayExecutor
+from guinote_agents.parallel.pools import in_order, pool_for
 from guinote_agents.specs import load
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, GuinoteError, Rules

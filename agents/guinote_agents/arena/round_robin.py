@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from guinote_agents import ratings
-from guinote_agents.arena import MAX_DEALS, Entrant, agent_of, evaluate, name_of
-from guinote_agents.standings import Ladder, Standing
-from guinote_agents.timing import move_seconds, summarise
+from guinote_agents.arena import ratings
+from guinote_agents.arena.duplicate import MAX_DEALS, Entrant, agent_of, evaluate, name_of
+from guinote_agents.arena.standings import Ladder, Standing
+from guinote_agents.arena.timing import move_seconds, summarise
 from guinote_env import GuinoteError, Rules
 from guinote_env.game.rules import rules_from
 from guinote_env.support.errors import whole_number

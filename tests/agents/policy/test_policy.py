@@ -10,7 +10,7 @@ import safetensors
 import safetensors.numpy
 
 from guinote_agents import evaluate, load
-from guinote_agents.files import digest_of
+from guinote_agents.policy.tensor_file import digest_of
 from guinote_env import Game, GuinoteError, Rules
 from tests.support import SAMPLES, positions, with_every_option
 

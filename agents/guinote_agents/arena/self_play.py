@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from guinote_agents.arena import MAX_DEALS, Entrant, agent_of, by_seat, seat_names
+from guinote_agents.arena.duplicate import MAX_DEALS, Entrant, agent_of, by_seat, seat_names
 from guinote_agents.team import members_of
 from guinote_env import Agent, Record, Rules
 from guinote_env.batch.episodes import Episodes

@@ -15,7 +15,7 @@ from guinote_agents import Evaluation, evaluate, ladder
 from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_env import Rules
 from guinote_train import exploit, export, train
-from guinote_train.checkpoint import is_run
+from guinote_train.runs.checkpoint import is_run
 
 KEPT = Path("runs/shipped")
 PLAYERS = (2, 4)

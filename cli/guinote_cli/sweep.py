@@ -31,8 +31,8 @@ def sweep(
 ) -> None:
     """Train a grid of settings from several seeds, and compare them."""
     import guinote_train
-    from guinote_train.recipe_file import read_grid, read_overrides
-    from guinote_train.sweeping import PLOT_NAME, TABLE_NAME
+    from guinote_train.experiments.sweeping import PLOT_NAME, TABLE_NAME
+    from guinote_train.runs.recipe_file import read_grid, read_overrides
 
     values, settings = read_grid(grid or []), read_overrides(assignments or [])
     runs = seeds * math.prod(map(len, values.values()))

@@ -25,7 +25,7 @@ def train(
 ) -> None:
     """Train a policy by self-play PPO."""
     import guinote_train
-    from guinote_train.recipe_file import read_overrides
+    from guinote_train.runs.recipe_file import read_overrides
 
     settings = read_overrides(assignments or []) | ({} if seed is None else {"seed": seed})
     settings |= {} if workers is None else {"threads": workers}

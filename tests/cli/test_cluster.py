@@ -13,7 +13,7 @@ from benchmarks.local_cluster import local_cluster
 from guinote_agents import evaluate, ladder
 from guinote_env import Rules, read_records
 from guinote_train import read_curves, train
-from guinote_train.checkpoint import Checkpoint, is_run
+from guinote_train.runs.checkpoint import Checkpoint, is_run
 from tests.cli.running import command, flags
 from tests.support import ROOT, SAMPLES, TINY, same
 

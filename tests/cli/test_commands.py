@@ -11,7 +11,7 @@ from guinote_agents import evaluate
 from guinote_cli.options import _RULE_OPTIONS
 from guinote_env import Rules
 from guinote_train import train
-from guinote_train.checkpoint import Checkpoint
+from guinote_train.runs.checkpoint import Checkpoint
 from tests.cli.running import command, flags, guinote
 from tests.support import SAMPLES, TINY, same
 

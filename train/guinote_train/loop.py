@@ -17,10 +17,10 @@ from guinote_agents import evaluate
 from guinote_agents.policy.agent import PolicyAgent
 from guinote_env import GuinoteError
 from guinote_env.engine.chance import derive
-from guinote_train.checkpoint import Checkpoint, Report
-from guinote_train.guests import starting_weights
-from guinote_train.peers import Peers
-from guinote_train.ppo import PPO
+from guinote_train.ppo.process_group import Peers
+from guinote_train.ppo.update import PPO
+from guinote_train.runs.checkpoint import Checkpoint, Report
+from guinote_train.selfplay.opponents import starting_weights
 
 _BOTS = ("random", "heuristic")
 _EVALUATION_STREAM = 2

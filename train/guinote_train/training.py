@@ -10,9 +10,9 @@ from typing import Any
 
 from guinote_env.support.extras import require_extra
 from guinote_env.support.threads import thread_count
-from guinote_train.checkpoint import Progress, Report
-from guinote_train.guests import starting_weights
-from guinote_train.run_folder import claimed, new_run, resumed_run
+from guinote_train.runs.checkpoint import Progress, Report
+from guinote_train.runs.folder import claimed, new_run, resumed_run
+from guinote_train.selfplay.opponents import starting_weights
 
 
 def train(
@@ -36,10 +36,10 @@ def train(
     if not resume:
         starting_weights(run.recipe)
     require_extra("train", "training", "torch", "tensorboard", "filelock")
-    from guinote_train.crew import Crew
-    from guinote_train.devices import find_gpu
     from guinote_train.loop import Loop
-    from guinote_train.peers import Peers
+    from guinote_train.networks.devices import find_gpu
+    from guinote_train.ppo.process_group import Peers
+    from guinote_train.ray_train import Crew
 
     gpu = find_gpu(run.recipe.device) if ray is None else None
     report = report or (lambda _progress, _fraction: None)

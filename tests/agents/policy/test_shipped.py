@@ -8,8 +8,8 @@ import pytest
 from guinote_agents import evaluate, load
 from guinote_env import Batch, Game, GuinoteError, Rules, Views
 from guinote_train import export
-from guinote_train.recipe import Recipe
-from guinote_train.recipe_file import read_settings
+from guinote_train.runs.recipe import Recipe
+from guinote_train.runs.recipe_file import read_settings
 from tests.support import TABLES, table_id
 
 

@@ -1,0 +1,127 @@
+import shutil
+import signal
+
+import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from guinote_agents import load
+from guinote_env import GuinoteError
+from guinote_train import export, train
+from guinote_train.ppo.update import PPO
+from guinote_train.runs.checkpoint import Checkpoint
+from guinote_train.runs.folder import claimed
+from tests.support import SAMPLES, TINY, same
+
+
+def arrays(folder):
+    return Checkpoint.read(folder).arrays
+
+
+def interrupted(folder, updates, settings=TINY, recipe="quick-4p"):
+    def press_ctrl_c(progress, _fraction):
+        if progress.updates == updates:
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        train(recipe, folder, settings=settings, report=press_ctrl_c)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whole")
+    train("quick-4p", folder, settings=TINY)
+    return folder
+
+
+def test_a_seed_repeats_a_run(whole, tmp_path):
+    for seed in (0, 1):
+        train("quick-4p", tmp_path / str(seed), settings=TINY | {"seed": seed})
+        assert same(arrays(tmp_path / str(seed)), arrays(whole)) == (seed == 0)
+
+
+@pytest.mark.parametrize(("updates", "recipe"), [(0, None), (3, None), (5, "quick-4p")])
+def test_ctrl_c_loses_nothing_and_resuming_is_exact(whole, tmp_path, updates, recipe):
+    assert Checkpoint.read(interrupted(tmp_path, updates)).progress.updates == updates
+    assert train(recipe, tmp_path, resume=True).steps == TINY["steps"]
+    assert same(arrays(tmp_path), arrays(whole))
+
+
+def test_a_run_may_go_on_with_other_threads_or_a_new_budget_but_nothing_else(tmp_path):
+    interrupted(tmp_path, 2)
+    with pytest.raises(GuinoteError, match=r"has ppo\.lr = .*, not 0\.5"):
+        train(None, tmp_path, resume=True, settings={"ppo.lr": 0.5})
+    with pytest.raises(GuinoteError, match=r"has rules\.players = 4, not 2"):
+        train("quick-2p", tmp_path, resume=True)
+    assert train(None, tmp_path, resume=True, settings={"threads": 1, "steps": 4096}).steps == 4096
+    assert train("quick-4p", tmp_path, resume=True).steps == 4096
+
+
+def test_a_budget_in_minutes_ends_the_run(tmp_path):
+    settings = {name: TINY[name] for name in TINY if name != "steps"} | {"minutes": 0.002}
+    assert train("quick-2p", tmp_path, settings=settings).seconds >= 0.12
+
+
+def test_nothing_is_overwritten(whole, tmp_path):
+    before = {file: file.read_bytes() for file in whole.iterdir()}
+    with pytest.raises(GuinoteError, match="holds a run: add --resume"):
+        train("quick-4p", whole, settings=TINY)
+    with pytest.raises(GuinoteError, match="is no policy file"):
+        export(whole, whole / "checkpoint.safetensors", force=True)
+    assert {file: file.read_bytes() for file in whole.iterdir()} == before
+
+    policy = export(whole, tmp_path / "cpu.safetensors")
+    for taken in (tmp_path, policy):
+        with pytest.raises(GuinoteError, match="not an empty folder"):
+            train("quick-4p", taken, settings=TINY)
+    with pytest.raises(GuinoteError, match="add --force"):
+        export(whole, policy)
+    assert load(export(whole, policy, sample=True, force=True)).metadata["plays"] == "sample"
+
+
+def test_one_process_trains_in_a_folder(whole):
+    with claimed(whole), pytest.raises(GuinoteError, match="another process is training"):
+        train(None, whole, resume=True)
+
+
+def test_a_missing_or_damaged_run_is_explained(whole, tmp_path):
+    with pytest.raises(GuinoteError, match="drop --resume"):
+        train("quick-4p", tmp_path, resume=True)
+    with pytest.raises(GuinoteError, match="there is no run in"):
+        export(tmp_path, tmp_path / "cpu.safetensors")
+    (tmp_path / "checkpoint.safetensors").write_bytes(
+        (whole / "checkpoint.safetensors").read_bytes()[:-9]
+    )
+    with pytest.raises(GuinoteError, match="truncated or damaged"):
+        train(None, tmp_path, resume=True)
+
+
+def test_a_diverged_run_keeps_its_last_good_checkpoint(tmp_path, monkeypatch):
+    monkeypatch.setattr(PPO, "update", lambda *_: {"loss/value": float("nan")})
+    with pytest.raises(GuinoteError, match="diverged"):
+        train("quick-4p", tmp_path, settings=TINY)
+    assert Checkpoint.read(tmp_path).progress.updates == 0
+
+
+def test_tensorboard_gets_the_curves(whole):
+    events = EventAccumulator(str(whole)).Reload()
+    for name in (
+        "loss/policy",
+        "loss/value",
+        "policy/entropy",
+        "policy/kl",
+        "speed/steps_per_second",
+    ):
+        assert [event.step for event in events.Scalars(name)] == list(range(256, 2049, 256))
+    for bot in ("random", "heuristic"):
+        assert (
+            events.Scalars(f"win_rate/{bot}")[-1].value
+            == Checkpoint.read(whole).progress.win_rates[bot]
+        )
+
+
+def test_the_frozen_checkpoint_of_format_1_opens_exports_and_goes_on(tmp_path):
+    run = shutil.copytree(SAMPLES / "run-v1", tmp_path / "run")
+    assert Checkpoint.read(run).progress.steps == 768
+    assert load(export(run, tmp_path / "cpu.safetensors")).metadata["origin"]["steps"] == 768
+    assert train(None, run, resume=True).steps == 2048

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+
+from guinote_agents import load
+from guinote_env import Game, GuinoteError, Rules
+from guinote_train import export, train
+from guinote_train.ppo.process_group import Peers
+from guinote_train.ppo.update import PPO
+from guinote_train.runs.checkpoint import Checkpoint
+from guinote_train.runs.recipe import Recipe
+from guinote_train.runs.recipe_file import read_overrides
+from tests.support import SAMPLES, TINY, same
+from tests.train.runs.test_runs import arrays, interrupted
+
+MIXED = TINY | {
+    "mix.decks": [40, 36, 48],
+    "mix.opponents": ["heuristic", "past"],
+    "mix.opponent_share": 0.5,
+    "mix.partners": "random",
+    "mix.partner_share": 0.25,
+}
+
+
+def test_each_lineup_gets_its_share_and_the_learner_only_its_own_seats():
+    ppo = PPO(Recipe.from_settings(MIXED | {"mix.opponents": "heuristic"}), 1, Peers())
+    movers = []
+    for tables in ppo.seating.by_thread[0]:
+        tables.settle()
+        seen = set()
+        for _ in range(60):
+            seen |= set(tables.states["mover"].tolist())
+            legal = tables.states["legal"]
+            assert (legal & (legal - 1)).all()
+            tables.step(np.log2(legal & -legal).astype(np.int64))
+        movers.append((len(tables.states), seen, set(tables.states["deck"].tolist())))
+    decks = {36, 40, 48}
+    assert movers == [(4, {0, 1, 2, 3}, decks), (8, {0, 2}, decks), (4, {0, 1, 3}, decks)]
+
+
+def test_a_mixed_run_resumes_exactly_and_plays_with_every_deck(tmp_path):
+    train("quick-4p", tmp_path / "whole", settings=MIXED)
+    train(None, interrupted(tmp_path / "parts", 3, MIXED), resume=True)
+    assert same(arrays(tmp_path / "whole"), arrays(tmp_path / "parts"))
+    agent = load(export(tmp_path / "whole", tmp_path / "cpu.safetensors"))
+    for deck in (36, 40, 48):
+        view = Game(Rules(deck=deck), 0).view(0)
+        assert agent.act(view) in view.legal_actions
+
+
+@pytest.mark.parametrize("guest", ["tests.agents.mine:First", str(SAMPLES / "run-v1")])
+def test_a_guest_may_be_a_users_agent_or_a_run(tmp_path, guest):
+    settings = TINY | {"steps": 512, "mix.opponents": guest, "mix.opponent_share": 1}
+    assert train("quick-2p", tmp_path, settings=settings).steps == 512
+
+
+@pytest.mark.parametrize(
+    ("guest", "words"),
+    [
+        ("heurstic", "mix.partners: .*did you mean 'heuristic'"),
+        ("heuristic+random", "one seat"),
+        (SAMPLES / "run-v1", "is for 2 players"),
+    ],
+)
+def test_a_guest_that_cannot_play_is_refused_before_any_work(tmp_path, guest, words):
+    settings = read_overrides([f"mix.partners=[{guest}]", "mix.partner_share=0.5"])
+    with pytest.raises(GuinoteError, match=words):
+        train("quick-4p", tmp_path / "run", settings=settings)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("kept", ["model.", "model.actor."])
+def test_a_run_starts_from_a_runs_or_a_policys_weights(tmp_path, kept):
+    start = run = SAMPLES / "run-v1"
+    if kept == "model.actor.":
+        start = export(run, tmp_path / "cpu.safetensors")
+    interrupted(tmp_path / "run", 0, TINY | {"start": str(start), "seed": 9}, "quick-2p")
+    assert same(Checkpoint.read(tmp_path / "run").part(kept), Checkpoint.read(run).part(kept))
+    with pytest.raises(GuinoteError, match=r"set network\.width = 16"):
+        train("quick-2p", tmp_path / "wide", settings={"start": str(start)})
+
+
+def test_a_guest_may_move_but_not_change_before_a_resume(tmp_path):
+    guest = export(SAMPLES / "run-v1", tmp_path / "guest")
+    settings = TINY | {"mix.opponents": str(guest), "mix.opponent_share": 0.5}
+    run = interrupted(tmp_path / "run", 1, settings, "quick-2p")
+    moved = guest.rename(tmp_path / "moved")
+    export(SAMPLES / "policy-v1.safetensors", guest)
+    with pytest.raises(GuinoteError, match="had the guests"):
+        train(None, run, resume=True)
+    assert train(None, run, resume=True, settings={"mix.opponents": str(moved)}).steps == 2048
+
+
+def test_the_chance_of_winning_learns_from_self_play_or_else_from_all_hands():
+    def share_counted(share):
+        settings = TINY | {"mix.opponents": "random", "mix.opponent_share": share}
+        ppo = PPO(Recipe.from_settings(settings), 1, Peers())
+        return ppo.workers[0].collect(ppo.recipe.ppo, 0, 0).counts_for_winning.mean()
+
+    assert (share_counted(0.25), share_counted(1)) == (0.75, 1)

@@ -1,0 +1,1 @@
+"""Work that is made of whole runs: sweeps and best responses."""

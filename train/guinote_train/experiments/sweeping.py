@@ -1,0 +1,153 @@
+"""A grid of settings, each trained from several seeds and played against one opponent."""
+
+import hashlib
+import math
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor, as_completed
+from contextlib import nullcontext
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from guinote_agents import Evaluation, evaluate
+from guinote_agents.arena.charts import check_plot_path
+from guinote_agents.arena.duplicate import MAX_DEALS
+from guinote_agents.parallel.cluster import enter_folder
+from guinote_agents.parallel.pools import process_pool
+from guinote_env import GuinoteError
+from guinote_env.support.errors import brief, whole_number
+from guinote_env.support.extras import require_extra
+from guinote_env.support.files import Where, typed_path
+from guinote_env.support.seeds import key_from
+from guinote_env.support.threads import thread_count
+from guinote_train.experiments.sweep_result import Point, Sweep, label_of
+from guinote_train.exporting.formats import export
+from guinote_train.runs.checkpoint import Checkpoint, is_run
+from guinote_train.runs.folder import new_run, resumed_run
+from guinote_train.selfplay.opponents import starting_weights
+from guinote_train.training import train
+
+MAX_RUNS = 1000
+TABLE_NAME, PLOT_NAME, POLICY_NAME = "sweep.csv", "sweep.png", "policy.safetensors"
+_MAX_FOLDER_NAME = 100
+
+
+class _Job(NamedTuple):
+    recipe: Where
+    settings: dict[str, Any]
+    folder: Path
+    against: str
+    deals: int
+    seed: int
+    origin: Path  # what the paths in specs are relative to
+
+
+def sweep(
+    recipe: Where,
+    out: Where,
+    grid: Mapping[str, Sequence[Any]],
+    seeds: int = 3,
+    *,
+    against: Where = "heuristic",
+    deals: int = 2_000,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> Sweep:
+    """Train each combination, as in {"ppo.lr": [1e-3, 2e-3]}, from the seeds 0 to `seeds` - 1.
+
+    Each run has one thread and its own folder in `out`, where the table and the plot go too.
+    `seed` decides the deals of the evaluations. `progress` is told of each run that is done.
+    """
+    folder, fixed = typed_path(out).absolute(), dict(settings or {})
+    combinations = _combinations(grid, whole_number("seeds", seeds, 1, MAX_RUNS), fixed)
+    deals = whole_number("deals", deals, 1, MAX_DEALS)
+    match_up = os.fspath(against), deals, key_from(seed), Path.cwd()
+    jobs = [
+        _Job(
+            recipe,
+            {"threads": 1} | fixed | each | {"seed": number},
+            folder / _folder_name(each, number),
+            *match_up,
+        )
+        for each in combinations
+        for number in range(seeds)
+    ]
+    workers = min(thread_count("workers", workers), len(jobs))
+    _check(jobs, folder, resume)
+
+    folder.mkdir(parents=True, exist_ok=True)
+    with process_pool(workers) if executor is None else nullcontext(executor) as pool:
+        running = [pool.submit(_run, job) for job in jobs]
+        for done in as_completed(running):
+            done.result()
+            if progress is not None:
+                progress(1)
+    played = iter(running)
+    points = [
+        Point(each, {number: next(played).result() for number in range(seeds)})
+        for each in combinations
+    ]
+    result = Sweep(tuple(points))
+    result.write_csv(folder / TABLE_NAME)
+    result.write_plot(folder / PLOT_NAME)
+    return result
+
+
+def _combinations(
+    grid: Mapping[str, Sequence[Any]], seeds: int, fixed: Mapping[str, Any]
+) -> list[dict[str, Any]]:
+    if "seed" in (*grid, *fixed):
+        raise GuinoteError("a sweep sets each run's seed itself: say how many with --seeds")
+    for name, values in grid.items():
+        if name in fixed:
+            raise GuinoteError(f"{name} is both in the grid and set: keep one")
+        if not isinstance(values, list | tuple | range) or not len(values):
+            raise GuinoteError(f"the grid needs a list of values for {name}, not {brief(values)}")
+    if (runs := seeds * math.prod(map(len, grid.values()))) > MAX_RUNS:
+        raise GuinoteError(f"a sweep has up to {MAX_RUNS:,} runs, not {runs:,}: shrink the grid")
+    for name, values in grid.items():
+        if any(value in values[:place] for place, value in enumerate(values)):
+            raise GuinoteError(f"the grid lists a value of {name} twice: list each once")
+    return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+
+
+def _folder_name(combination: dict[str, Any], seed: int) -> str:
+    label = label_of(combination | {"seed": seed}).replace(" ", ",")
+    plain = re.sub(r"[^\w.,=-]+", "_", label)[:_MAX_FOLDER_NAME]
+    return plain if plain == label else f"{plain}-{hashlib.sha256(label.encode()).hexdigest()[:8]}"
+
+
+def _check(jobs: list[_Job], folder: Path, resume: bool) -> None:
+    """Refuse bad input in any run before the first one starts."""
+    require_extra("train", "training", "torch", "tensorboard", "filelock")
+    if folder.is_dir() and any(folder.iterdir()) and not resume:
+        raise GuinoteError(f"{folder} is not empty: add --resume to go on, or choose another --out")
+    check_plot_path(folder / PLOT_NAME)
+    tables = set()
+    for job in jobs:
+        open_run = resumed_run if is_run(job.folder) else new_run
+        recipe = open_run(job.recipe, job.settings, job.folder).recipe
+        if recipe.seed == 0:
+            starting_weights(recipe)
+        tables.add(recipe.rules)
+    for rules in tables:
+        evaluate("random", jobs[0].against, rules, 1, workers=1)
+
+
+def _run(job: _Job) -> Evaluation:
+    """It goes on from any checkpoint, so a cluster may repeat it after a failure."""
+    if not job.folder.parent.is_dir():
+        raise GuinoteError(
+            f"a worker has no {job.folder.parent}: use a folder that all nodes share"
+        )
+    enter_folder(job.origin)
+    train(job.recipe, job.folder, resume=is_run(job.folder), settings=job.settings)
+    policy = export(job.folder, job.folder / POLICY_NAME, force=True)
+    rules = Checkpoint.read(job.folder).recipe.rules
+    return evaluate(policy, job.against, rules, job.deals, job.seed, workers=1)

@@ -1,0 +1,1 @@
+"""From a run to a file that plays without torch."""

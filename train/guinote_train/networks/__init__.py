@@ -1,0 +1,1 @@
+"""What the trainer asks of a network, and the built-in one."""

@@ -1,0 +1,93 @@
+"""Which run a command means, and sole use of its folder."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from guinote_env import GuinoteError
+from guinote_train.runs.checkpoint import FILE_NAME, Checkpoint, Progress
+from guinote_train.runs.recipe import Recipe
+from guinote_train.runs.recipe_file import overridden, read_settings
+from guinote_train.selfplay.opponents import fingerprints
+
+RAY_PREFIX = ".ray-"  # of a folder that Ray Train needs while it runs
+_LOCK_NAME = ".lock"
+_MAY_CHANGE_ON_RESUME = (
+    "steps",
+    "minutes",
+    "threads",
+    "device",
+    "log.",
+    "mix.opponents",
+    "mix.partners",
+)
+
+
+def new_run(
+    recipe: str | os.PathLike[str] | None, overrides: Mapping[str, Any], folder: Path
+) -> Checkpoint:
+    if recipe is None:
+        raise GuinoteError("name a recipe, like quick-2p, or add --resume to go on with a run")
+    settings = Recipe.from_settings(overridden(read_settings(recipe), overrides))
+    if (folder / FILE_NAME).exists():
+        raise GuinoteError(f"{folder} holds a run: add --resume to go on, or choose another --out")
+    if folder.exists() and (not folder.is_dir() or set(folder.iterdir()) - _leftovers(folder)):
+        raise GuinoteError(f"{folder} is not an empty folder: choose another --out")
+    guests = fingerprints(settings)
+    return Checkpoint(Path(recipe).stem, dict(overrides), settings, Progress(), {}, guests)
+
+
+def resumed_run(
+    recipe: str | os.PathLike[str] | None, overrides: Mapping[str, Any], folder: Path
+) -> Checkpoint:
+    """The stored run. A recipe or a setting that is given again must agree with it."""
+    if not (folder / FILE_NAME).exists():
+        raise GuinoteError(f"there is no run in {folder} to resume: drop --resume to start one")
+    run = Checkpoint.read(folder)
+    stored, overrides = run.recipe.settings(), overridden(run.overrides, overrides)
+    given = stored if recipe is None else read_settings(recipe)
+    wanted = Recipe.from_settings(overridden(given, overrides))
+    for name, value in wanted.settings().items():
+        if value != stored[name] and not name.startswith(_MAY_CHANGE_ON_RESUME):
+            raise GuinoteError(
+                f"the run in {folder} has {name} = {stored[name]}, not {value}: resume it"
+                " without a recipe or that setting, or start a new run in another --out"
+            )
+    guests = fingerprints(wanted)
+    if guests != run.guests:
+        raise GuinoteError(
+            f"the run in {folder} had the guests {run.guests}, not {guests}: set mix.opponents and"
+            f" mix.partners to the same agents, or start a new run with --set start={folder}"
+        )
+    return replace(run, recipe=wanted, overrides=overrides)
+
+
+def _leftovers(folder: Path) -> set[Path]:
+    return {folder / _LOCK_NAME, *folder.glob(f".{FILE_NAME}.*.tmp")}
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Hold a lock that the system frees however this process ends."""
+    import filelock
+
+    lock = filelock.FileLock(folder / _LOCK_NAME, blocking=False)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except filelock.Timeout:
+        raise GuinoteError(f"another process is training in {folder}: stop it first") from None
+    except OSError as error:
+        raise GuinoteError(f"cannot write in {folder}: {error.strerror}") from None
+    try:
+        for draft in _leftovers(folder) - {folder / _LOCK_NAME}:
+            draft.unlink()
+        for storage in folder.glob(f"{RAY_PREFIX}*"):
+            shutil.rmtree(storage, ignore_errors=True)
+        yield
+    finally:
+        lock.release()

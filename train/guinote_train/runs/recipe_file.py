@@ -1,0 +1,90 @@
+"""Recipes as people write them: TOML files, and `name=value` on the command line."""
+
+import codecs
+import os
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from guinote_env import GuinoteError
+from guinote_env.support.errors import brief, nearest
+from guinote_train.runs.recipe import flatten
+
+MAX_BYTES = 2**16
+_BUDGETS = {"steps", "minutes"}
+
+
+def read_settings(recipe: str | os.PathLike[str]) -> dict[str, Any]:
+    """The settings in a shipped recipe or a file, by dotted name."""
+    files = resources.files("guinote_configs").iterdir()
+    shipped = {file.name[: -len(".toml")]: file for file in files if file.name.endswith(".toml")}
+    is_shipped = isinstance(recipe, str) and recipe.lower() in shipped
+    try:
+        with (shipped[str(recipe).lower()] if is_shipped else Path(recipe)).open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        hint = nearest(str(recipe), sorted(shipped))
+        raise GuinoteError(f"there is no recipe {recipe}: {hint} (or give a file's path)") from None
+    except OSError as error:
+        raise GuinoteError(f"cannot read the recipe {recipe}: {error.strerror}") from None
+    if len(content) > MAX_BYTES:
+        raise GuinoteError(f"{recipe} is no recipe: it is over the limit of {MAX_BYTES:,} bytes")
+    try:
+        return flatten(tomllib.loads(_decode(content)))
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise GuinoteError(f"{recipe} is not valid TOML: {error}") from None
+    except RecursionError:
+        raise GuinoteError(
+            f"{recipe} nests too deeply: a recipe has one level of [sections]"
+        ) from None
+
+
+def _decode(content: bytes) -> str:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = content.decode("utf-16")
+    else:
+        try:
+            text = content.decode("utf-8-sig")
+        except UnicodeError:
+            text = content.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
+
+
+def read_overrides(assignments: Iterable[str]) -> dict[str, Any]:
+    """From texts like "ppo.lr=1e-3"."""
+    return {name: _read_value(text) for name, text in map(_name_and_text, assignments)}
+
+
+def read_grid(assignments: Iterable[str]) -> dict[str, list[Any]]:
+    """From texts like "ppo.lr=1e-3,2e-3" or "mix.decks=[40],[40,36]"."""
+    grid: dict[str, list[Any]] = {}
+    for name, text in map(_name_and_text, assignments):
+        values = re.findall(r"""(?:\[[^][]*]|"[^"]*"|[^,])+""", text)
+        grid.setdefault(name, []).extend(_read_value(each.strip()) for each in values)
+    return grid
+
+
+def _name_and_text(assignment: str) -> tuple[str, str]:
+    name, equals, text = (part.strip() for part in assignment.partition("="))
+    if not equals:
+        raise GuinoteError(f"write a setting as name=value, like ppo.lr=1e-3, not {brief(name)}")
+    return name.lower(), text
+
+
+def _read_value(text: str) -> Any:
+    """As TOML, but text needs no quotes, since a shell removes them."""
+    with suppress(ValueError, RecursionError):
+        return tomllib.loads(f"value = {text.lower() if text.isalpha() else text}")["value"]
+    if text.startswith("[") and text.endswith("]"):
+        return [item.strip() for item in text[1:-1].split(",")]
+    return text
+
+
+def overridden(settings: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """A new budget replaces the old one, be that in steps or in minutes."""
+    replaced = _BUDGETS if _BUDGETS & overrides.keys() else set()
+    return {name: settings[name] for name in settings if name not in replaced} | dict(overrides)

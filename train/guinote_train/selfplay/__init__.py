@@ -1,0 +1,1 @@
+"""The hands that the learner plays, and who sits with it."""

@@ -31,11 +31,11 @@ def serve(
     require_extra("table", "the table", "fastapi", "uvicorn", "websockets", "argon2", "openskill")
     import uvicorn
 
-    from guinote_table.app import create_app
-    from guinote_table.cpu import Cpu
-    from guinote_table.database import opened
-    from guinote_table.guard import is_loopback
-    from guinote_table.services import Services
+    from guinote_table.play.cpu import Cpu
+    from guinote_table.store.database import opened
+    from guinote_table.web.app import create_app
+    from guinote_table.web.guard import is_loopback
+    from guinote_table.web.services import Services
 
     origins = [_origin(each) for each in ([origins] if isinstance(origins, str) else origins)]
     cpu = Cpu(None if policy is None else typed_path(policy))

@@ -5,9 +5,9 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from guinote_table import limits
-from guinote_table.messages import NewTable, Sitting, parse
+from guinote_table.play.messages import NewTable, Sitting, parse
 from guinote_table.refusals import Refusal
-from guinote_table.services import body_of, player_of, services, visitor
+from guinote_table.web.services import body_of, player_of, services, visitor
 
 router = APIRouter(prefix="/api")
 

@@ -8,7 +8,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from guinote_env.text.refusal import REASONS
 from guinote_table import limits
-from guinote_table.achievements import ACHIEVEMENTS
+from guinote_table.players.achievements import ACHIEVEMENTS
 from guinote_table.refusals import STATIC
 from tests.table.clients import SHORT, Person
 

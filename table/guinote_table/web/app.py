@@ -11,10 +11,10 @@ from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from guinote_table.guard import Guard
 from guinote_table.refusals import STATIC, Refusal
-from guinote_table.routes import page, players, sockets, tables
-from guinote_table.services import Services
+from guinote_table.web.guard import Guard
+from guinote_table.web.routes import page, players, sockets, tables
+from guinote_table.web.services import Services
 
 
 def create_app(services: Services, origins: Collection[str], is_private: bool) -> ASGIApp:

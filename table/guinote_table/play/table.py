@@ -11,14 +11,14 @@ from guinote_env import ACTION_NAMES, Game, IllegalAction, View
 from guinote_env.text.names import action_number
 from guinote_env.text.refusal import why_not
 from guinote_table import limits
-from guinote_table.counting import counts_of
-from guinote_table.cpu import Cpu
-from guinote_table.link import Link
-from guinote_table.matches import OPEN, Seat
-from guinote_table.messages import Act, Message, Queue, Signal, Start
+from guinote_table.play.connection import Link
+from guinote_table.play.counting import counts_of
+from guinote_table.play.cpu import Cpu
+from guinote_table.play.messages import Act, Message, Queue, Signal, Start
+from guinote_table.play.turns import Turns, has_deal_ended
 from guinote_table.refusals import Refusal
-from guinote_table.sheet import Sheet
-from guinote_table.turns import Turns, has_deal_ended
+from guinote_table.store.matches import OPEN, Seat
+from guinote_table.store.stored_match import Sheet
 
 _RETRY_SECONDS = 2
 

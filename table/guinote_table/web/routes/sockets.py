@@ -8,13 +8,13 @@ from contextlib import suppress
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
 from guinote_table import limits
-from guinote_table.accounts import Player
-from guinote_table.guard import remote_address
-from guinote_table.link import Link
-from guinote_table.messages import Message, parse
+from guinote_table.play.connection import Link
+from guinote_table.play.messages import Message, parse
+from guinote_table.play.table import Table
+from guinote_table.players.accounts import Player
 from guinote_table.refusals import Refusal
-from guinote_table.services import COOKIE, player_of, services
-from guinote_table.table import Table
+from guinote_table.web.guard import remote_address
+from guinote_table.web.services import COOKIE, player_of, services
 
 router = APIRouter(prefix="/api")
 _GONE = (WebSocketDisconnect, RuntimeError)  # the second is Starlette's for a send after a close

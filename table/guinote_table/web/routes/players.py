@@ -4,11 +4,11 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from guinote_table.accounts import SESSION_SECONDS, Player
-from guinote_table.guard import remote_address
-from guinote_table.messages import Credentials, parse
+from guinote_table.play.messages import Credentials, parse
+from guinote_table.players.accounts import SESSION_SECONDS, Player
 from guinote_table.refusals import Refusal
-from guinote_table.services import COOKIE, body_of, player_of, services, visitor
+from guinote_table.web.guard import remote_address
+from guinote_table.web.services import COOKIE, body_of, player_of, services, visitor
 
 router = APIRouter(prefix="/api")
 

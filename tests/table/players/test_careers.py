@@ -3,13 +3,13 @@ from collections import Counter
 import pytest
 
 from guinote_env import Rules
-from guinote_table.accounts import Accounts
-from guinote_table.achievements import ACHIEVEMENTS, experience_for, level_at
-from guinote_table.careers import Careers
-from guinote_table.database import opened
-from guinote_table.matches import Matches, Seat, Terms
-from guinote_table.sheet import Sheet
-from guinote_table.tallies import add_coto, add_hand, add_match
+from guinote_table.players.accounts import Accounts
+from guinote_table.players.achievements import ACHIEVEMENTS, experience_for, level_at
+from guinote_table.players.careers import Careers
+from guinote_table.players.tallies import add_coto, add_hand, add_match
+from guinote_table.store.database import opened
+from guinote_table.store.matches import Matches, Seat, Terms
+from guinote_table.store.stored_match import Sheet
 from tests.support import find
 from tests.table.clients import SHORT, Person
 

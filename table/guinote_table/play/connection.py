@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from guinote_table import limits
-from guinote_table.scene import Onlooker
+from guinote_table.play.scene import Onlooker
 
 
 class Link:

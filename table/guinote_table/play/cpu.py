@@ -14,8 +14,8 @@ from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_env import ACTION_NAMES, Game, Rules, View, Views
 from guinote_env.game.agent import CompiledAgent
 from guinote_table import limits
-from guinote_table.matches import Terms
 from guinote_table.refusals import Refusal
+from guinote_table.store.matches import Terms
 from guinote_table.workers import Workers
 
 LEVELS = {"easy": "random", "medium": "heuristic", "hard": "policy", "expert": "expert"}

@@ -6,12 +6,12 @@ from collections import Counter
 from starlette.requests import HTTPConnection, Request
 
 from guinote_table import limits
-from guinote_table.accounts import Accounts, Player
-from guinote_table.careers import Careers
-from guinote_table.cpu import Cpu
-from guinote_table.hall import Hall
-from guinote_table.matches import Matches
+from guinote_table.play.cpu import Cpu
+from guinote_table.play.registry import Hall
+from guinote_table.players.accounts import Accounts, Player
+from guinote_table.players.careers import Careers
 from guinote_table.refusals import Refusal
+from guinote_table.store.matches import Matches
 
 COOKIE = "guinote_session"
 

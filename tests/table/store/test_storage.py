@@ -9,12 +9,12 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 
 from guinote_env import GuinoteError, Rules
-from guinote_table import database as schema
-from guinote_table.accounts import Accounts
-from guinote_table.careers import Careers
-from guinote_table.database import FILE_NAME, opened
-from guinote_table.matches import Matches, Seat, Terms
-from guinote_table.sheet import Sheet
+from guinote_table.players.accounts import Accounts
+from guinote_table.players.careers import Careers
+from guinote_table.store import database as schema
+from guinote_table.store.database import FILE_NAME, opened
+from guinote_table.store.matches import Matches, Seat, Terms
+from guinote_table.store.stored_match import Sheet
 from tests.cli.running import guinote
 from tests.support import SAMPLES
 from tests.table.clients import Person, serving

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from guinote_env import Game, Rules
 from guinote_env.records.record import match_of
-from guinote_table.accounts import Player
+from guinote_table.players.accounts import Player
 
 _CODE_LETTERS, _CODE_LENGTH = "ABCDEFGHJKMNPQRSTUVWXYZ23456789", 8  # none that look alike
 _LISTED = 60

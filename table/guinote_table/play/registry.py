@@ -9,14 +9,14 @@ from guinote_env import Game, GuinoteError, Record
 from guinote_env.game.rules import rules_from
 from guinote_env.records.storage import line_of, read_stream
 from guinote_table import limits
-from guinote_table.accounts import Player
-from guinote_table.cpu import LEVELS, Cpu
-from guinote_table.link import Link
-from guinote_table.matches import OPEN, Matches, Score, Seat, Terms
-from guinote_table.messages import PERSON, NewTable
+from guinote_table.play.connection import Link
+from guinote_table.play.cpu import LEVELS, Cpu
+from guinote_table.play.messages import PERSON, NewTable
+from guinote_table.play.table import Table
+from guinote_table.players.accounts import Player
 from guinote_table.refusals import Refusal
-from guinote_table.sheet import Sheet
-from guinote_table.table import Table
+from guinote_table.store.matches import OPEN, Matches, Score, Seat, Terms
+from guinote_table.store.stored_match import Sheet
 from guinote_table.workers import Workers
 
 _LOBBY_SIZE = 50

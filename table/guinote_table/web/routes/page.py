@@ -10,7 +10,7 @@ from guinote_env.engine.cards import POINTS, RANKS, STRENGTH
 from guinote_env.game.rules import DECKS, OPTIONS, PLAYERS, Rules
 from guinote_env.pictures.deck import BACK
 from guinote_env.text.names import CARD_NAMES
-from guinote_table.services import services
+from guinote_table.web.services import services
 
 router = APIRouter()
 

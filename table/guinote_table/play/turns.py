@@ -13,10 +13,10 @@ from guinote_env import Game, View
 from guinote_env.engine.legal import first_announcement
 from guinote_env.game.announcements import prospects
 from guinote_env.text.names import ACTION_NAMES, SUIT_LETTERS, action_number
-from guinote_table.cpu import stand_in
 from guinote_table.limits import Pace
-from guinote_table.scene import worth_of_cantes
-from guinote_table.sheet import Reply, Sheet
+from guinote_table.play.cpu import stand_in
+from guinote_table.play.scene import worth_of_cantes
+from guinote_table.store.stored_match import Reply, Sheet
 
 
 def has_deal_ended(game: Game) -> bool:

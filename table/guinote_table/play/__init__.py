@@ -1,0 +1,1 @@
+"""Matches in play: their turns and clocks, and what each seat is told."""

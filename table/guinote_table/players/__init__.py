@@ -1,0 +1,1 @@
+"""Accounts, and what their players earn."""

@@ -1,0 +1,1 @@
+"""The database, and matches as they are stored."""

@@ -1,0 +1,1 @@
+"""HTTP and WebSockets: what may come in, and where it goes."""

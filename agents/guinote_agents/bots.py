@@ -11,5 +11,5 @@ class HeuristicAgent(CompiledAgent):
 
     name = "heuristic-v1"
 
-    def _choose(self, views: Views, seeds: Ints) -> Ints:
+    def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
         return heuristic_actions(views._states)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guinote_env.engine import rows as kernels
-from guinote_env.engine.bits import members_of
+from guinote_env.engine.bits import bit_indices
 from guinote_env.engine.cards import CARDS, deck_cards
 from guinote_env.engine.state import LOG_SIZE, NONE, Ints, States, states_from
 from guinote_env.game.rules import OPTIONS, Rules, blank_states
@@ -44,7 +44,7 @@ class Snapshot:
         states = states_from(b"".join(blank_states(_rules(row)).tobytes() for row in columns))
         for deck in np.unique(states["deck"]).tolist():
             orders = arrays["deals"][states["deck"] == deck][:, :, :deck]
-            if (np.sort(orders) != members_of(deck_cards(deck))).any():
+            if (np.sort(orders) != bit_indices(deck_cards(deck))).any():
                 raise GuinoteError("a stored deal is not an order of its deck")
             states["deals"][states["deck"] == deck, :, :deck] = orders
         leaders = arrays["leaders"]

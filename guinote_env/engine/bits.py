@@ -81,7 +81,7 @@ def ones(length: int) -> int:
     return (1 << length) - 1
 
 
-def members_of(members: int) -> list[int]:
+def bit_indices(members: int) -> list[int]:
     """The members in rising order, for Python callers."""
     found = []
     while members:

@@ -60,19 +60,19 @@ class CompiledAgent(ABC):
         keys = np.asarray(seeds)
         if keys.shape != (len(views),) or (keys.dtype.kind not in "iu" and keys.size):
             raise GuinoteError(f"act_batch needs one whole seed for each of its {len(views)} views")
-        self._check(views)
-        return self._choose(views, keys.astype(np.int64))
+        self.check_views(views)
+        return self.choose_unchecked(views, keys.astype(np.int64))
 
     def files(self) -> dict[str, str]:
         """The SHA-256 of each file that decides its play."""
         return {}
 
-    def _check(self, views: Views) -> None:
+    def check_views(self, views: Views) -> None:
         if not views._states["legal"].all():
             raise GuinoteError("it is not this seat's turn: pass game.view(game.to_move)")
 
     @abstractmethod
-    def _choose(self, views: Views, seeds: Ints) -> Ints: ...
+    def choose_unchecked(self, views: Views, seeds: Ints) -> Ints: ...
 
     def __repr__(self) -> str:
         return f"<agent {self.name}>"
@@ -83,5 +83,5 @@ class RandomAgent(CompiledAgent):
 
     name = "random-v1"
 
-    def _choose(self, views: Views, seeds: Ints) -> Ints:
+    def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
         return random_actions(views._states, seeds)

@@ -7,7 +7,7 @@ from guinote_env.game.view import View
 from guinote_env.text.names import names_in
 
 
-def prospects(view: View) -> list[str]:
+def possible_announcements(view: View) -> list[str]:
     if view.to_move is None:
         return []
     states = view._state.copy()

@@ -7,7 +7,7 @@ the moment when an event shows that he holds it.
 from collections.abc import Callable, Sequence
 
 from guinote_env.engine import single
-from guinote_env.engine.bits import members_of
+from guinote_env.engine.bits import bit_indices
 from guinote_env.engine.cards import (
     CARDS,
     EXCHANGE,
@@ -69,7 +69,7 @@ def _checked(index: int, event: Event, rules: Rules) -> Event:
     whole_number(f"the seat of event {index}", event.seat, 0, rules.players - 1)
     if event.kind in ("deal", "draw", "play"):
         card = action_number(event.card) if isinstance(event.card, str) else CARDS
-        if card not in members_of(deck_cards(rules.deck)):
+        if card not in bit_indices(deck_cards(rules.deck)):
             raise GuinoteError(f"event {index} needs a card of the deck, not {brief(event.card)}")
     return event
 

@@ -18,7 +18,7 @@ from guinote_env.engine.state import (
     Ints,
 )
 from guinote_env.records.record import Record
-from guinote_env.records.replay import turns_of
+from guinote_env.records.replay import replay_of
 from guinote_env.records.storage import Source, records_in
 from guinote_env.support.errors import GuinoteError
 from guinote_env.support.extras import require_extra
@@ -54,7 +54,7 @@ class Chunk:
         self.record, self.hand, self.seat = np.array(places).T
         padded = [(*each.players, None, None)[:MAX_SEATS] for _, each in records]
         self.players = np.array(padded, object)[self.record - records[0][0]]
-        self.turns = turns_of([game for _, each in records for game in each._games])
+        self.turns = replay_of([game for _, each in records for game in each._games])
 
     def keys(self, rows: Ints) -> Columns:
         return {"record": self.record[rows], "hand": self.hand[rows]}

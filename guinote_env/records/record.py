@@ -11,7 +11,7 @@ from guinote_env.game.hand import Game
 from guinote_env.game.match import Match
 from guinote_env.game.rules import Rules
 from guinote_env.game.view import View
-from guinote_env.records.replay import turns_of
+from guinote_env.records.replay import replay_of
 from guinote_env.support.errors import GuinoteError, brief, whole_number
 from guinote_env.support.seeds import key_from
 from guinote_env.text.names import ACTION_NAMES
@@ -106,7 +106,7 @@ class Record:
     def decisions(self, seat: int | None = None) -> Iterator[Decision]:
         """Every action of one seat, or of all whose cards the record knows."""
         seat = self.seat if seat is None else self._known_seat(seat)
-        turns = turns_of(self._games)
+        turns = replay_of(self._games)
         movers = turns.states["mover"]
         chosen = np.arange(len(movers)) if seat is None else np.flatnonzero(movers == seat)
         for index, view in zip(chosen.tolist(), turns.views(chosen), strict=True):

@@ -11,7 +11,7 @@ from guinote_env.game.hand import Game
 from guinote_env.game.view import Views
 
 
-class Turns(NamedTuple):
+class Replay(NamedTuple):
     hands: States  # as far as they were played
     states: States  # before each action
     rows: Ints  # of each turn's hand
@@ -31,11 +31,11 @@ class Turns(NamedTuple):
         return states
 
 
-def turns_of(games: Sequence[Game]) -> Turns:
+def replay_of(games: Sequence[Game]) -> Replay:
     hands = states_from(b"".join(game._state.tobytes() for game in games))
     listed = np.empty((len(hands), LOG_SIZE), np.int8)
     kernels.list_actions(hands, listed)
     rows, numbers = map(np.ascontiguousarray, np.nonzero(listed != NONE))
     actions, states = listed[rows, numbers].astype(np.int64), new_states(len(rows))
     kernels.unfold_rows(hands, rows, actions, states)
-    return Turns(hands, states, rows, numbers, actions)
+    return Replay(hands, states, rows, numbers, actions)

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Sequence
 from functools import cache
 
-from guinote_env.engine.bits import members_of
+from guinote_env.engine.bits import bit_indices
 from guinote_env.engine.cards import CARDS, EXCHANGE, RANKS, SING, deck_cards
 from guinote_env.support.errors import GuinoteError, IllegalAction, brief
 from guinote_env.text.spelling import standard_name
@@ -53,12 +53,12 @@ def action_number(action: str | int) -> int:
 
 
 def names_in(members: int) -> list[str]:
-    return [ACTION_NAMES[member] for member in members_of(int(members))]
+    return [ACTION_NAMES[member] for member in bit_indices(int(members))]
 
 
 @cache
 def _cards_of(deck: int) -> list[int]:
-    return members_of(deck_cards(deck))
+    return bit_indices(deck_cards(deck))
 
 
 def read_deal(deal: Sequence[str], deck: int) -> list[int]:

@@ -54,7 +54,7 @@ class Mailbox:
         return self._fault
 
 
-class Crew(Connection):
+class RayTrainer(Connection):
     def __init__(self, address: str, recipe: Recipe) -> None:
         super().__init__(address)
         is_on_gpus = recipe.device != "cpu" and (recipe.device != "auto" or self.gpus > 0)

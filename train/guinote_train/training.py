@@ -39,11 +39,11 @@ def train(
     from guinote_train.loop import Loop
     from guinote_train.networks.devices import find_gpu
     from guinote_train.ppo.process_group import Peers
-    from guinote_train.ray_train import Crew
+    from guinote_train.ray_train import RayTrainer
 
     gpu = find_gpu(run.recipe.device) if ray is None else None
     report = report or (lambda _progress, _fraction: None)
-    with nullcontext() if ray is None else Crew(ray, run.recipe) as crew, claimed(folder):
+    with nullcontext() if ray is None else RayTrainer(ray, run.recipe) as crew, claimed(folder):
         # Again, since another process may have written there before this one had the lock.
         run = open_run(recipe, settings or {}, folder)
         threads = crew.size if crew else run.recipe.threads_on(thread_count("threads", None))

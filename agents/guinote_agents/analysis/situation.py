@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from guinote_env import GuinoteError, Rules, read_cards
-from guinote_env.engine.bits import members_of
+from guinote_env.engine.bits import bit_indices
 from guinote_env.engine.cards import (
     EXCHANGE,
     HAND_SIZE,
@@ -166,7 +166,7 @@ class Situation:
                 " if it was taken, name the exchange"
             )
         for place, action in self._announcements:
-            cards = members_of(cante_cards(action - SING)) if SING <= action < EXCHANGE else []
+            cards = bit_indices(cante_cards(action - SING)) if SING <= action < EXCHANGE else []
             for card in cards:
                 if card in self._hand if place else card not in self._hand + self._played:
                     truth = "is in your hand" if place else "is neither in your hand nor played"

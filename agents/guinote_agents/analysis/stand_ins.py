@@ -12,7 +12,7 @@ from guinote_agents.analysis.kernels.stories import (
 )
 from guinote_agents.analysis.situation import Situation
 from guinote_env import ACTION_NAMES, Game, GuinoteError, View
-from guinote_env.engine.bits import members_of
+from guinote_env.engine.bits import bit_indices
 from guinote_env.engine.cards import (
     CARDS,
     EXCHANGE,
@@ -60,7 +60,7 @@ def _tell(
     restarts: int = _RESTARTS,
 ) -> Game:
     rules, played, failures = situation._rules, situation._played, []
-    unseen = sorted(set(members_of(deck_cards(rules.deck))) - set(situation._seen))
+    unseen = sorted(set(bit_indices(deck_cards(rules.deck))) - set(situation._seen))
     world = Game(rules, 0)
     for restart in range(restarts):
         facts = _facts(situation, unseen, 0 if keeps_order else len(played), generator)
@@ -86,7 +86,7 @@ def _facts(
 ) -> Facts:
     trump, face_up, rows = situation._trump, situation._face_up, []
     if face_up == NONE:
-        trumps = members_of(suit_cards(trump) & deck_cards(situation._rules.deck))
+        trumps = bit_indices(suit_cards(trump) & deck_cards(situation._rules.deck))
         possible = [card for card in trumps if card in unseen or not situation._has_stock]
         if not possible:
             raise GuinoteError("one trump lies face up until the last draw, but you name them all")

@@ -64,14 +64,14 @@ class PolicyAgent(CompiledAgent):
 
     def _judge(self, view: View) -> Floats:
         views = Views._of(view._state)
-        self._check(views)
+        self.check_views(views)
         return judge_views(self._network, views._states)[0]
 
-    def _choose(self, views: Views, seeds: Ints) -> Ints:
+    def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
         return policy_actions(self._network, views._states, seeds, self._header.plays == "sample")
 
-    def _check(self, views: Views) -> None:
-        super()._check(views)
+    def check_views(self, views: Views) -> None:
+        super().check_views(views)
         header, players, decks = self._header, views._states["players"], views._states["deck"]
         fits = (players == header.players) & (decks[:, None] == header.decks).any(axis=1)
         if not fits.all():

@@ -56,10 +56,12 @@ class ShippedPolicy(CompiledAgent):
     def win_chance(self, view: View) -> float:
         return self.for_players(view.rules.players).win_chance(view)
 
-    def _choose(self, views: Views, seeds: Ints) -> Ints:
+    def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
         actions = np.empty(len(views), np.int64)
         for players, _, rows, states in views._by_table():
-            actions[rows] = self.for_players(players)._choose(Views._of(states), seeds[rows])
+            actions[rows] = self.for_players(players).choose_unchecked(
+                Views._of(states), seeds[rows]
+            )
         return actions
 
 

@@ -27,7 +27,7 @@ class SearchAgent(CompiledAgent):
     def _note_option(self, name: str, value: object) -> None:
         self.name += f"{',' if ':' in self.name else ':'}{name}={value}"
 
-    def _choose(self, views: Views, seeds: Ints) -> Ints:
+    def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
         actions = np.empty(len(views), np.int64)
         for players, deck, rows, states in views._by_table():
             actions[rows] = self._search(players, deck, states, seeds[rows])

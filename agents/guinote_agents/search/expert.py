@@ -8,7 +8,7 @@ from guinote_agents.search.kernels.solver import new_solver
 from guinote_agents.search.trial import Trial
 from guinote_agents.search.vuelta import vuelta_chances
 from guinote_env import Views
-from guinote_env.engine.bits import members_of
+from guinote_env.engine.bits import bit_indices
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.legal import sound_actions
 from guinote_env.engine.state import Ints, States
@@ -41,15 +41,15 @@ class ExpertAgent(SearchAgent):
     def files(self) -> dict[str, str]:
         return self._policy.files()
 
-    def _check(self, views: Views) -> None:
-        self._policy._check(views)
+    def check_views(self, views: Views) -> None:
+        self._policy.check_views(views)
 
     def _search(self, players: int, deck: int, views: States, seeds: Ints) -> Ints:
         network = self._policy.for_players(players)._network
         solver, priors = new_solver(vuelta_chances(players, deck)), judge_views(network, views)
         chosen = priors[:, :ACTIONS].argmax(axis=1)
         for row, prior in enumerate(priors):
-            actions = members_of(sound_actions(views[row]))
+            actions = bit_indices(sound_actions(views[row]))
             is_near_the_end = views[row]["vuelta"] or views[row]["stock"] <= _LARGEST_STOCK[players]
             if len(actions) > 1 and is_near_the_end:
                 trial = Trial(network, solver, views[row : row + 1], seeds[row], self._budget)

@@ -77,7 +77,7 @@ def _seated(
         raise GuinoteError("with 2 players nobody has a partner: drop --partner")
     for agent, _ in seated.values():
         if isinstance(agent, CompiledAgent):
-            agent._check(Views([Game(rules, 0).view(0)]))
+            agent.check_views(Views([Game(rules, 0).view(0)]))
     names = [name_of(*seated[each]) if each in seated else PERSON for each in range(rules.players)]
     agents = {each: agent for each, (agent, _) in seated.items()}
     return Sitting(match, seat, agents, names, derive(key_from(seed), -20))

@@ -8,7 +8,7 @@ from guinote_table import limits
 from guinote_table.play.scene import Onlooker
 
 
-class Link:
+class Connection:
     """Telling it never waits, so a slow browser holds up nobody."""
 
     def __init__(self, seat: int, token: str) -> None:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from guinote_env import Game
 from guinote_env.engine.play import LAST_TRICK_POINTS
 from guinote_env.engine.state import TO_WIN, State
-from guinote_env.records.replay import turns_of
+from guinote_env.records.replay import replay_of
 
 _MALAS = 50
 
@@ -31,7 +31,7 @@ def counts_of(game: Game) -> list[list[Count]]:
     """For each deal that has ended, by side."""
     final, deals, carried = game._state[0], [], [0, 0]
     if game.vuelta:
-        states = turns_of([game]).states
+        states = replay_of([game]).states
         ending = states[states["vuelta"] == 0][-1]
         opening = next(iter(states[states["vuelta"] == 1]), final)
         totals, last_seat = opening["points"].tolist(), _last_winner(game)

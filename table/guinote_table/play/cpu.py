@@ -93,7 +93,9 @@ def _choice(agent: CompiledAgent, view: View) -> str:
     """The table has checked the turn and the rules, so the agent need not."""
     if isinstance(agent, ShippedPolicy):
         agent = agent.for_players(view.rules.players)
-    return ACTION_NAMES[agent._choose(Views._of(view._state), np.array([secrets.randbits(63)]))[0]]
+    return ACTION_NAMES[
+        agent.choose_unchecked(Views._of(view._state), np.array([secrets.randbits(63)]))[0]
+    ]
 
 
 def _review(view: View) -> dict[str, Any]:

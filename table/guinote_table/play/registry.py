@@ -9,20 +9,20 @@ from guinote_env import Game, GuinoteError, Record
 from guinote_env.game.rules import rules_from
 from guinote_env.records.storage import line_of, read_stream
 from guinote_table import limits
-from guinote_table.play.connection import Link
+from guinote_table.play.connection import Connection
 from guinote_table.play.cpu import LEVELS, Cpu
 from guinote_table.play.messages import PERSON, NewTable
 from guinote_table.play.table import Table
 from guinote_table.players.accounts import Player
 from guinote_table.refusals import Refusal
 from guinote_table.store.matches import OPEN, Matches, Score, Seat, Terms
-from guinote_table.store.stored_match import Sheet
+from guinote_table.store.stored_match import StoredMatch
 from guinote_table.workers import Workers
 
 _LOBBY_SIZE = 50
 
 
-class Hall:
+class Registry:
     def __init__(self, database: sqlite3.Connection, cpu: Cpu, pace: limits.Pace) -> None:
         self._database, self._matches, self._cpu, self._pace = (
             database,
@@ -34,19 +34,21 @@ class Hall:
         self._new_tables = limits.Allowance(limits.NEW_TABLES)
         self._readers = Workers(1, limits.WAITING_JOBS)
 
-    def sheet(self, code: str) -> Sheet:
+    def match(self, code: str) -> StoredMatch:
         code = "".join(filter(str.isalnum, code)).upper()
-        return self._tables[code].sheet if code in self._tables else Sheet(self._database, code)
+        return (
+            self._tables[code].match if code in self._tables else StoredMatch(self._database, code)
+        )
 
-    def seated(self, player: Player, code: str) -> tuple[Sheet, int]:
-        sheet = self.sheet(code)
-        if (seat := sheet.seat_of(player)) is None:
+    def seated(self, player: Player, code: str) -> tuple[StoredMatch, int]:
+        match = self.match(code)
+        if (seat := match.seat_of(player)) is None:
             raise Refusal("not_seated", 403)
-        return sheet, seat
+        return match, seat
 
     def lobby(self) -> list[dict[str, Any]]:
-        sheets = (table.sheet for table in self._tables.values())
-        waiting = (each for each in sheets if each.terms.public and not each.games)
+        matches = (table.match for table in self._tables.values())
+        waiting = (each for each in matches if each.terms.public and not each.games)
         return [each.describe() for each in islice(waiting, _LOBBY_SIZE)]
 
     def _check_room(self, player: Player, terms: Terms) -> None:
@@ -60,7 +62,7 @@ class Hall:
         if not self._new_tables.take(player.id):
             raise Refusal("too_fast", 429)
 
-    def create(self, player: Player, wish: NewTable) -> Sheet:
+    def create(self, player: Player, wish: NewTable) -> StoredMatch:
         try:
             rules = rules_from(None, **wish.rules)
         except GuinoteError as error:
@@ -72,9 +74,9 @@ class Hall:
         terms = Terms(rules, wish.ranked, wish.public, clock=wish.clock)
         self._cpu.check({seat.level for seat in seats[1:] if seat != OPEN}, terms)
         self._check_room(player, terms)
-        return Sheet.create(self._database, terms, seats)
+        return StoredMatch.create(self._database, terms, seats)
 
-    async def load(self, player: Player, content: bytes) -> Sheet:
+    async def load(self, player: Player, content: bytes) -> StoredMatch:
         """A name in the record only picks a level: it is never loaded as a spec."""
         record, games = await self._readers.run(lambda: _read_match(content))
         by_spec = {spec: level for level, spec in LEVELS.items()}
@@ -83,70 +85,72 @@ class Hall:
         seats = [Seat(level=level or "hard") for level in levels]
         seats[mine] = Seat(player)
         self._check_room(player, terms := Terms(record.rules, loaded=True))
-        return Sheet.create(self._database, terms, seats, games)
+        return StoredMatch.create(self._database, terms, seats, games)
 
-    async def download(self, sheet: Sheet, seat: int) -> bytes:
-        record = sheet.record()
-        is_whole = sheet.score.winner is not None
+    async def download(self, match: StoredMatch, seat: int) -> bytes:
+        record = match.record()
+        is_whole = match.score.winner is not None
         return await self._readers.run(
             lambda: line_of(record if is_whole else record.one_seat(seat))
         )
 
-    def join(self, player: Player, code: str, wanted: int | None) -> Sheet:
-        sheet = self.sheet(code)
-        if sheet.seat_of(player) is None:
-            free = [n for n, seat in enumerate(sheet.seats) if seat == OPEN and wanted in (None, n)]
+    def join(self, player: Player, code: str, wanted: int | None) -> StoredMatch:
+        match = self.match(code)
+        if match.seat_of(player) is None:
+            free = [n for n, seat in enumerate(match.seats) if seat == OPEN and wanted in (None, n)]
             if not free:
                 raise Refusal("seat_taken", 409)
-            self._check_room(player, sheet.terms)
-            sheet.reseat({free[0]: Seat(player)})
-            self._announce(sheet)
-        return sheet
+            self._check_room(player, match.terms)
+            match.reseat({free[0]: Seat(player)})
+            self._announce(match)
+        return match
 
     def leave(self, player: Player, code: str) -> None:
-        sheet, seat = self.seated(player, code)
-        sheet.leave(seat)
-        for link in self._tables[sheet.code].links if sheet.code in self._tables else ():
-            if link.seat == seat:
-                link.close(Refusal("not_seated").to_dict())
-        self._announce(sheet)
+        match, seat = self.seated(player, code)
+        match.leave(seat)
+        for connection in (
+            self._tables[match.code].connections if match.code in self._tables else ()
+        ):
+            if connection.seat == seat:
+                connection.close(Refusal("not_seated").to_dict())
+        self._announce(match)
 
     def hand_over(self, guest: Player, player: Player) -> None:
         """When a guest takes a name or logs in, his unfinished matches go with him.
 
         A ranked one that has begun does not change hands, or he could bring along only his wins.
         """
-        for sheet in map(self.sheet, self._matches.unfinished(guest)):
-            seat = sheet.seat_of(guest)
-            may_move = sheet.seat_of(player) is None and not (sheet.terms.ranked and sheet.games)
+        for match in map(self.match, self._matches.unfinished(guest)):
+            seat = match.seat_of(guest)
+            may_move = match.seat_of(player) is None and not (match.terms.ranked and match.games)
             if seat is not None and (may_move or guest.id == player.id):
-                sheet.reseat({seat: Seat(player)})
-                self._announce(sheet)
+                match.reseat({seat: Seat(player)})
+                self._announce(match)
 
-    def _announce(self, sheet: Sheet) -> None:
-        if sheet.code in self._tables:
-            self._tables[sheet.code].announce_seats()
+    def _announce(self, match: StoredMatch) -> None:
+        if match.code in self._tables:
+            self._tables[match.code].announce_seats()
 
-    def connect(self, player: Player, token: str, code: str) -> tuple[Table, Link]:
-        sheet, seat = self.seated(player, code)
-        if sheet.code not in self._tables:
+    def connect(self, player: Player, token: str, code: str) -> tuple[Table, Connection]:
+        match, seat = self.seated(player, code)
+        if match.code not in self._tables:
             if len(self._tables) >= limits.TABLES:
                 raise Refusal("busy", 503)
-            self._tables[sheet.code] = Table(sheet, self._cpu, self._pace)
-        table, link = self._tables[sheet.code], Link(seat, token)
-        table.connect(link)
-        return table, link
+            self._tables[match.code] = Table(match, self._cpu, self._pace)
+        table, connection = self._tables[match.code], Connection(seat, token)
+        table.connect(connection)
+        return table, connection
 
-    def disconnect(self, table: Table, link: Link) -> None:
-        table.disconnect(link)
-        if not table.links:
-            del self._tables[table.sheet.code]
+    def disconnect(self, table: Table, connection: Connection) -> None:
+        table.disconnect(connection)
+        if not table.connections:
+            del self._tables[table.match.code]
 
-    def close_links_of(self, token: str) -> None:
+    def close_connections_of(self, token: str) -> None:
         for table in self._tables.values():
-            for link in table.links:
-                if link.token == token:
-                    link.close()
+            for connection in table.connections:
+                if connection.token == token:
+                    connection.close()
 
 
 def _read_match(content: bytes) -> tuple[Record, list[Game]]:

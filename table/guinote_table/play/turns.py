@@ -11,12 +11,12 @@ from typing import Any
 
 from guinote_env import Game, View
 from guinote_env.engine.legal import first_announcement
-from guinote_env.game.announcements import prospects
+from guinote_env.game.announcements import possible_announcements
 from guinote_env.text.names import ACTION_NAMES, SUIT_LETTERS, action_number
 from guinote_table.limits import Pace
 from guinote_table.play.cpu import stand_in
 from guinote_table.play.scene import worth_of_cantes
-from guinote_table.store.stored_match import Reply, Sheet
+from guinote_table.store.stored_match import Reply, StoredMatch
 
 
 def has_deal_ended(game: Game) -> bool:
@@ -25,8 +25,8 @@ def has_deal_ended(game: Game) -> bool:
 
 
 class Turns:
-    def __init__(self, sheet: Sheet, pace: Pace) -> None:
-        self._sheet, self._pace = sheet, pace
+    def __init__(self, match: StoredMatch, pace: Pace) -> None:
+        self._match, self._pace = match, pace
         self.present: set[int] = set()
         self.away: set[int] = set()  # people for whom a CPU plays until they are back
         self.ready: set[int] = set()  # people who have read the count
@@ -34,20 +34,20 @@ class Turns:
         self._last_seen: dict[int, float] = {}
         self.queued: dict[int, list[str]] = defaultdict(list)
         self._declined = {"pass", "declare"}
-        self.is_counting = bool(sheet.games) and has_deal_ended(self.game)
+        self.is_counting = bool(match.games) and has_deal_ended(self.game)
 
     @property
     def game(self) -> Game:
-        return self._sheet.games[-1]
+        return self._match.games[-1]
 
     def apply(self, action: str, reply: Reply | None) -> None:
         offered, mover = self.game.legal_actions(), self.game.to_move or 0
-        self._sheet.apply(action, reply)
+        self._match.apply(action, reply)
         self.is_counting, self.began = has_deal_ended(self.game), time.monotonic()
         if self.is_counting:
             self.ready, self._declined = set(), {"pass", "declare"}
             self.queued.clear()
-        elif action == "pass" and self._sheet.seats[mover].player:
+        elif action == "pass" and self._match.seats[mover].player:
             self._declined |= set(offered) - {"ask"}
         for seat, actions in self.queued.items():
             offers = self.offers(self.game.view(seat)) if actions else []
@@ -59,15 +59,15 @@ class Turns:
 
     def offers(self, view: View) -> list[str]:
         """What this seat may queue."""
-        if not self._sheet.is_shared:
+        if not self._match.is_shared:
             return []
-        return prospects(view) + ["ask"] * ("ask" in view.legal_actions)
+        return possible_announcements(view) + ["ask"] * ("ask" in view.legal_actions)
 
     def level_of(self, seat: int) -> str | None:
         """Of the CPU that plays this seat now, if one does."""
-        if seat in self.away and self._sheet.is_shared:
-            return stand_in(self._sheet.terms.ranked)
-        return self._sheet.seats[seat].level
+        if seat in self.away and self._match.is_shared:
+            return stand_in(self._match.terms.ranked)
+        return self._match.seats[seat].level
 
     def next_queued(self, seat: int, legal: list[str]) -> str | None:
         """The exchange, the 40 and the 20s come before a declaration."""
@@ -81,24 +81,24 @@ class Turns:
 
     def length(self) -> float:
         """Seconds from the start of this turn until the table acts by itself."""
-        sheet, pace = self._sheet, self._pace
-        if not sheet.games or sheet.score.winner is not None:
+        match, pace = self._match, self._pace
+        if not match.games or match.score.winner is not None:
             return math.inf
         if self.is_counting:
             if self.ready and self.ready >= self.present - self.away:
                 return 0
-            return pace.reading if sheet.is_shared else math.inf
+            return pace.reading if match.is_shared else math.inf
         seat, legal = self.game.to_move or 0, self.game.legal_actions()
-        if not sheet.is_shared:
+        if not match.is_shared:
             return 0 if self.level_of(seat) or legal == ["pass"] else math.inf
         if "pass" in legal:
             return pace.window
         if self.level_of(seat) or self.next_queued(seat, legal):
             return 0
         if seat in self.present:
-            return sheet.terms.clock
+            return match.terms.clock
         spent_here = max(0, self._last_seen.get(seat, self.began) - self.began)
-        return min(sheet.terms.clock, round(spent_here + pace.absent, 1))
+        return min(match.terms.clock, round(spent_here + pace.absent, 1))
 
     def left_of(self, length: float) -> float:
         return max(0.0, self.began + length - time.monotonic())
@@ -111,5 +111,5 @@ class Turns:
             "offers": offers,
             "queued": self.queued.get(view.seat, []),
             "worth": worth_of_cantes(view, legal + offers),
-            "lapses": is_routine and not self._sheet.is_shared,
+            "lapses": is_routine and not self._match.is_shared,
         }

@@ -15,7 +15,7 @@ from guinote_table.store.matches import OPEN, Matches, Score, Seat, Terms, new_c
 Reply: TypeAlias = Callable[[Game], str | None]
 
 
-class Sheet:
+class StoredMatch:
     def __init__(self, database: sqlite3.Connection, code: str) -> None:
         self._database, self._matches, self.code = database, Matches(database), code
         if (terms := self._matches.terms(code)) is None:

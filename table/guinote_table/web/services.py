@@ -7,7 +7,7 @@ from starlette.requests import HTTPConnection, Request
 
 from guinote_table import limits
 from guinote_table.play.cpu import Cpu
-from guinote_table.play.registry import Hall
+from guinote_table.play.registry import Registry
 from guinote_table.players.accounts import Accounts, Player
 from guinote_table.players.careers import Careers
 from guinote_table.refusals import Refusal
@@ -18,14 +18,14 @@ COOKIE = "guinote_session"
 
 class Services:
     def __init__(self, database: sqlite3.Connection, cpu: Cpu, pace: limits.Pace) -> None:
-        self.cpu, self.hall = cpu, Hall(database, cpu, pace)
+        self.cpu, self.registry = cpu, Registry(database, cpu, pace)
         self.accounts, self.careers = Accounts(database), Careers(database)
         self.matches = Matches(database)
         self.new_guests = limits.Allowance(limits.NEW_GUESTS)
         self.passwords = limits.Allowance(limits.PASSWORDS)
         self.reviews = limits.Allowance(limits.REVIEWS)
         self.messages = limits.Allowance(limits.MESSAGES)
-        self.links_by_address = Counter[str | None]()
+        self.connections_by_address = Counter[str | None]()
 
 
 def services(connection: HTTPConnection) -> Services:

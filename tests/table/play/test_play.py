@@ -11,7 +11,7 @@ import pytest
 
 from guinote_env import Game, Record, Rules
 from guinote_table.limits import Pace
-from guinote_table.play.connection import Link
+from guinote_table.play.connection import Connection
 from guinote_table.play.counting import counts_of, said
 from guinote_table.play.cpu import Cpu
 from guinote_table.play.messages import Message
@@ -19,7 +19,7 @@ from guinote_table.play.table import Table
 from guinote_table.players.accounts import Accounts
 from guinote_table.store.database import opened
 from guinote_table.store.matches import Seat, Terms
-from guinote_table.store.stored_match import Sheet
+from guinote_table.store.stored_match import StoredMatch
 from tests.reference import deck_of
 from tests.support import TABLES, deal_with, find, play, positions, table_id, with_every_option
 from tests.table.clients import SHORT, WINDOW, Person
@@ -255,17 +255,21 @@ def test_a_queue_sings_the_40_first_and_is_no_sign_of_life(tmp_path):
         hands = ["10C 12C 10B 12B 2E", "5E 4O", "1E 1O", "6E 5O"]
         game = play(Game(deals=[deal_with(hands, "4B")]), "2E, 5E, 1E, 6E")
         people = [Seat(Accounts(database).new_guest()) for _ in range(4)]
-        sheet = Sheet.create(database, Terms(game.rules), people, [game])
-        table, mine, rivals = Table(sheet, Cpu(None), Pace(window=0.05)), Link(0, ""), Link(1, "")
+        match = StoredMatch.create(database, Terms(game.rules), people, [game])
+        table, mine, rivals = (
+            Table(match, Cpu(None), Pace(window=0.05)),
+            Connection(0, ""),
+            Connection(1, ""),
+        )
         table.connect(mine), table.connect(rivals)
         table._turns.away.add(0)
         told = rivals.outbox.qsize()
         for action in ("sing C", "sing B"):
             await table.receive(mine, Message({"type": "queue", "action": action}))
-        assert (rivals.outbox.qsize(), sheet.turn) == (told, 4)
-        while sheet.turn == 4:
+        assert (rivals.outbox.qsize(), match.turn) == (told, 4)
+        while match.turn == 4:
             await asyncio.sleep(0.01)
-        assert sheet.games[0].actions[4] == "sing B"
+        assert match.games[0].actions[4] == "sing B"
 
     with opened(tmp_path) as database:
         asyncio.run(scenario(database))

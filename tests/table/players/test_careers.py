@@ -9,7 +9,7 @@ from guinote_table.players.careers import Careers
 from guinote_table.players.tallies import add_coto, add_hand, add_match
 from guinote_table.store.database import opened
 from guinote_table.store.matches import Matches, Seat, Terms
-from guinote_table.store.stored_match import Sheet
+from guinote_table.store.stored_match import StoredMatch
 from tests.support import find
 from tests.table.clients import SHORT, Person
 
@@ -20,12 +20,12 @@ def database(tmp_path):
         yield connection
 
 
-def finish(sheet):
-    while sheet.score.winner is None:
-        if sheet.games[-1].to_move is None:
-            sheet.deal()
-        sheet.apply(sheet.games[-1].legal_actions()[0])
-        yield from sheet.awards.get(0, [])
+def finish(match):
+    while match.score.winner is None:
+        if match.games[-1].to_move is None:
+            match.deal()
+        match.apply(match.games[-1].legal_actions()[0])
+        yield from match.awards.get(0, [])
 
 
 def test_matches_give_records_ratings_and_each_achievement_once(database):
@@ -35,11 +35,11 @@ def test_matches_give_records_ratings_and_each_achievement_once(database):
     for _ in range(6):
         before = careers._rating(Seat(ana)).mu
         terms = Terms(Rules(players=2, garras=2), ranked=True)
-        sheet = Sheet.create(database, terms, [Seat(ana), Seat(blas)])
-        awarded += finish(sheet)
-        assert (careers._rating(Seat(ana)).mu > before) == (sheet.score.winner == 0)
-        games, cotos = games + sheet.games, cotos + sheet.score.cotos[0]
-        winners.append(sheet.score.winner)
+        match = StoredMatch.create(database, terms, [Seat(ana), Seat(blas)])
+        awarded += finish(match)
+        assert (careers._rating(Seat(ana)).mu > before) == (match.score.winner == 0)
+        games, cotos = games + match.games, cotos + match.score.cotos[0]
+        winners.append(match.score.winner)
     profile = careers.profile(ana)
     streaks = "".join(str(game.winner) for game in games).split("1")
     assert profile["tallies"].items() >= {
@@ -60,23 +60,25 @@ def test_matches_give_records_ratings_and_each_achievement_once(database):
 def test_only_ranked_matches_are_rated_and_leaving_one_loses_it(database):
     careers, ana = Careers(database), Accounts(database).new_guest()
     seats = [Seat(ana), Seat(level="easy")]
-    list(finish(Sheet.create(database, Terms(Rules(**SHORT)), seats)))
+    list(finish(StoredMatch.create(database, Terms(Rules(**SHORT)), seats)))
     assert careers.ranking() == []
-    Sheet.create(database, Terms(Rules(**SHORT), ranked=True), seats).leave(0)
+    StoredMatch.create(database, Terms(Rules(**SHORT), ranked=True), seats).leave(0)
     assert careers._rating(Seat(ana)).mu < 25
     assert careers.profile(ana)["tallies"]["ranked"] == 1
 
 
 def test_whoever_stays_is_rated_as_the_winner_and_keeps_the_match_as_it_was(database):
     careers, seats = Careers(database), [Seat(Accounts(database).new_guest()) for _ in range(2)]
-    going, over = (Sheet.create(database, Terms(Rules(**SHORT), True), seats) for _ in range(2))
+    going, over = (
+        StoredMatch.create(database, Terms(Rules(**SHORT), True), seats) for _ in range(2)
+    )
     going.leave(1)
     rating = careers._rating(seats[0]).mu
     list(finish(going))
     assert careers._rating(seats[0]).mu == rating > 25 > careers._rating(seats[1]).mu
     list(finish(over))
     over.leave(1)
-    assert Sheet(database, over.code).seats == seats
+    assert StoredMatch(database, over.code).seats == seats
     assert Matches(database).listing(seats[1].player) == []
 
 

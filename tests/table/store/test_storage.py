@@ -14,7 +14,7 @@ from guinote_table.players.careers import Careers
 from guinote_table.store import database as schema
 from guinote_table.store.database import FILE_NAME, opened
 from guinote_table.store.matches import Matches, Seat, Terms
-from guinote_table.store.stored_match import Sheet
+from guinote_table.store.stored_match import StoredMatch
 from tests.cli.running import guinote
 from tests.support import SAMPLES
 from tests.table.clients import Person, serving
@@ -38,7 +38,9 @@ def test_kill_9_loses_no_acknowledged_action(tmp_path, scale):
                     acknowledged |= {turn: action} if action else {}
             seen = chair.scene["turn"]
         with opened(tmp_path / "data") as database:
-            stored = [action for game in Sheet(database, code).games for action in game.actions]
+            stored = [
+                action for game in StoredMatch(database, code).games for action in game.actions
+            ]
         assert len(stored) >= seen
         assert {turn: stored[turn] for turn in acknowledged} == acknowledged != {}
 
@@ -46,11 +48,11 @@ def test_kill_9_loses_no_acknowledged_action(tmp_path, scale):
 def test_an_action_that_cannot_be_stored_does_not_happen(tmp_path):
     with opened(tmp_path) as database:
         seats = [Seat(Accounts(database).new_guest()), Seat(level="easy")]
-        sheet = Sheet.create(database, Terms(Rules(players=2)), seats)
+        match = StoredMatch.create(database, Terms(Rules(players=2)), seats)
         database.execute("PRAGMA query_only = ON")
         with pytest.raises(sqlite3.Error):
-            sheet.apply(sheet.games[0].legal_actions()[0])
-        assert (sheet.turn, sheet.games[0].actions) == (0, [])
+            match.apply(match.games[0].legal_actions()[0])
+        assert (match.turn, match.games[0].actions) == (0, [])
 
 
 @pytest.mark.parametrize("later", [[], ["ALTER TABLE players ADD COLUMN motto TEXT"]])
@@ -60,7 +62,9 @@ def test_the_frozen_database_opens_whole(tmp_path, monkeypatch, later):
     with opened(tmp_path) as database:
         assert database.execute("PRAGMA user_version").fetchone() == (len(schema.MIGRATIONS),)
         ana = asyncio.run(Accounts(database).verify("Ana", "las cuarenta"))
-        going, over = (Sheet(database, each["code"]) for each in Matches(database).listing(ana))
+        going, over = (
+            StoredMatch(database, each["code"]) for each in Matches(database).listing(ana)
+        )
         assert (going.turn, going.score.winner) == (25, None)
         assert over.record().winner == 0
         profile = Careers(database).profile(ana)

@@ -8,7 +8,7 @@ from guinote_agents.policy.architecture import OUTPUT_ACTIONS
 from guinote_env import Batch, Rules, observation_fields
 from guinote_train import export, train
 from guinote_train.kernels.experience import lambda_returns
-from guinote_train.networks.actor_critic import Model
+from guinote_train.networks.actor_critic import ActorCritic
 from guinote_train.networks.compiled import Passes
 from guinote_train.networks.devices import DevicePasses
 from guinote_train.ppo.advantages import thinned_weights
@@ -75,7 +75,7 @@ def test_the_chance_of_winning_predicts_better_than_a_constant(learner):
 
 def test_the_exported_file_chooses_like_the_torch_network(learner):
     agent, rules, run = learner
-    actor = Model(run.recipe).actor
+    actor = ActorCritic(run.recipe).actor
     actor.load_state_dict(
         {name: torch.tensor(each) for name, each in run.part("model.actor.").items()}
     )
@@ -100,7 +100,7 @@ def test_the_exported_file_chooses_like_the_torch_network(learner):
 def test_the_compiled_gradients_are_autograds(role, width, blocks, size):
     sizes = {"width": width, "blocks": blocks, "critic_width": width, "critic_blocks": blocks}
     recipe = Recipe.from_settings(TINY | {f"network.{name}": sizes[name] for name in sizes})
-    network, generator = getattr(Model(recipe), role), torch.Generator().manual_seed(0)
+    network, generator = getattr(ActorCritic(recipe), role), torch.Generator().manual_seed(0)
     for weight in network.parameters():
         weight.data += 0.1 * torch.randn(weight.shape, generator=generator)
     sources = (np.random.default_rng(0).random((size, 1400)) < 0.1).astype(np.int8)

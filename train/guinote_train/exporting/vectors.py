@@ -12,7 +12,7 @@ import numpy as np
 from guinote_agents.kernels.inference import WINNING, predict, sigmoid
 from guinote_agents.policy.agent import PolicyAgent
 from guinote_env import Game, Rules, View
-from guinote_env.engine.bits import members_of
+from guinote_env.engine.bits import bit_indices
 from guinote_env.engine.legal import sound_actions
 from guinote_env.text.names import ACTION_NAMES
 
@@ -56,7 +56,7 @@ def _views(players: int, decks: list[int]) -> Iterator[View]:
 
 def _vector(agent: PolicyAgent, view: View) -> dict[str, Any]:
     logits = predict(agent._network, view._state, np.zeros(1, np.int64))[0].tolist()
-    allowed = members_of(sound_actions(view._state[0]))
+    allowed = bit_indices(sound_actions(view._state[0]))
     return {
         "position": {
             "rules": asdict(view.rules),

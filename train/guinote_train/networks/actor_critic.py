@@ -16,7 +16,7 @@ _ANNOUNCEMENT_BIAS = 3.0
 VALUES = 2  # for the mover's side: the outcome, and the point difference still to come
 
 
-class Model(nn.Module):
+class ActorCritic(nn.Module):
     def __init__(self, recipe: Recipe) -> None:
         super().__init__()
         sizes, players = recipe.network, recipe.rules.players

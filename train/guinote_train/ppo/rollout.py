@@ -13,12 +13,12 @@ from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.chance import derive
 from guinote_env.engine.state import Floats, Ints
 from guinote_train.kernels.experience import encode, lambda_returns, sample_actions
-from guinote_train.networks.actor_critic import VALUES, Model
+from guinote_train.networks.actor_critic import VALUES, ActorCritic
 from guinote_train.networks.compiled import Passes
 from guinote_train.networks.devices import DevicePasses
 from guinote_train.ppo.advantages import thinned_weights
 from guinote_train.runs.recipe import PPOSettings
-from guinote_train.selfplay.env import Tables
+from guinote_train.selfplay.env import SelfPlayEnv
 
 POINTS_PER_UNIT = 100
 
@@ -43,7 +43,9 @@ class Experience:
 class Worker:
     """One thread's share of the hands, and its room for the networks."""
 
-    def __init__(self, model: Model, tables: list[Tables], gpu: torch.device | None) -> None:
+    def __init__(
+        self, model: ActorCritic, tables: list[SelfPlayEnv], gpu: torch.device | None
+    ) -> None:
         self.actor, self.critic = (
             Passes(each) if gpu is None else DevicePasses(each, gpu)
             for each in (model.actor, model.critic)

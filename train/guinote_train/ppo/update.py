@@ -15,13 +15,13 @@ from torch.nn import functional
 
 from guinote_env.engine.chance import derive
 from guinote_env.engine.state import Ints
-from guinote_train.networks.actor_critic import Model
+from guinote_train.networks.actor_critic import ActorCritic
 from guinote_train.ppo.optimiser import Optimiser
 from guinote_train.ppo.process_group import Peers
 from guinote_train.ppo.rollout import Experience, Worker
 from guinote_train.runs.recipe import Recipe
 from guinote_train.selfplay.opponents import PastSelves, lineups
-from guinote_train.selfplay.shards import Seating
+from guinote_train.selfplay.shards import Shards
 
 _DEALS_STREAM, _PLAY_STREAM = 0, 1
 _SHAPING_ENDS_AT = 0.8
@@ -39,14 +39,14 @@ class PPO:
     ) -> None:
         """`threads` counts those of all the peers."""
         self.recipe, self._threads, self._peers = recipe, threads, peers
-        self.model = Model(recipe)
+        self.model = ActorCritic(recipe)
         self.optimisers = {
             "actor": Optimiser(self.model.actor),
             "critic": Optimiser(self.model.critic),
         }
         self.past = PastSelves(recipe.rules.players)
         key = derive(recipe.seed, _DEALS_STREAM)
-        self.seating = Seating(recipe, lineups(recipe, self.past), threads, key, peers)
+        self.seating = Shards(recipe, lineups(recipe, self.past), threads, key, peers)
         self.workers = {
             thread: Worker(self.model, tables, gpu)
             for thread, tables in self.seating.by_thread.items()

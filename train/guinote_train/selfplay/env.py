@@ -14,7 +14,7 @@ from guinote_env.engine.state import NONE, Ints, States
 from guinote_train.selfplay.opponents import Lineup
 
 
-class Tables:
+class SelfPlayEnv:
     """Hands with one lineup. Between calls, each waits for a real choice by the learner."""
 
     def __init__(self, rules: Rules, decks: Sequence[int], lineup: Lineup, key: int) -> None:

@@ -39,7 +39,7 @@ class PastSelves(CompiledAgent):
             self._selves.append({name: array.copy() for name, array in actor.items()})
         self._network = policy_network(self._players, self._selves[key % len(self._selves)])
 
-    def _choose(self, views: Views, seeds: Ints) -> Ints:
+    def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
         return policy_actions(self._network, views._states, seeds, True)
 
     def to_arrays(self) -> Arrays:
@@ -68,7 +68,7 @@ def lineups(recipe: Recipe, past: PastSelves) -> list[Lineup]:
         if spec.lower() == PAST:
             return past, past
         with _blaming(setting, f"; a guest may also be a run's folder, or {PAST!r}"):
-            guest = load_guest(spec)
+            guest = load_opponent(spec)
         if isinstance(guest, Team) and setting == "mix.partners":
             raise GuinoteError(f"a partner takes one seat: list each of {spec} in mix.partners")
         agents = members_of(guest, recipe.rules)
@@ -117,7 +117,7 @@ def _run_at(spec: str) -> Checkpoint | None:
     return Checkpoint.read(path) if os.path.exists(path) and is_run(path) else None  # noqa: PTH110
 
 
-def load_guest(spec: str) -> Agent:
+def load_opponent(spec: str) -> Agent:
     """Any agent's spec, or a run, whose last checkpoint then plays."""
     return _agent_of(spec, _run_at(spec))
 
@@ -129,7 +129,7 @@ def _agent_of(spec: str, run: Checkpoint | None) -> Agent:
 def _try_out(agents: tuple[Agent, ...], rules: Rules) -> None:
     for agent in agents:
         if isinstance(agent, CompiledAgent):
-            agent._check(Views([Game(rules, 0).view(0)]))
+            agent.check_views(Views([Game(rules, 0).view(0)]))
 
 
 def starting_weights(recipe: Recipe) -> Arrays:

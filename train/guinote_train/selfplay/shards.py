@@ -11,24 +11,28 @@ from guinote_env.engine.rows import copy_rows
 from guinote_env.engine.state import Ints, new_states
 from guinote_train.ppo.process_group import Peers
 from guinote_train.runs.recipe import Recipe
-from guinote_train.selfplay.env import Tables
+from guinote_train.selfplay.env import SelfPlayEnv
 from guinote_train.selfplay.opponents import Lineup
 
 
-class Seating:
+class Shards:
     def __init__(
         self, recipe: Recipe, lineups: Sequence[Lineup], threads: int, key: int, peers: Peers
     ) -> None:
         self._size, self._peers = recipe.ppo.hands, peers
         decks = np.resize([rules.deck for rules in recipe.tables()], self._size)
         ends = np.rint(np.cumsum([lineup.share for lineup in lineups]) * self._size).astype(int)
-        self._rows: dict[Tables, Ints] = {}
-        self.by_thread: dict[int, list[Tables]] = {thread: [] for thread in peers.places(threads)}
+        self._rows: dict[SelfPlayEnv, Ints] = {}
+        self.by_thread: dict[int, list[SelfPlayEnv]] = {
+            thread: [] for thread in peers.places(threads)
+        }
         self.sizes = np.bincount(np.arange(self._size) % threads)  # in hands, the peers' too
         for lineup, rows in zip(lineups, np.split(np.arange(self._size), ends[:-1]), strict=True):
             for thread, own_tables in self.by_thread.items():
                 if len(own := rows[rows % threads == thread]):
-                    tables = Tables(recipe.rules, decks[own].tolist(), lineup, derive(key, own[0]))
+                    tables = SelfPlayEnv(
+                        recipe.rules, decks[own].tolist(), lineup, derive(key, own[0])
+                    )
                     self._rows[tables] = own
                     own_tables.append(tables)
 

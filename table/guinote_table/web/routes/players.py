@@ -16,7 +16,7 @@ router = APIRouter(prefix="/api")
 def _end_session(request: Request) -> None:
     if token := request.cookies.get(COOKIE):
         services(request).accounts.close_session(token)
-        services(request).hall.close_links_of(token)
+        services(request).registry.close_connections_of(token)
 
 
 def _begin_session(request: Request, response: Response, player: Player) -> dict[str, Any]:
@@ -52,7 +52,7 @@ async def enter(request: Request, response: Response) -> dict[str, Any]:
 async def register(request: Request, response: Response) -> dict[str, Any]:
     guest, given = player_of(request), await _credentials(request)
     player = await services(request).accounts.register(guest, given.name, given.password)
-    services(request).hall.hand_over(guest, player)
+    services(request).registry.hand_over(guest, player)
     return _begin_session(request, response, player)
 
 
@@ -61,7 +61,7 @@ async def log_in(request: Request, response: Response) -> dict[str, Any]:
     given = await _credentials(request)
     player = await services(request).accounts.verify(given.name, given.password)
     if (guest := visitor(request)) and guest.name is None:
-        services(request).hall.hand_over(guest, player)
+        services(request).registry.hand_over(guest, player)
     return _begin_session(request, response, player)
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
 from guinote_table import limits
-from guinote_table.play.connection import Link
+from guinote_table.play.connection import Connection
 from guinote_table.play.messages import Message, parse
 from guinote_table.play.table import Table
 from guinote_table.players.accounts import Player
@@ -25,44 +25,47 @@ async def sit(socket: WebSocket, code: str) -> None:
     server, address = services(socket), remote_address(socket)
     await socket.accept()
     try:
-        if address is not None and server.links_by_address[address] >= limits.LINKS_PER_ADDRESS:
+        if (
+            address is not None
+            and server.connections_by_address[address] >= limits.CONNECTIONS_PER_ADDRESS
+        ):
             raise Refusal("busy", 503)
         player = player_of(socket)
-        table, link = server.hall.connect(player, socket.cookies[COOKIE], code)
+        table, connection = server.registry.connect(player, socket.cookies[COOKIE], code)
     except Refusal as refusal:
         with suppress(*_GONE):
             await socket.send_json({"type": "closed"} | refusal.to_dict())
             await socket.close()
         return
-    server.links_by_address[address] += 1
-    writer = asyncio.create_task(_write(socket, link))
+    server.connections_by_address[address] += 1
+    writer = asyncio.create_task(_write(socket, connection))
     try:
-        await _read(socket, player, table, link)
+        await _read(socket, player, table, connection)
     finally:
         writer.cancel()
-        server.links_by_address[address] -= 1
-        if not server.links_by_address[address]:
-            del server.links_by_address[address]
-        server.hall.disconnect(table, link)
+        server.connections_by_address[address] -= 1
+        if not server.connections_by_address[address]:
+            del server.connections_by_address[address]
+        server.registry.disconnect(table, connection)
 
 
-async def _write(socket: WebSocket, link: Link) -> None:
+async def _write(socket: WebSocket, connection: Connection) -> None:
     with suppress(*_GONE):
-        while (text := await link.outbox.get()) is not None:
+        while (text := await connection.outbox.get()) is not None:
             await socket.send_text(text)
         await socket.close()
 
 
-async def _read(socket: WebSocket, player: Player, table: Table, link: Link) -> None:
+async def _read(socket: WebSocket, player: Player, table: Table, connection: Connection) -> None:
     while (frame := await socket.receive())["type"] == "websocket.receive":
         try:
             if not services(socket).messages.take(player.id):
                 raise Refusal("too_fast")
-            if link.is_open:  # a closed one's seat may be somebody else's by now
-                await table.receive(link, parse(Message, frame.get("text") or ""))
+            if connection.is_open:  # a closed one's seat may be somebody else's by now
+                await table.receive(connection, parse(Message, frame.get("text") or ""))
         except Refusal as refusal:
-            link.tell("refused", refusal.to_dict())
+            connection.tell("refused", refusal.to_dict())
         except sqlite3.Error as error:
             logging.getLogger(__name__).error("cannot store an action: %s", error)
-            link.tell("refused", Refusal("storage").to_dict())
+            connection.tell("refused", Refusal("storage").to_dict())
         await asyncio.sleep(0)  # a burst from one browser must not starve the others

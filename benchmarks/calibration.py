@@ -13,7 +13,7 @@ from guinote_agents.arena.intervals import share_interval
 from guinote_agents.parallel.pools import in_order
 from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_env import Record, Rules
-from guinote_env.engine.chance import derive
+from guinote_env.lowlevel import derive
 from guinote_env.support.threads import thread_count
 from guinote_env.text.names import action_number
 

@@ -2,8 +2,8 @@
 
 from guinote_agents.kernels.heuristic_v1 import heuristic_actions
 from guinote_env import Views
-from guinote_env.engine.state import Ints
 from guinote_env.game.agent import CompiledAgent
+from guinote_env.lowlevel import Ints, states_of
 
 
 class HeuristicAgent(CompiledAgent):
@@ -12,4 +12,4 @@ class HeuristicAgent(CompiledAgent):
     name = "heuristic-v1"
 
     def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
-        return heuristic_actions(views._states)
+        return heuristic_actions(states_of(views))

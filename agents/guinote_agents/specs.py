@@ -16,8 +16,8 @@ from guinote_agents.search.baselines import IsmctsAgent, PimcAgent
 from guinote_agents.search.expert import ExpertAgent
 from guinote_agents.team import Team
 from guinote_env import Agent, GuinoteError
-from guinote_env.engine.chance import derive
 from guinote_env.game.agent import RandomAgent, check_agent
+from guinote_env.lowlevel import derive
 from guinote_env.support.errors import brief, nearest
 from guinote_env.support.files import typed_path
 from guinote_env.support.seeds import key_from

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from guinote_env import ACTION_NAMES, Agent, GuinoteError, IllegalAction, Rules, View
-from guinote_env.engine.chance import derive
+from guinote_env.lowlevel import derive, state_of
 from guinote_env.text.names import action_number
 from guinote_env.text.refusal import refusal
 
@@ -30,7 +30,7 @@ def choice_of(agent: Agent, view: View) -> str:
     with suppress(IllegalAction):
         if (name := ACTION_NAMES[action_number(action)]) in view.legal_actions:
             return name
-    raise refusal(view._state, 0, action, f"{type(agent).__name__} chose an illegal action: ")
+    raise refusal(state_of(view), 0, action, f"{type(agent).__name__} chose an illegal action: ")
 
 
 def members_of(agent: Agent, rules: Rules) -> tuple[Agent, ...]:

@@ -91,7 +91,7 @@ def _read_fact(name: str, text: str) -> Any:
 
 def _answer_records(agent: "Agent", seed: int) -> None:
     from guinote_env import GuinoteError
-    from guinote_env.engine.chance import derive
+    from guinote_env.lowlevel import derive
     from guinote_env.records.storage import read_stream
 
     for number, record in read_stream(sys.stdin.buffer):

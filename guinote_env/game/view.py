@@ -8,7 +8,7 @@ import numpy as np
 from guinote_env.engine import rows, worlds
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.observation_v1 import OBSERVATION_SIZE
-from guinote_env.engine.state import Bytes, Ints, States, new_states, states_from
+from guinote_env.engine.state import Bytes, States, new_states, states_from
 from guinote_env.game.events import Event, read_events
 from guinote_env.game.observations import DEFAULT_VERSION, check_version
 from guinote_env.game.position import Position
@@ -110,15 +110,6 @@ class Views:
 
     def __iter__(self) -> Iterator[View]:
         return (self[row] for row in range(len(self)))
-
-    def _by_table(self) -> Iterator[tuple[int, int, Ints, States]]:
-        """For each number of players and deck that is here: those two, its rows and its views."""
-        players, decks = self._states["players"], self._states["deck"]
-        for table in set(zip(players.tolist(), decks.tolist(), strict=True)):
-            chosen = np.flatnonzero((players == table[0]) & (decks == table[1]))
-            states = new_states(len(chosen))
-            rows.copy_rows(self._states, chosen, states, np.arange(len(chosen)))
-            yield *table, chosen, states
 
     def observations(self, version: int = DEFAULT_VERSION) -> Bytes:
         check_version(version)

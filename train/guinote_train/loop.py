@@ -16,7 +16,7 @@ from torch.utils.tensorboard import SummaryWriter
 from guinote_agents import evaluate
 from guinote_agents.policy.agent import PolicyAgent
 from guinote_env import GuinoteError
-from guinote_env.engine.chance import derive
+from guinote_env.lowlevel import derive
 from guinote_train.ppo.process_group import Peers
 from guinote_train.ppo.update import PPO
 from guinote_train.runs.checkpoint import Checkpoint, Report

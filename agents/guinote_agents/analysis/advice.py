@@ -12,8 +12,7 @@ from guinote_agents.arena.duplicate import Entrant, agent_of
 from guinote_agents.team import choice_of
 from guinote_env import GuinoteError, View
 from guinote_env.batch.episodes import fresh_copy
-from guinote_env.engine.chance import derive
-from guinote_env.engine.state import NONE
+from guinote_env.lowlevel import NONE, derive
 from guinote_env.support.errors import brief
 from guinote_env.support.seeds import key_from
 from guinote_env.text.names import spoken

@@ -11,6 +11,7 @@ from guinote_agents.search.trial import Estimate, Trial
 from guinote_agents.search.vuelta import vuelta_chances
 from guinote_agents.specs import load
 from guinote_env import GuinoteError, View
+from guinote_env.lowlevel import state_of
 from guinote_env.support.errors import brief, whole_number
 from guinote_env.support.files import Where
 from guinote_env.support.seeds import key_from
@@ -53,7 +54,7 @@ def trial_of(view: View, policy: Policy, worlds: int, key: int, actions: list[in
     rules = view.rules
     solver = new_solver(vuelta_chances(rules.players, rules.deck))
     network = policy.for_players(rules.players)._network
-    trial = CorrectedTrial(network, solver, view._state, key, worlds)
+    trial = CorrectedTrial(network, solver, state_of(view), key, worlds)
     while trial.played < trial.size:
         trial.play(actions, _ROUND)
     return trial

@@ -5,7 +5,7 @@ import math
 from guinote_agents.kernels.inference import Network
 from guinote_agents.search.kernels.solver import Solver
 from guinote_agents.search.trial import Estimate, Trial
-from guinote_env.engine.state import States
+from guinote_env.lowlevel import States
 
 # In log-odds. docs/analysis.md says how it was measured.
 _OPTIMISM_PER_TRICK = 0.032

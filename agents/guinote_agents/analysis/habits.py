@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from guinote_env.engine.cards import ACTIONS, CARDS, EXCHANGE, PASS, POINTS, SING, SUIT_OF
-from guinote_env.engine.state import Ints, States
+from guinote_env.lowlevel import ACTIONS, CARDS, EXCHANGE, PASS, POINTS, SING, SUIT_OF, Ints, States
 
 _WORTHS = ("blank", "figure", "As or Tres")
 KINDS = (

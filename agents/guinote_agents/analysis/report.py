@@ -8,6 +8,7 @@ from string import Template
 from guinote_agents.analysis.graph import chance_graph
 from guinote_agents.analysis.reviewing import Review
 from guinote_agents.analysis.verdicts import MARKS, HandReview, Verdict
+from guinote_env.lowlevel import drawing_of
 from guinote_env.pictures.deck import definitions
 from guinote_env.support.errors import printable
 from guinote_env.support.files import Where, check_writable, typed_path, write_atomically
@@ -69,7 +70,7 @@ def _verdict(verdict: Verdict) -> str:
         cells = [spoken(action), f"{each.chance:.0%} ± {100 * each.margin:.0f}"]
         cells += ["best" if action == verdict.appraisal.best else loss, f"{each.probability:.0%}"]
         rows.append(_row(cells, style="played" if action == verdict.action else ""))
-    picture = verdict.draw()._drawing.element(with_definitions=False)
+    picture = drawing_of(verdict.draw()).element(with_definitions=False)
     opening = f'<details class="{verdict.mark}" open>' if verdict.mark else "<details>"
     return (
         f"{opening}<summary>{_text(verdict)}</summary>"

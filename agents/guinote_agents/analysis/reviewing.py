@@ -13,7 +13,7 @@ from guinote_agents.parallel.pools import in_order
 from guinote_agents.policy.shipped import Policy
 from guinote_agents.policy.tensor_file import release
 from guinote_env import Decision, Game, Match, Picture, Record, View
-from guinote_env.engine.chance import derive
+from guinote_env.lowlevel import derive
 from guinote_env.support.errors import printable, whole_number
 from guinote_env.support.files import Where
 from guinote_env.support.seeds import key_from

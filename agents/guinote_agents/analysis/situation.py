@@ -6,20 +6,22 @@ from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from guinote_env import GuinoteError, Rules, read_cards
-from guinote_env.engine.bits import bit_indices
-from guinote_env.engine.cards import (
+from guinote_env.game.rules import blank_states, rules_from
+from guinote_env.lowlevel import (
     EXCHANGE,
     HAND_SIZE,
+    LAST_TRICK_POINTS,
+    NONE,
     POINTS,
     RANKS,
     SING,
+    TO_WIN,
+    bit_indices,
     cante_cards,
+    cante_points,
     deck_cards,
     exchange_card,
 )
-from guinote_env.engine.play import LAST_TRICK_POINTS, cante_points
-from guinote_env.engine.state import NONE, TO_WIN
-from guinote_env.game.rules import blank_states, rules_from
 from guinote_env.support.errors import brief, whole_number
 from guinote_env.text.names import CARD_NAMES, SUIT_LETTERS, action_number, spoken
 from guinote_env.text.spelling import suit_letter

@@ -12,18 +12,19 @@ from guinote_agents.analysis.kernels.stories import (
 )
 from guinote_agents.analysis.situation import Situation
 from guinote_env import ACTION_NAMES, Game, GuinoteError, View
-from guinote_env.engine.bits import bit_indices
-from guinote_env.engine.cards import (
+from guinote_env.lowlevel import (
     CARDS,
     EXCHANGE,
+    NONE,
     SING,
     SUITS,
+    bit_indices,
     cante_cards,
     deck_cards,
     exchange_card,
+    state_of,
     suit_cards,
 )
-from guinote_env.engine.state import NONE
 from guinote_env.text.names import spoken
 
 _RESTARTS, _STEPS = 60, 10_000
@@ -74,7 +75,7 @@ def _tell(
             np.append(times, generator.integers(rules.players)),
         )
         steps = _STEPS // 10 if keeps_order else _STEPS  # in a given order, little is left to find
-        misfit, fault = anneal(world._state, facts, story, int(generator.integers(2**63)), steps)
+        misfit, fault = anneal(state_of(world), facts, story, int(generator.integers(2**63)), steps)
         if misfit == 0:
             return world
         failures.append((misfit, fault))
@@ -128,7 +129,7 @@ def _explain(fault: int, keeps_order: bool) -> str:
 def _as_vuelta(second: Game, carried: tuple[int, int], key: int) -> Game:
     first = Game(second.rules, 0)
     points = np.array(carried[::-1] if (second.to_move or 0) % 2 else carried)
-    if not find_first_deal(first._state, points, key, _FIRST_DEAL_TRIES):
+    if not find_first_deal(state_of(first), points, key, _FIRST_DEAL_TRIES):
         raise GuinoteError("found no first deal that ends with these carried points: check them")
     world = Game(second.rules, deals=[first.deals[0], second.deals[0]], leader=first.leader)
     for action in first.actions + second.actions:

@@ -11,8 +11,7 @@ from guinote_agents.arena.charts import new_figure, plot_intervals
 from guinote_agents.arena.intervals import share_interval
 from guinote_agents.bots import HeuristicAgent
 from guinote_env import ACTION_NAMES, GuinoteError, View
-from guinote_env.engine.cards import RANKS, STRENGTH
-from guinote_env.engine.state import MAX_SEATS, NONE, Ints
+from guinote_env.lowlevel import MAX_SEATS, NONE, RANKS, STRENGTH, Ints, states_of
 from guinote_env.records.frames import Chunk, announcements_of, chunks_of
 from guinote_env.records.storage import Source
 from guinote_env.support.errors import whole_number
@@ -52,7 +51,10 @@ class Study:
     def _count_choices(self, chunk: Chunk) -> None:
         chosen = chunk.decisions(forced=False)
         views, played = chunk.turns.views(chosen), chunk.turns.actions[chosen]
-        states, advised = views._states, HeuristicAgent(0).act_batch(views, np.zeros_like(chosen))
+        states, advised = (
+            states_of(views),
+            HeuristicAgent(0).act_batch(views, np.zeros_like(chosen)),
+        )
         places = stages_of(states), kinds_of(states, advised), kinds_of(states, played)
         np.add.at(self._choices, places, 1)
         cases = np.ravel_multi_index(places, self._choices.shape)

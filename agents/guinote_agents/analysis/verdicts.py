@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from guinote_agents.analysis.appraisal import Appraisal, Option
 from guinote_env import Picture, View, draw
+from guinote_env.lowlevel import state_of
 from guinote_env.text.names import spoken
 
 # The least loss for each mark. It must also be larger than its own margin.
@@ -32,7 +33,7 @@ class Verdict:
     @property
     def trick(self) -> int:
         """Within its deal, from 0."""
-        return self.view._state["tricks_done"].item()
+        return state_of(self.view)["tricks_done"].item()
 
     def chance_of(self, side: int, action: str) -> float:
         chance = self.appraisal.options[action].chance

@@ -18,9 +18,9 @@ from guinote_agents.specs import load
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, GuinoteError, Rules
 from guinote_env.batch.episodes import Episodes
-from guinote_env.engine.chance import derive, derive_range
 from guinote_env.game.agent import CompiledAgent, agent_name, check_agent
 from guinote_env.game.rules import rules_from
+from guinote_env.lowlevel import derive, derive_range
 from guinote_env.records.storage import check_free, line_of
 from guinote_env.support.errors import whole_number
 from guinote_env.support.files import Where, atomic_writer

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from guinote_agents.arena.intervals import mean_interval, share_interval
 from guinote_agents.policy.tensor_file import release
 from guinote_env import Rules
-from guinote_env.engine.state import Ints
+from guinote_env.lowlevel import Ints
 
 
 class Outcomes(NamedTuple):

@@ -8,8 +8,8 @@ from guinote_agents.arena.duplicate import MAX_DEALS, Entrant, agent_of, by_seat
 from guinote_agents.team import members_of
 from guinote_env import Agent, Record, Rules
 from guinote_env.batch.episodes import Episodes
-from guinote_env.engine.chance import derive, derive_range
 from guinote_env.game.rules import rules_from
+from guinote_env.lowlevel import derive, derive_range
 from guinote_env.support.errors import whole_number
 from guinote_env.support.seeds import key_from
 

@@ -7,7 +7,7 @@ import numpy as np
 from guinote_agents.team import choice_of, members_of
 from guinote_env import Agent, Game, Rules
 from guinote_env.batch.episodes import fresh_copy
-from guinote_env.engine.chance import derive
+from guinote_env.lowlevel import derive
 
 _TIMING_STREAM = -12
 

@@ -2,6 +2,6 @@
 
 from pathlib import Path
 
-from guinote_env.engine import jit
+from guinote_env.lowlevel import Compiler, engine_compiler
 
-kernel = jit.Compiler(Path(__file__).parent, base=jit.kernel)
+kernel = Compiler(Path(__file__).parent, base=engine_compiler)

@@ -3,21 +3,28 @@
 import numpy as np
 
 from guinote_agents.kernels import kernel
-from guinote_env.engine.bits import has, lowest
-from guinote_env.engine.cards import (
+from guinote_env.lowlevel import (
     ALL_CARDS,
+    MAX_SEATS,
+    NONE,
     POINTS,
     STRENGTH,
     SUIT_OF,
     SUITS,
+    Ints,
+    State,
+    States,
     cante_cards,
     cards_that_beat,
     deck_cards,
+    has,
+    lowest,
+    partner_of,
+    routine_action,
+    seat_after,
     suit_cards,
+    winning_cards,
 )
-from guinote_env.engine.legal import winning_cards
-from guinote_env.engine.random_play import routine_action
-from guinote_env.engine.state import MAX_SEATS, NONE, Ints, State, States, partner_of, seat_after
 
 _WORTH_A_TRUMP = 10  # points that the trick would give away
 

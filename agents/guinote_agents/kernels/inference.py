@@ -7,12 +7,20 @@ from numpy.typing import NDArray
 
 from guinote_agents.kernels import kernel
 from guinote_agents.kernels.network import CHUNK, WORD, Weights, forward, new_layers, pack_inputs
-from guinote_env.engine.bits import count, has, lowest
-from guinote_env.engine.cards import ACTIONS
-from guinote_env.engine.chance import derive, fraction
-from guinote_env.engine.legal import sound_actions
-from guinote_env.engine.observation_v1 import OBSERVATION_SIZE, write_observation
-from guinote_env.engine.state import Floats, Ints, States
+from guinote_env.lowlevel import (
+    ACTIONS,
+    OBSERVATION_SIZE,
+    Floats,
+    Ints,
+    States,
+    count,
+    derive,
+    fraction,
+    has,
+    lowest,
+    sound_actions,
+    write_observation,
+)
 
 WINNING = ACTIONS  # the last output
 

@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from guinote_agents.kernels import kernel
-from guinote_env.engine.state import Floats
+from guinote_env.lowlevel import Floats
 
 LANES = 16
 # A tile's sums must all fit in the processor's vector registers.

@@ -10,9 +10,7 @@ from numpy.typing import NDArray
 
 from guinote_agents.kernels import kernel
 from guinote_agents.kernels.matrices import LANES, add_product, add_row, clear, fill_rows
-from guinote_env.engine.bits import lowest
-from guinote_env.engine.cards import SUITS
-from guinote_env.engine.state import Bytes, Floats, Ints
+from guinote_env.lowlevel import SUITS, Bytes, Floats, Ints, lowest
 
 CHUNK = 24  # positions at a time: their layers then stay in the fastest caches
 WORD = 64

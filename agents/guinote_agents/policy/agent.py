@@ -9,8 +9,8 @@ from guinote_agents.policy.architecture import policy_network
 from guinote_agents.policy.file import PolicyHeader, read_policy
 from guinote_agents.policy.tensor_file import Arrays
 from guinote_env import GuinoteError, View, Views
-from guinote_env.engine.state import Floats, Ints
 from guinote_env.game.agent import CompiledAgent
+from guinote_env.lowlevel import Floats, Ints, state_of, states_of, views_from
 from guinote_env.support.errors import one_of
 from guinote_env.text.names import action_number
 
@@ -63,16 +63,18 @@ class PolicyAgent(CompiledAgent):
         return float(self._judge(view)[WINNING])
 
     def _judge(self, view: View) -> Floats:
-        views = Views._of(view._state)
+        views = views_from(state_of(view))
         self.check_views(views)
-        return judge_views(self._network, views._states)[0]
+        return judge_views(self._network, states_of(views))[0]
 
     def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
-        return policy_actions(self._network, views._states, seeds, self._header.plays == "sample")
+        return policy_actions(
+            self._network, states_of(views), seeds, self._header.plays == "sample"
+        )
 
     def check_views(self, views: Views) -> None:
         super().check_views(views)
-        header, players, decks = self._header, views._states["players"], views._states["deck"]
+        header, players, decks = self._header, states_of(views)["players"], states_of(views)["deck"]
         fits = (players == header.players) & (decks[:, None] == header.decks).any(axis=1)
         if not fits.all():
             row = int(fits.argmin())

@@ -16,8 +16,7 @@ from guinote_agents.kernels.inference import Network
 from guinote_agents.kernels.matrices import LANES
 from guinote_agents.kernels.network import Weights, aligned_zeros
 from guinote_env import state_fields
-from guinote_env.engine.cards import ACTIONS, CARDS, EXCHANGE, RANKS, SING, SUITS
-from guinote_env.engine.state import Floats, Ints
+from guinote_env.lowlevel import ACTIONS, CARDS, EXCHANGE, RANKS, SING, SUITS, Floats, Ints
 
 NAME = "suit-residual-v1"
 OBSERVATION_VERSION = 1

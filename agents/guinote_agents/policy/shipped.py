@@ -8,9 +8,9 @@ import numpy as np
 
 from guinote_agents.policy.agent import PLAYS, PolicyAgent
 from guinote_env import View, Views
-from guinote_env.engine.state import Ints
 from guinote_env.game.agent import CompiledAgent
 from guinote_env.game.rules import PLAYERS
+from guinote_env.lowlevel import Ints, by_table, views_from
 from guinote_env.support.errors import one_of
 
 _FOLDER = Path(__file__).with_name("policies")
@@ -58,9 +58,9 @@ class ShippedPolicy(CompiledAgent):
 
     def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
         actions = np.empty(len(views), np.int64)
-        for players, _, rows, states in views._by_table():
+        for players, _, rows, states in by_table(views):
             actions[rows] = self.for_players(players).choose_unchecked(
-                Views._of(states), seeds[rows]
+                views_from(states), seeds[rows]
             )
         return actions
 

@@ -9,8 +9,8 @@ from guinote_agents.search.kernels.pimc_v1 import pimc_actions
 from guinote_agents.search.kernels.solver import new_solver
 from guinote_agents.search.vuelta import vuelta_chances
 from guinote_env import Views
-from guinote_env.engine.state import Ints, States
 from guinote_env.game.agent import CompiledAgent
+from guinote_env.lowlevel import Ints, States, by_table
 from guinote_env.support.errors import whole_number
 
 MAX_BUDGET = 10**6
@@ -29,7 +29,7 @@ class SearchAgent(CompiledAgent):
 
     def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
         actions = np.empty(len(views), np.int64)
-        for players, deck, rows, states in views._by_table():
+        for players, deck, rows, states in by_table(views):
             actions[rows] = self._search(players, deck, states, seeds[rows])
         return actions
 

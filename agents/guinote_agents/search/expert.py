@@ -8,10 +8,7 @@ from guinote_agents.search.kernels.solver import new_solver
 from guinote_agents.search.trial import Trial
 from guinote_agents.search.vuelta import vuelta_chances
 from guinote_env import Views
-from guinote_env.engine.bits import bit_indices
-from guinote_env.engine.cards import ACTIONS
-from guinote_env.engine.legal import sound_actions
-from guinote_env.engine.state import Ints, States
+from guinote_env.lowlevel import ACTIONS, Ints, States, bit_indices, sound_actions
 from guinote_env.support.files import typed_path
 
 _WORLDS = 320

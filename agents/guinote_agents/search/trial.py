@@ -10,9 +10,7 @@ from guinote_agents.search.kernels.beliefs import choose_rows, weigh
 from guinote_agents.search.kernels.rollouts import try_actions
 from guinote_agents.search.kernels.sampling import copy_with_new_stocks, draw_worlds, hides_nothing
 from guinote_agents.search.kernels.solver import Solver
-from guinote_env.engine.cards import ACTIONS
-from guinote_env.engine.chance import derive
-from guinote_env.engine.state import States, new_states
+from guinote_env.lowlevel import ACTIONS, States, derive, new_states
 
 # By players. Solving earlier than this would play four hands as if they were all face up.
 _EXACT_CARDS = {2: 12, 4: 8}

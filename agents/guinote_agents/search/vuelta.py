@@ -8,10 +8,8 @@ import safetensors.numpy
 
 from guinote_agents.search.kernels.endings import count_vueltas_won
 from guinote_env import Rules
-from guinote_env.engine.cards import POINTS
-from guinote_env.engine.play import LAST_TRICK_POINTS
-from guinote_env.engine.state import TO_WIN, Floats, Ints
 from guinote_env.game.rules import blank_states
+from guinote_env.lowlevel import LAST_TRICK_POINTS, POINTS, TO_WIN, Floats, Ints
 
 FILE = Path(__file__).with_name("vuelta-v1.safetensors")
 DEALS = 10_000

@@ -11,7 +11,7 @@ from guinote_cli.terminal.screen import HELP, Screen
 from guinote_cli.terminal.seating import Sitting
 from guinote_env import Agent, GuinoteError, Record, View, write_records
 from guinote_env.batch.episodes import fresh_copy
-from guinote_env.engine.chance import derive
+from guinote_env.lowlevel import derive
 from guinote_env.records.storage import check_free
 from guinote_env.support.errors import brief, printable
 from guinote_env.text.spelling import standard_name

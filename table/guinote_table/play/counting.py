@@ -3,8 +3,7 @@
 from typing import Any, NamedTuple
 
 from guinote_env import Game
-from guinote_env.engine.play import LAST_TRICK_POINTS
-from guinote_env.engine.state import TO_WIN, State
+from guinote_env.lowlevel import LAST_TRICK_POINTS, TO_WIN, State, state_of
 from guinote_env.records.replay import replay_of
 
 _MALAS = 50
@@ -29,7 +28,7 @@ class Count(NamedTuple):
 
 def counts_of(game: Game) -> list[list[Count]]:
     """For each deal that has ended, by side."""
-    final, deals, carried = game._state[0], [], [0, 0]
+    final, deals, carried = state_of(game)[0], [], [0, 0]
     if game.vuelta:
         states = replay_of([game]).states
         ending = states[states["vuelta"] == 0][-1]

@@ -11,8 +11,9 @@ from guinote_agents import load, review
 from guinote_agents.analysis.verdicts import Verdict
 from guinote_agents.policy.agent import PolicyAgent
 from guinote_agents.policy.shipped import ShippedPolicy
-from guinote_env import ACTION_NAMES, Game, Rules, View, Views
+from guinote_env import ACTION_NAMES, Game, Rules, View
 from guinote_env.game.agent import CompiledAgent
+from guinote_env.lowlevel import state_of, views_from
 from guinote_table import limits
 from guinote_table.refusals import Refusal
 from guinote_table.store.matches import Terms
@@ -94,7 +95,7 @@ def _choice(agent: CompiledAgent, view: View) -> str:
     if isinstance(agent, ShippedPolicy):
         agent = agent.for_players(view.rules.players)
     return ACTION_NAMES[
-        agent.choose_unchecked(Views._of(view._state), np.array([secrets.randbits(63)]))[0]
+        agent.choose_unchecked(views_from(state_of(view)), np.array([secrets.randbits(63)]))[0]
     ]
 
 

@@ -3,10 +3,8 @@
 from typing import Any
 
 from guinote_env import Event, View
-from guinote_env.engine.cards import STRENGTH, cante_cards
-from guinote_env.engine.play import cante_points
-from guinote_env.engine.state import NONE
 from guinote_env.game.events import read_events
+from guinote_env.lowlevel import NONE, STRENGTH, cante_cards, cante_points, state_of
 from guinote_env.pictures.table import cards_of
 from guinote_env.text.names import SUIT_LETTERS, action_number, names_in
 from guinote_table.play.counting import said
@@ -25,12 +23,12 @@ class Onlooker:
 
     def look(self, view: View, *, with_points: bool) -> dict[str, Any]:
         """Its `events` are the new ones. Somebody who joins in mid-hand is not told the past."""
-        news = read_events(view._state, view.seat, self._told)
+        news = read_events(state_of(view), view.seat, self._told)
         events = [self._follow(event, view) for event in news]
         if not self._told and any(event.kind == "play" for event in news):
             events = []
         self._told += len(news)
-        state, seats = view._state[0], range(view.rules.players)
+        state, seats = state_of(view)[0], range(view.rules.players)
         points = view.points if with_points else None
         return {
             "events": events,
@@ -73,7 +71,7 @@ class Onlooker:
 def _cante(letter: str | None, view: View) -> dict[str, Any]:
     suit = NONE if letter is None else SUIT_LETTERS.index(letter)
     cards = [] if letter is None else names_in(cante_cards(suit))
-    return {"points": cante_points(view._state[0], suit), "cards": cards}
+    return {"points": cante_points(state_of(view)[0], suit), "cards": cards}
 
 
 def worth_of_cantes(view: View, actions: list[str]) -> dict[str, int]:

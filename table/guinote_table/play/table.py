@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from guinote_env import ACTION_NAMES, Game, IllegalAction, View
+from guinote_env.lowlevel import state_of
 from guinote_env.text.names import action_number
 from guinote_env.text.refusal import why_not
 from guinote_table import limits
@@ -105,7 +106,7 @@ class Table:
         if turn != self.match.turn:
             raise Refusal("stale")
         if action not in legal:
-            reason = why_not(self._turns.game._state, action_number(action))
+            reason = why_not(state_of(self._turns.game), action_number(action))
             raise Refusal(reason.key, card=reason.card, suit=reason.suit)
         if "pass" not in legal or not self.match.is_shared:
             self._apply(action)

@@ -10,8 +10,8 @@ from collections import defaultdict
 from typing import Any
 
 from guinote_env import Game, View
-from guinote_env.engine.legal import first_announcement
 from guinote_env.game.announcements import possible_announcements
+from guinote_env.lowlevel import first_announcement, state_of
 from guinote_env.text.names import ACTION_NAMES, SUIT_LETTERS, action_number
 from guinote_table.limits import Pace
 from guinote_table.play.cpu import stand_in
@@ -20,7 +20,7 @@ from guinote_table.store.stored_match import Reply, StoredMatch
 
 
 def has_deal_ended(game: Game) -> bool:
-    is_fresh = game.vuelta and not game.trick and not game._state["tricks_done"].item()
+    is_fresh = game.vuelta and not game.trick and not state_of(game)["tricks_done"].item()
     return game.to_move is None or is_fresh
 
 

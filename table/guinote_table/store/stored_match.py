@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from typing import Any, Self, TypeAlias
 
 from guinote_env import Game, Record
+from guinote_env.lowlevel import match_record
 from guinote_table.play.cpu import LEVELS, stand_in
 from guinote_table.players.accounts import Player
 from guinote_table.players.careers import Careers
@@ -114,7 +115,7 @@ class StoredMatch:
         """With every seat's cards."""
         if not self.games or (self.terms.ranked and self.score.winner is None):
             raise Refusal("no_record_yet", 409)
-        return Record._of(self.games, True, None, list(map(_name_in_record, self.seats)), None)
+        return match_record(self.games, list(map(_name_in_record, self.seats)))
 
 
 def _name_in_record(seat: Seat) -> str:

@@ -64,14 +64,18 @@ def test_a_kernel_is_compiled_once_for_all_widths_and_constants(tmp_path):
 
 
 def test_kernels_use_only_sources_that_their_cache_watches():
-    watched = ()
+    watched, origins = (), {}
+    for node in ast.parse((ROOT / "guinote_env" / "lowlevel.py").read_text()).body:
+        for each in node.names if isinstance(node, ast.ImportFrom) else ():
+            origins[f"guinote_env.lowlevel.{each.asname or each.name}"] = node.module
     for package, folder in KERNEL_PACKAGES.items():
         watched += (package,)
         for source in folder.glob("*.py"):
             for node in ast.walk(ast.parse(source.read_text())):
                 if isinstance(node, ast.ImportFrom) and node.module.startswith("guinote"):
                     for imported in node.names:
-                        assert f"{node.module}.{imported.name}".startswith(watched), source
+                        name = f"{node.module}.{imported.name}"
+                        assert origins.get(name, name).startswith(watched), source
     for source in (
         file for folder in KERNEL_PACKAGES.values() for file in folder.parent.rglob("*.py")
     ):

@@ -14,9 +14,7 @@ from guinote_agents.policy.architecture import OUTPUT_ACTIONS, policy_inputs, we
 from guinote_agents.policy.file import PolicyHeader
 from guinote_agents.policy.tensor_file import Arrays
 from guinote_env import observation_fields
-from guinote_env.engine.cards import ACTIONS, DECLARE, SUITS
-from guinote_env.engine.observation_v1 import OBSERVATION_SIZE
-from guinote_env.engine.state import TO_WIN
+from guinote_env.lowlevel import ACTIONS, DECLARE, OBSERVATION_SIZE, SUITS, TO_WIN
 from guinote_train.networks.suit import SuitNetwork
 
 FORMAT = {"format": "guinote-onnx", "format_version": 1}

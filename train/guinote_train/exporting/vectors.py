@@ -12,8 +12,7 @@ import numpy as np
 from guinote_agents.kernels.inference import WINNING, predict, sigmoid
 from guinote_agents.policy.agent import PolicyAgent
 from guinote_env import Game, Rules, View
-from guinote_env.engine.bits import bit_indices
-from guinote_env.engine.legal import sound_actions
+from guinote_env.lowlevel import bit_indices, sound_actions, state_of
 from guinote_env.text.names import ACTION_NAMES
 
 FORMAT = {"format": "guinote-vectors", "format_version": 1}
@@ -55,8 +54,8 @@ def _views(players: int, decks: list[int]) -> Iterator[View]:
 
 
 def _vector(agent: PolicyAgent, view: View) -> dict[str, Any]:
-    logits = predict(agent._network, view._state, np.zeros(1, np.int64))[0].tolist()
-    allowed = bit_indices(sound_actions(view._state[0]))
+    logits = predict(agent._network, state_of(view), np.zeros(1, np.int64))[0].tolist()
+    allowed = bit_indices(sound_actions(state_of(view)[0]))
     return {
         "position": {
             "rules": asdict(view.rules),

@@ -12,9 +12,7 @@ from guinote_agents.kernels.network import (
     pool_row,
     zero_matrix,
 )
-from guinote_env.engine.bits import lowest
-from guinote_env.engine.cards import SUITS
-from guinote_env.engine.state import Floats, Ints
+from guinote_env.lowlevel import SUITS, Floats, Ints, lowest
 from guinote_train.kernels import kernel
 
 

@@ -5,11 +5,18 @@ from numpy.typing import NDArray
 
 from guinote_agents.kernels.inference import draw_action, soften
 from guinote_agents.kernels.network import pack_inputs
-from guinote_env.engine.bits import has
-from guinote_env.engine.cards import ACTIONS
-from guinote_env.engine.chance import derive
-from guinote_env.engine.observation_v1 import STATE_SIZE, write_full_state
-from guinote_env.engine.state import MAX_SEATS, Floats, Ints, States, seat_after
+from guinote_env.lowlevel import (
+    ACTIONS,
+    MAX_SEATS,
+    STATE_SIZE,
+    Floats,
+    Ints,
+    States,
+    derive,
+    has,
+    seat_after,
+    write_full_state,
+)
 from guinote_train.kernels import kernel
 
 MAX_GUESTS = 8

@@ -5,8 +5,7 @@ import torch
 from torch import nn
 
 from guinote_agents.policy.architecture import Inputs, policy_inputs, select_inputs, weight_shapes
-from guinote_env.engine.cards import RANKS
-from guinote_env.engine.observation_v1 import STATE_SIZE
+from guinote_env.lowlevel import RANKS, STATE_SIZE
 from guinote_train.kernels.experience import COMPANY_SIZE
 from guinote_train.networks.suit import SuitNetwork
 from guinote_train.runs.recipe import Recipe

@@ -8,8 +8,7 @@ from torch import Tensor
 
 from guinote_agents.kernels.network import CHUNK, Weights, aligned_zeros, forward, new_layers
 from guinote_agents.policy.architecture import kernel_array, kernel_weights
-from guinote_env.engine.cards import SUITS
-from guinote_env.engine.state import Floats, Ints
+from guinote_env.lowlevel import SUITS, Floats, Ints
 from guinote_train.kernels.backward import backward
 from guinote_train.networks.suit import SuitNetwork
 

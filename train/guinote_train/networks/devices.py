@@ -7,8 +7,7 @@ import torch
 from torch import Tensor
 
 from guinote_env import GuinoteError
-from guinote_env.engine.cards import SUITS
-from guinote_env.engine.state import Floats, Ints
+from guinote_env.lowlevel import SUITS, Floats, Ints
 from guinote_train.networks.suit import SuitNetwork
 
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from guinote_agents.policy.architecture import Inputs
-from guinote_env.engine.cards import SUITS
+from guinote_env.lowlevel import SUITS
 
 # Muon trains these; Adam trains the rest.
 HIDDEN_MATRICES = ("mix", "to_rows", "own")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from guinote_env.engine.state import Floats
+from guinote_env.lowlevel import Floats
 
 _EVEN_PART = 0.3  # of the chance to be kept, so that no weight is huge
 

@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 
 from guinote_agents.kernels.network import WORD
 from guinote_agents.policy.architecture import OUTPUT_ACTIONS
-from guinote_env.engine.cards import ACTIONS
-from guinote_env.engine.chance import derive
-from guinote_env.engine.state import Floats, Ints
+from guinote_env.lowlevel import ACTIONS, Floats, Ints, derive
 from guinote_train.kernels.experience import encode, lambda_returns, sample_actions
 from guinote_train.networks.actor_critic import VALUES, ActorCritic
 from guinote_train.networks.compiled import Passes

@@ -13,8 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from guinote_env.engine.chance import derive
-from guinote_env.engine.state import Ints
+from guinote_env.lowlevel import Ints, derive
 from guinote_train.networks.actor_critic import ActorCritic
 from guinote_train.ppo.optimiser import Optimiser
 from guinote_train.ppo.process_group import Peers

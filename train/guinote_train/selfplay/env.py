@@ -8,9 +8,7 @@ from numpy.typing import NDArray
 
 from guinote_env import Rules, Snapshot
 from guinote_env.batch.episodes import Episodes
-from guinote_env.engine.chance import derive, derive_range
-from guinote_env.engine.rows import copy_rows
-from guinote_env.engine.state import NONE, Ints, States
+from guinote_env.lowlevel import NONE, Ints, States, copy_rows, derive, derive_range
 from guinote_train.selfplay.opponents import Lineup
 
 

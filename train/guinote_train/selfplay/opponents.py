@@ -14,8 +14,8 @@ from guinote_agents.policy.shipped import Policy
 from guinote_agents.policy.tensor_file import Arrays, digest_of
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, Game, GuinoteError, Rules, Views
-from guinote_env.engine.state import Ints
 from guinote_env.game.agent import CompiledAgent
+from guinote_env.lowlevel import Ints, states_of
 from guinote_env.support.files import typed_path
 from guinote_train.runs.checkpoint import Checkpoint, is_run
 from guinote_train.runs.recipe import PAST, Recipe
@@ -40,7 +40,7 @@ class PastSelves(CompiledAgent):
         self._network = policy_network(self._players, self._selves[key % len(self._selves)])
 
     def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
-        return policy_actions(self._network, views._states, seeds, True)
+        return policy_actions(self._network, states_of(views), seeds, True)
 
     def to_arrays(self) -> Arrays:
         selves = enumerate(self._selves)

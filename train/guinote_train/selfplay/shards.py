@@ -6,9 +6,7 @@ import numpy as np
 
 from guinote_agents.policy.tensor_file import Arrays
 from guinote_env import GuinoteError, Snapshot
-from guinote_env.engine.chance import derive
-from guinote_env.engine.rows import copy_rows
-from guinote_env.engine.state import Ints, new_states
+from guinote_env.lowlevel import Ints, copy_rows, derive, new_states
 from guinote_train.ppo.process_group import Peers
 from guinote_train.runs.recipe import Recipe
 from guinote_train.selfplay.env import SelfPlayEnv

@@ -9,23 +9,36 @@ from typing import NamedTuple
 import numpy as np
 
 from guinote_agents.analysis.kernels import kernel
-from guinote_env.engine.bits import has, lowest, ones
-from guinote_env.engine.cards import ASK, HAND_SIZE, PASS
-from guinote_env.engine.chance import below, derive, fraction, pick, shuffle
-from guinote_env.engine.legal import legal_actions, sound_actions
-from guinote_env.engine.play import apply, draw_position, face_up_position, perform, start_hand
-from guinote_env.engine.random_play import routine_action
-from guinote_env.engine.state import (
+from guinote_env.lowlevel import (
+    ASK,
     ASKING,
+    HAND_SIZE,
     MAX_SEATS,
     NONE,
     OVER,
+    PASS,
     PLAYING,
     Ints,
     State,
     States,
+    apply,
+    below,
+    derive,
+    draw_position,
+    face_up_position,
+    fraction,
+    has,
+    legal_actions,
+    lowest,
+    ones,
+    perform,
+    pick,
+    routine_action,
     seat_after,
+    shuffle,
     side_of,
+    sound_actions,
+    start_hand,
 )
 
 # An announcement's columns: its place after the player, and the cards that it takes.

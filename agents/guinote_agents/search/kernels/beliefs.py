@@ -6,11 +6,22 @@ from numpy.typing import NDArray
 from guinote_agents.kernels.inference import Network, predict, soften
 from guinote_agents.search.kernels import kernel
 from guinote_agents.search.kernels.sampling import room_for
-from guinote_env.engine.bits import count
-from guinote_env.engine.chance import derive, fraction
-from guinote_env.engine.legal import sound_actions
-from guinote_env.engine.play import apply, chosen_action, start_hand
-from guinote_env.engine.state import DEALT, NONE, Ints, State, States, logged_action, split_entry
+from guinote_env.lowlevel import (
+    DEALT,
+    NONE,
+    Ints,
+    State,
+    States,
+    apply,
+    chosen_action,
+    count,
+    derive,
+    fraction,
+    logged_action,
+    sound_actions,
+    split_entry,
+    start_hand,
+)
 
 Weights = NDArray[np.float64]
 

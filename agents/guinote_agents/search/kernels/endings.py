@@ -4,10 +4,19 @@ import numpy as np
 
 from guinote_agents.kernels.heuristic_v1 import heuristic_action
 from guinote_agents.search.kernels import kernel
-from guinote_env.engine.chance import derive
-from guinote_env.engine.episode import shuffle_hand
-from guinote_env.engine.play import apply, start_hand
-from guinote_env.engine.state import OVER, TO_WIN, Floats, Ints, State, States, side_of
+from guinote_env.lowlevel import (
+    OVER,
+    TO_WIN,
+    Floats,
+    Ints,
+    State,
+    States,
+    apply,
+    derive,
+    shuffle_hand,
+    side_of,
+    start_hand,
+)
 
 
 @kernel.inline

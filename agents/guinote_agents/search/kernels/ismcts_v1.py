@@ -9,12 +9,21 @@ from guinote_agents.kernels.heuristic_v1 import heuristic_action
 from guinote_agents.search.kernels import kernel
 from guinote_agents.search.kernels.endings import deal_has_ended, final_value, value_for
 from guinote_agents.search.kernels.sampling import draw_world, room_for
-from guinote_env.engine.bits import count, has
-from guinote_env.engine.cards import ALL_CARDS, CARDS
-from guinote_env.engine.chance import derive, pick
-from guinote_env.engine.play import apply
-from guinote_env.engine.random_play import routine_action
-from guinote_env.engine.state import NONE, Floats, Ints, State, States
+from guinote_env.lowlevel import (
+    ALL_CARDS,
+    CARDS,
+    NONE,
+    Floats,
+    Ints,
+    State,
+    States,
+    apply,
+    count,
+    derive,
+    has,
+    pick,
+    routine_action,
+)
 
 _EXPLORATION = 0.7
 _ROOT = 0

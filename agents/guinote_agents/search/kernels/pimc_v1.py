@@ -7,12 +7,17 @@ from guinote_agents.search.kernels import kernel
 from guinote_agents.search.kernels.endings import deal_has_ended, value_for
 from guinote_agents.search.kernels.sampling import draw_world, hides_nothing, room_for
 from guinote_agents.search.kernels.solver import Solver, is_solvable, solve
-from guinote_env.engine.bits import count, has
-from guinote_env.engine.cards import ACTIONS, CARDS
-from guinote_env.engine.chance import derive
-from guinote_env.engine.legal import sound_actions
-from guinote_env.engine.play import apply
-from guinote_env.engine.state import Ints, States
+from guinote_env.lowlevel import (
+    ACTIONS,
+    CARDS,
+    Ints,
+    States,
+    apply,
+    count,
+    derive,
+    has,
+    sound_actions,
+)
 
 _ENDING = 12  # cards left, from which a position is solved whole
 _EXACT_TRICKS = 2  # at the end of a rollout from any earlier position

@@ -8,10 +8,7 @@ from guinote_agents.search.kernels import kernel
 from guinote_agents.search.kernels.endings import deal_has_ended, value_for
 from guinote_agents.search.kernels.sampling import room_for
 from guinote_agents.search.kernels.solver import Solver, is_solvable, solve
-from guinote_env.engine.bits import count, lowest, nth
-from guinote_env.engine.legal import sound_actions
-from guinote_env.engine.play import apply
-from guinote_env.engine.state import States
+from guinote_env.lowlevel import States, apply, count, lowest, nth, sound_actions
 
 
 @kernel.merged

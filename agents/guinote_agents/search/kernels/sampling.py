@@ -3,9 +3,7 @@
 import numpy as np
 
 from guinote_agents.search.kernels import kernel
-from guinote_env.engine.chance import below, derive
-from guinote_env.engine.state import Ints, State, States
-from guinote_env.engine.worlds import sample_world
+from guinote_env.lowlevel import Ints, State, States, below, derive, sample_world
 
 _TRIES = 100
 

@@ -9,30 +9,33 @@ import numpy as np
 
 from guinote_agents.search.kernels import kernel
 from guinote_agents.search.kernels.endings import best_case, deal_has_ended, final_value
-from guinote_env.engine.bits import count, has, lowest
-from guinote_env.engine.cards import (
+from guinote_env.lowlevel import (
     ALL_CARDS,
     ASK,
     HIGHER_IN_SUIT,
+    LAST_TRICK_POINTS,
+    MAX_SEATS,
+    PLAYING,
     POINTS,
     SCORING_CARDS,
     STRENGTH,
     SUIT_OF,
     SUITS,
-    cante_cards,
-)
-from guinote_env.engine.chance import derive
-from guinote_env.engine.legal import sound_actions, winning_cards
-from guinote_env.engine.play import LAST_TRICK_POINTS, apply, cante_points
-from guinote_env.engine.state import (
-    MAX_SEATS,
-    PLAYING,
     Floats,
     State,
     States,
+    apply,
+    cante_cards,
+    cante_points,
+    count,
+    derive,
+    has,
+    lowest,
     new_states,
     partner_of,
     side_of,
+    sound_actions,
+    winning_cards,
 )
 
 _MAX_DEPTH = 48  # 24 cards, a pass after each trick, and four cantes with their passes

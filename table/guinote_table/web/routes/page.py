@@ -6,8 +6,8 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from guinote_env import draw_cards
-from guinote_env.engine.cards import POINTS, RANKS, STRENGTH
 from guinote_env.game.rules import DECKS, OPTIONS, PLAYERS, Rules
+from guinote_env.lowlevel import POINTS, RANKS, STRENGTH
 from guinote_env.pictures.deck import BACK
 from guinote_env.text.names import CARD_NAMES
 from guinote_table.web.services import services

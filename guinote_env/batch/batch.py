@@ -120,13 +120,23 @@ class Batch:
         """The hands as they stand, with no reward."""
         return self._run(_NO_ACTIONS, out)
 
-    def step(self, actions: ArrayLike, *, out: Step | None = None) -> Step:
+    def step(
+        self, actions: ArrayLike, *, rows: ArrayLike | None = None, out: Step | None = None
+    ) -> Step:
         """Apply one action in each hand. If any is illegal, raise and change nothing.
 
+        With `rows` there is an action for each of those, and the other hands wait.
         The arrays are new ones, unless `out` gives an earlier result to write over.
         """
-        numbers = read_actions(actions, len(self))
-        row = kernels.first_illegal(self._legal, numbers)
+        if rows is None:
+            numbers, legal = read_actions(actions, len(self)), self._legal
+        else:
+            chosen = self._rows(rows)
+            numbers, legal = np.full(len(self), NONE), np.zeros_like(self._legal)
+            numbers[chosen], legal[chosen] = read_actions(actions, len(chosen)), self._legal[chosen]
+            if np.bincount(chosen).max(initial=0) > 1:
+                raise GuinoteError("rows names a hand twice: a step has one action for each")
+        row = kernels.first_illegal(legal, numbers)
         if row != NONE:
             raise refusal(self._states, row, int(numbers[row]), f"hand {row}: ")
         return self._run(numbers, out)

@@ -63,7 +63,7 @@ def step_rows(
     full_state: Bytes,
     history: Bytes,
 ) -> None:
-    """Apply checked actions and write the results. An empty array stands for "none"."""
+    """Apply checked actions and write the results. NONE and an empty array stand for "none"."""
     row = stop = stepped = 0
     while True:
         if row == stop:
@@ -72,7 +72,7 @@ def step_rows(
                 break
         state = states[row]
         ended = False
-        if len(actions) and state.phase != OVER:
+        if len(actions) and actions[row] != NONE and state.phase != OVER:
             apply(state, actions[row])
             if skip_forced:
                 skip_forced_turns(state)
@@ -123,6 +123,12 @@ def observe_views(views: States, observation: Bytes) -> None:
 def mask_views(views: States, mask: Bytes) -> None:
     for row in range(len(views)):
         write_mask(views[row], views[row].seat, mask[row])
+
+
+@kernel
+def list_histories(views: States, history: Bytes) -> None:
+    for row in range(len(views)):
+        write_history(views[row], views[row].seat, history[row])
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 
 from guinote_env.engine import rows, worlds
 from guinote_env.engine.cards import ACTIONS
-from guinote_env.engine.observation_v1 import OBSERVATION_SIZE
+from guinote_env.engine.observation_v1 import HISTORY_SHAPE, OBSERVATION_SIZE
 from guinote_env.engine.state import Bytes, States, new_states, states_from
 from guinote_env.game.events import Event, read_events
 from guinote_env.game.observations import DEFAULT_VERSION, check_version
@@ -121,3 +121,9 @@ class Views:
         masks = np.empty((len(self), ACTIONS), np.int8)
         rows.mask_views(self._states, masks)
         return masks
+
+    def histories(self) -> Bytes:
+        """Each seat's events, as the environments give them under the key `history`."""
+        histories = np.empty((len(self), *HISTORY_SHAPE), np.int8)
+        rows.list_histories(self._states, histories)
+        return histories

@@ -81,13 +81,17 @@ def chunks_of(source: Source) -> Iterator[Chunk]:
         raise GuinoteError("there are no records here: write some with `guinote eval --record`")
 
 
-def record_arrays(source: Source, *, forced: bool = False) -> dict[str, NDArray[Any]]:
+def record_arrays(
+    source: Source, *, forced: bool = False, history: bool = False
+) -> dict[str, NDArray[Any]]:
     """A row for each decision in a file or some records. `forced` adds turns without a choice."""
     parts = []
     for chunk in chunks_of(source):
         turns, chosen = chunk.turns, chunk.decisions(forced)
         views = turns.views(chosen)
         arrays = {"observation": views.observations(), "action_mask": views.action_masks()}
+        if history:
+            arrays["history"] = views.histories()
         arrays |= {"action": turns.actions[chosen], "outcome": chunk.outcomes(chosen)}  # type: ignore[dict-item]
         parts.append(arrays | chunk.keys(turns.rows[chosen]) | {"seat": views._states["seat"]})
     return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}

@@ -5,7 +5,16 @@ import pickle
 import numpy as np
 import pytest
 
-from guinote_env import Batch, Game, GuinoteError, IllegalAction, Rules, Snapshot
+from guinote_env import (
+    Batch,
+    Game,
+    GuinoteError,
+    IllegalAction,
+    Record,
+    Rules,
+    Snapshot,
+    record_arrays,
+)
 from tests.support import TABLES, first_legal, same, with_every_option
 
 MIXED = [rules for table in TABLES for rules in list(with_every_option(table))[::5]]
@@ -172,3 +181,28 @@ def test_damaged_stored_hands_are_refused(name, value, words):
     arrays[name][2] = value
     with pytest.raises(GuinoteError, match=words):
         Snapshot.from_arrays(arrays)
+
+
+def test_only_the_chosen_rows_take_a_step():
+    batch = Batch(size=6, seed=0)
+    actions, whole = batch.random_actions(), batch.copy()
+    before, after = batch.observe(), whole.step(actions)
+    step = batch.step(actions[[4, 1]], rows=[4, 1])
+    for row in range(6):
+        expected = after if row in (1, 4) else before
+        assert same([each[row] for each in step[:6]], [each[row] for each in expected[:6]])
+    with pytest.raises(IllegalAction, match="hand 5"):
+        batch.step([actions[0], -1], rows=[0, 5])
+    with pytest.raises(GuinoteError, match="a hand twice"):
+        batch.step(actions[[0, 0]], rows=[0, 0])
+    assert same(batch.observe()[:3], step[:3])
+
+
+def test_views_and_records_give_the_histories_of_the_batch():
+    batch, seen = Batch(size=1, seed=0, history=True, autoreset=False), []
+    step = batch.observe()
+    while not step.done[0]:
+        assert same(batch.views().histories(), step.history)
+        seen.append(step.history[0])
+        step = batch.step(batch.random_actions())
+    assert same(record_arrays(Record(batch.game(0)), forced=True, history=True)["history"], seen)

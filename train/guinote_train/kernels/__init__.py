@@ -3,6 +3,6 @@
 from pathlib import Path
 
 import guinote_agents.kernels
-from guinote_env.lowlevel import Compiler, engine_compiler
+from guinote_env.lowlevel import Compiler
 
 kernel = Compiler(Path(__file__).parent, base=guinote_agents.kernels.kernel)

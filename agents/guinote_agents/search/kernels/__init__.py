@@ -3,6 +3,6 @@
 from pathlib import Path
 
 from guinote_agents import kernels
-from guinote_env.lowlevel import Compiler, engine_compiler
+from guinote_env.lowlevel import Compiler
 
 kernel = Compiler(Path(__file__).parent, base=kernels.kernel)

@@ -1,7 +1,7 @@
 """All that the project's other packages may use of the engine. docs/architecture.md explains it.
 
 It is no public interface: it shows the layout of a state, which may change in any release.
-A `State` is one hand as a flat record, `States` an array of them, and a set of cards or actions
+A `State` is one hand as a flat struct, `States` an array of them, and a set of cards or actions
 the bits of an integer. Everything that is imported from the engine may be used inside a kernel.
 """
 

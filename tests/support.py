@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from guinote_configs.rules import HOUSE_RULES
 from guinote_env import Game, Rules
 from tests.reference import deck_of
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "samples"
-FLAGS = ("auto_declare", "auto_announce", "open_cantes", "many_cantes", "exchange_any")
+FLAGS = HOUSE_RULES
 TABLES = [Rules(players=players, deck=deck) for players in (2, 4) for deck in (36, 40, 48)]
 # A run that takes a second.
 TINY = {

@@ -10,6 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
+from guinote_configs.rules import DEFAULTS, MEANINGS, OPTIONS
+
 SPEC = "A built-in name, a policy file or module:Class."
 Deals = Annotated[int, typer.Option(help="Each is played twice, sides swapped.")]
 Seed = Annotated[int, typer.Option(help="Decides the deals and the agents' chances.")]
@@ -25,18 +27,6 @@ Assignments = Annotated[
     typer.Option("--set", metavar="NAME=VALUE", help="Change a setting, like ppo.lr=1e-3."),
 ]
 
-_RULE_OPTIONS = {
-    "players": (4, "2 or 4."),
-    "deck": (40, "36, 40 or 48 cards."),
-    "garras": (3, "Hands to a coto."),
-    "cotos": (2, "Cotos to a match."),
-    "auto_declare": (False, "101 wins a vuelta at once."),
-    "auto_announce": (False, "Sing and exchange always."),
-    "open_cantes": (False, "Every 20 shows its cards."),
-    "many_cantes": (False, "Several cantes for a trick."),
-    "exchange_any": (False, "Exchange any face-up card."),
-}
-
 
 def cluster_at(address: str | None, workers: int | None) -> AbstractContextManager[Executor | None]:
     from guinote_agents import RayExecutor
@@ -51,10 +41,11 @@ def with_rules(command: Callable[..., None]) -> Callable[..., None]:
     def run(**arguments: Any) -> None:
         from guinote_env import Rules
 
-        command(Rules(**{name: arguments.pop(name) for name in _RULE_OPTIONS}), **arguments)
+        command(Rules(**{name: arguments.pop(name) for name in OPTIONS}), **arguments)
 
     parameters = list(inspect.signature(command).parameters.values())[1:]
-    for name, (default, meaning) in _RULE_OPTIONS.items():
+    for name, default in DEFAULTS.items():
+        meaning = MEANINGS[name]
         flag = typer.Option(f"--{name.replace('_', '-')}", help=meaning, rich_help_panel="Rules")
         annotation = Annotated[type(default), flag]  # type: ignore[valid-type]
         parameters.append(

@@ -1,1 +1,1 @@
-"""Training recipes, as TOML files."""
+"""What needs no engine to be read: the options of the rules, and training recipes in TOML."""

@@ -1,12 +1,14 @@
 """The decorator that compiles a kernel, with a disk cache that cannot go stale."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.registry import CPUDispatcher
+
+import guinote_configs.rules
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,16 +29,18 @@ def _is_signed(kind: Any) -> bool:
 
 
 class Compiler:
-    """Compiles kernels that use only code from `folder` and from the folders of `base`.
+    """Compiles kernels that use only code from `folder`, from `files` and from those of `base`.
 
     Numba checks a cached function against its own file alone, though the machine code holds
     its callees and constants too. It names the cache after the function, so a digest of all
     these sources goes into that name.
     """
 
-    def __init__(self, folder: Path, base: "Compiler | None" = None) -> None:
+    def __init__(
+        self, folder: Path, base: "Compiler | None" = None, files: Sequence[Path] = ()
+    ) -> None:
         digest = hashlib.sha256(base.digest.encode() if base else b"")
-        for source in sorted(folder.glob("*.py")):
+        for source in (*sorted(folder.rglob("*.py")), *files):
             digest.update(source.read_bytes())
         self.digest: str = digest.hexdigest()[:12]
 
@@ -63,4 +67,4 @@ class Compiler:
         return cast(Function, compiled)
 
 
-kernel = Compiler(Path(__file__).parent)
+kernel = Compiler(Path(__file__).parent, files=[Path(guinote_configs.rules.__file__)])

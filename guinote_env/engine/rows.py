@@ -45,7 +45,7 @@ def pick_actions(legal: Ints, key: int) -> Ints:
 
 @kernel
 def step_rows(
-    tally: Ints,
+    counters: Ints,
     waits: bool,
     states: States,
     keys: Ints,
@@ -67,7 +67,7 @@ def step_rows(
     row = stop = stepped = 0
     while True:
         if row == stop:
-            row, stop = claim(tally, len(states))
+            row, stop = claim(counters, len(states))
             if row == stop:
                 break
         state = states[row]
@@ -97,7 +97,7 @@ def step_rows(
         if len(history):
             write_history(state, seat, history[row])
         row, stepped = row + 1, stepped + 1
-    finish(tally, stepped, len(states), waits)
+    finish(counters, stepped, len(states), waits)
 
 
 @kernel

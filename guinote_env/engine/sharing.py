@@ -26,20 +26,21 @@ def _fetch_and_add(_context: Any, counters: Any, _index: Any, _amount: Any) -> A
 _advance: Callable[[Ints, int, int], int] = intrinsic(_fetch_and_add)
 
 
-def new_tally() -> Ints:
+def new_counters() -> Ints:
+    """The rows claimed and the rows finished, which the threads of one call share."""
     return np.zeros(2, np.int64)
 
 
 @kernel.inline
-def claim(tally: Ints, size: int) -> tuple[int, int]:
+def claim(counters: Ints, size: int) -> tuple[int, int]:
     """Rows from a start to a stop that no other thread has. None are left if they are equal."""
-    start = min(_advance(tally, _CLAIMED, BLOCK), size)
+    start = min(_advance(counters, _CLAIMED, BLOCK), size)
     return start, min(start + BLOCK, size)
 
 
 @kernel.inline
-def finish(tally: Ints, rows: int, size: int, waits: bool) -> None:
+def finish(counters: Ints, rows: int, size: int, waits: bool) -> None:
     """Report the rows that this thread did. The others have at most a block each to go."""
-    _advance(tally, _FINISHED, rows)
-    while waits and _advance(tally, _FINISHED, 0) < size:
+    _advance(counters, _FINISHED, rows)
+    while waits and _advance(counters, _FINISHED, 0) < size:
         pass

@@ -1,6 +1,6 @@
 """Python's way into one hand.
 
-Each kernel takes an array of one state: Numba dispatches on that 15 times faster than on a record.
+Each kernel takes an array of one state: Numba dispatches 15 times faster on it than on a scalar.
 """
 
 from guinote_env.engine.episode import first_leader, score_hand, shuffle_hand, start_episode

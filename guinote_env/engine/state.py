@@ -1,14 +1,15 @@
-"""The flat record that holds one hand, and its log of what happened."""
+"""The state: one hand as a flat struct, with its log of what happened."""
 
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from guinote_configs.rules import HOUSE_RULES, OPTIONS
 from guinote_env.engine.cards import CARDS, SING
 from guinote_env.engine.jit import kernel
 
-# One record, and an array of them. Type checkers cannot see a structured dtype's fields.
+# One state, and an array of them. Type checkers cannot see a structured dtype's fields.
 State: TypeAlias = Any
 States: TypeAlias = NDArray[Any]
 Bytes: TypeAlias = NDArray[np.int8]
@@ -35,9 +36,16 @@ DEALT = 63  # and the entry's seat leads
 # The longest deal has 48 cards, 24 tricks, 18 draws, 6 announcements and its own entry.
 LOG_SIZE = 2 * 97 + 4
 
-# Fields that every turn uses come first, so that they share cache lines. There is no padding:
-# views are compared byte by byte.
-STATE = np.dtype(
+
+def _without_padding(fields: list[Any]) -> np.dtype[np.void]:
+    """Name the bytes that alignment adds, so that copies keep them: views are compared as bytes."""
+    spare = np.dtype(fields, align=True).itemsize - np.dtype(fields).itemsize
+    return np.dtype([*fields, ("spare", "i1", (spare,))] if spare else fields, align=True)
+
+
+# Wide fields come first, which leaves no gaps, and then those that every turn uses, so that they
+# share cache lines.
+STATE = _without_padding(
     [
         ("legal", "i8"),  # the mover's actions
         ("hands", "i8", MAX_SEATS),
@@ -48,15 +56,7 @@ STATE = np.dtype(
         ("points", "i2", 2),
         ("log_length", "i2"),
         ("cante_points", "i1", 2),  # in this deal
-        ("players", "i1"),
-        ("deck", "i1"),
-        ("garras", "i1"),
-        ("cotos", "i1"),
-        ("auto_declare", "?"),
-        ("auto_announce", "?"),
-        ("open_cantes", "?"),
-        ("many_cantes", "?"),
-        ("exchange_any", "?"),
+        *((name, "?" if name in HOUSE_RULES else "i1") for name in OPTIONS),
         ("phase", "i1"),
         ("mover", "i1"),
         ("winner", "i1"),
@@ -79,14 +79,12 @@ STATE = np.dtype(
         ("deals", "i1", (2, CARDS)),
         ("seat", "i1"),  # in an erased state, whose view it is
         ("first_leader", "i1"),
-        ("spare", "i1", 4),
-    ],
-    align=True,
+    ]
 )
 
 
 def new_states(size: int) -> States:
-    """Room for states, not yet filled."""
+    """An uninitialised array of states."""
     # NumPy builds and copies structured arrays field by field, which is far slower.
     return np.frombuffer(np.empty(size * STATE.itemsize, np.uint8), STATE)
 

@@ -1,11 +1,14 @@
 """The options of a table."""
 
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from guinote_configs.rules import HOUSE_RULES, RuleOptions
+from guinote_configs.rules import OPTIONS as OPTIONS
 from guinote_env.engine.state import NONE, STATE, States, states_from
 from guinote_env.support.errors import GuinoteError, brief, nearest, one_of, whole_number
 
@@ -15,34 +18,21 @@ MAX_TO_WIN = 100
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rules:
+class Rules(RuleOptions):
     """Which Guiñote is played. docs/rules.md explains each option."""
-
-    players: int = 4
-    deck: int = 40
-    garras: int = 3
-    cotos: int = 2
-    auto_declare: bool = False
-    auto_announce: bool = False
-    open_cantes: bool = False
-    many_cantes: bool = False
-    exchange_any: bool = False
 
     def __post_init__(self) -> None:
         one_of("players", self.players, PLAYERS)
         one_of("deck", self.deck, DECKS)
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if field.type is int:
-                value = whole_number(field.name, value, 1, MAX_TO_WIN)
+        for name in OPTIONS:
+            value = getattr(self, name)
+            if name not in HOUSE_RULES:
+                value = whole_number(name, value, 1, MAX_TO_WIN)
             elif isinstance(value, bool | np.bool_):
                 value = bool(value)
             else:
-                raise GuinoteError(f"{field.name} must be True or False, not {brief(value)}")
-            object.__setattr__(self, field.name, value)
-
-
-OPTIONS = tuple(field.name for field in fields(Rules))
+                raise GuinoteError(f"{name} must be True or False, not {brief(value)}")
+            object.__setattr__(self, name, value)
 
 
 def rules_from(rules: Rules | None, /, **options: Any) -> Rules:
@@ -53,6 +43,16 @@ def rules_from(rules: Rules | None, /, **options: Any) -> Rules:
         if name not in OPTIONS:
             raise GuinoteError(f"there is no option {brief(name)}: {nearest(name, OPTIONS)}")
     return replace(rules or Rules(), **options) if options else rules or Rules()
+
+
+def stored_rules(options: Mapping[str, Any]) -> Rules:
+    """The rules that a file holds. An option that is younger than the file takes its default."""
+    for name in options:
+        if name not in OPTIONS:
+            raise GuinoteError(
+                f"this release has no option {brief(name)} in its rules: upgrade guinote"
+            )
+    return Rules(**options)
 
 
 @lru_cache(maxsize=256)

@@ -11,7 +11,7 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any
 
-from guinote_env.engine.sharing import new_tally
+from guinote_env.engine.sharing import new_counters
 from guinote_env.support.errors import whole_number
 
 MAX_THREADS = 1024
@@ -51,11 +51,11 @@ if hasattr(os, "register_at_fork"):
 
 
 def run_shared(kernel: Callable[..., None], size: int, threads: int, *arguments: Any) -> None:
-    """Call `kernel(tally, waits, *arguments)` in each thread, to share `size` rows among them."""
-    tally, others = new_tally(), min(threads, size // _MIN_ROWS_PER_THREAD) - 1
+    """Call `kernel(counters, waits, *arguments)` in each thread. They share `size` rows."""
+    counters, others = new_counters(), min(threads, size // _MIN_ROWS_PER_THREAD) - 1
     try:
         # The first call compiles here alone: a fork while a helper compiles would keep a lock held.
         if others > 0 and kernel.signatures:  # type: ignore[attr-defined]
-            _helpers().submit(partial(kernel, tally, False, *arguments), others)
+            _helpers().submit(partial(kernel, counters, False, *arguments), others)
     finally:
-        kernel(tally, True, *arguments)  # even after Ctrl-C, no helper is left writing
+        kernel(counters, True, *arguments)  # even after Ctrl-C, no helper is left writing

@@ -1,3 +1,4 @@
+import inspect
 import json
 import os
 import signal
@@ -8,7 +9,7 @@ from dataclasses import asdict
 import pytest
 
 from guinote_agents import evaluate
-from guinote_cli.options import _RULE_OPTIONS
+from guinote_cli.options import with_rules
 from guinote_env import Rules
 from guinote_train import train
 from guinote_train.runs.checkpoint import Checkpoint
@@ -17,7 +18,8 @@ from tests.support import SAMPLES, TINY, same
 
 
 def test_the_rule_flags_are_the_options_of_rules():
-    assert {name: default for name, (default, _) in _RULE_OPTIONS.items()} == asdict(Rules())
+    parameters = inspect.signature(with_rules(lambda rules: None)).parameters
+    assert {name: each.default for name, each in parameters.items()} == asdict(Rules())
 
 
 def test_ladder_prints_json_and_writes_its_files(tmp_path):

@@ -64,7 +64,7 @@ def test_a_kernel_is_compiled_once_for_all_widths_and_constants(tmp_path):
 
 
 def test_kernels_use_only_sources_that_their_cache_watches():
-    watched, origins = (), {}
+    watched, origins = ("guinote_configs.rules",), {}
     for node in ast.parse((ROOT / "guinote_env" / "lowlevel.py").read_text()).body:
         for each in node.names if isinstance(node, ast.ImportFrom) else ():
             origins[f"guinote_env.lowlevel.{each.asname or each.name}"] = node.module

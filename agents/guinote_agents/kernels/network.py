@@ -17,7 +17,7 @@ WORD = 64
 
 
 class Weights(NamedTuple):
-    """As in a policy file, but the two output matrices are padded to `LANES` columns."""
+    """As in a policy file, but the two output matrices have a multiple of `LANES` columns."""
 
     suit_in: Floats
     table_in: Floats
@@ -44,9 +44,9 @@ class Layers(NamedTuple):
 @kernel
 def aligned_zeros(size: int) -> Floats:
     """A vector that straddles two cache lines costs twice as much."""
-    room = np.zeros(size + LANES, np.float32)
-    start = -np.int64(room.ctypes.data) // 4 % LANES
-    return room[start : start + size]
+    buffer = np.zeros(size + LANES, np.float32)
+    start = -np.int64(buffer.ctypes.data) // 4 % LANES
+    return buffer[start : start + size]
 
 
 @kernel
@@ -94,11 +94,11 @@ def _embed(weights: Weights, inputs: Ints, rows: Floats, shared: Floats) -> None
     for row in range(len(rows)):
         add_row(rows, row, in_bias, min(row % SUITS, 1))
         add_row(rows, row, shared, row // SUITS)
-    _rectify(rows)
+    _relu(rows)
 
 
 @kernel
-def _rectify(matrix: Floats) -> None:
+def _relu(matrix: Floats) -> None:
     numbers = matrix.reshape(-1)
     for index in range(len(numbers)):
         numbers[index] = numbers[index] if numbers[index] > 0 else np.float32(0)
@@ -119,7 +119,7 @@ def _mix(weights: Weights, level: int, rows: Floats, pooled: Floats, mixed: Floa
         add_row(halves, pool_row(row), rows, row)
     fill_rows(mixed, weights.mix_bias, level)
     add_product(mixed, pooled, weights.mix[level].reshape(-1, width))
-    _rectify(mixed)
+    _relu(mixed)
 
 
 @kernel
@@ -141,7 +141,7 @@ def _update_rows(
 def _read_out(weights: Weights, rows: Floats, mixed: Floats, outputs: Floats) -> None:
     suit_bias, table_bias = weights.suit_out_bias, weights.table_out_bias
     by_suit = np.zeros((len(rows), weights.suit_out.shape[1]), np.float32)
-    by_table = np.zeros((len(mixed), LANES), np.float32)
+    by_table = np.zeros((len(mixed), weights.table_out.shape[1]), np.float32)
     add_product(by_suit, rows, weights.suit_out)
     add_product(by_table, mixed, weights.table_out)
     for position in range(len(mixed)):
@@ -165,13 +165,13 @@ def layer(layers: Layers, level: int, start: int, stop: int) -> tuple[Floats, Fl
 
 @kernel
 def forward(weights: Weights, inputs: Ints, layers: Layers, outputs: Floats) -> None:
-    """Write each suit's outputs, then the table's. `layers` has room for a chunk, or for all."""
+    """Write each suit's outputs, then the table's. `layers` holds one chunk, or all rows."""
     levels, width = weights.mix_bias.shape
-    room = zero_matrix(min(CHUNK, len(inputs)), width)
+    buffer = zero_matrix(min(CHUNK, len(inputs)), width)
     for first in range(0, len(inputs), CHUNK):
         chunk = inputs[first : first + CHUNK]
         start = first if layers.mixed.shape[1] >= len(inputs) else 0
-        stop, shared = start + len(chunk), room[: len(chunk)]
+        stop, shared = start + len(chunk), buffer[: len(chunk)]
         rows, pooled, mixed = layer(layers, 0, start, stop)
         _embed(weights, chunk, rows, shared)
         _mix(weights, 0, rows, pooled, mixed)

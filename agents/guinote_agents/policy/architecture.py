@@ -122,20 +122,18 @@ def weight_shapes(
     }
 
 
-def kernel_array(array: Floats, columns: int | None = None) -> Floats:
-    """An aligned copy, padded with zeros to this many columns."""
-    shape = (*array.shape[:-1], columns or array.shape[-1])
+def kernel_array(array: Floats, *, padded: bool = False) -> Floats:
+    """An aligned copy. `padded` adds columns of zeros, up to a multiple of `LANES`."""
+    columns = array.shape[-1]
+    shape = (*array.shape[:-1], columns + padded * (-columns % LANES))
     copy = aligned_zeros(math.prod(shape)).reshape(shape)
-    copy[..., : array.shape[-1]] = array
+    copy[..., :columns] = array
     return copy
 
 
 def kernel_weights(arrays: Mapping[str, Floats]) -> Weights:
     return Weights(
-        **{
-            name: kernel_array(array, LANES if name.endswith("_out") and array.size else None)
-            for name, array in arrays.items()
-        }
+        **{name: kernel_array(each, padded=name.endswith("_out")) for name, each in arrays.items()}
     )
 
 

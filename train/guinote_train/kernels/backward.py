@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from guinote_agents.kernels.matrices import LANES, add_product, add_row, clear
+from guinote_agents.kernels.matrices import add_product, add_row, clear
 from guinote_agents.kernels.network import (
     CHUNK,
     WORD,
@@ -26,7 +26,7 @@ def _through_product(
 
 
 @kernel
-def _through_rectifier(errors: Floats, results: Floats) -> None:
+def _through_relu(errors: Floats, results: Floats) -> None:
     flat, passed = errors.reshape(-1), results.reshape(-1)
     for index in range(len(flat)):
         flat[index] = flat[index] if passed[index] > 0 else np.float32(0)
@@ -34,7 +34,7 @@ def _through_rectifier(errors: Floats, results: Floats) -> None:
 
 @kernel
 def _through_update(errors: Floats, before: Floats, after: Floats, out: Floats) -> None:
-    """A row grew exactly where its update's rectifier was open."""
+    """A row grew exactly where its update's ReLU was active."""
     flat, old, new, kept = (
         errors.reshape(-1),
         before.reshape(-1),
@@ -62,7 +62,7 @@ def _sum_suits(out: Floats, rows: Floats) -> None:
 def _split_errors(errors: Floats, gradients: Weights) -> tuple[Floats, Floats]:
     suit_bias, table_bias = gradients.suit_out_bias, gradients.table_out_bias
     by_suit = np.zeros((SUITS * len(errors), gradients.suit_out.shape[1]), np.float32)
-    by_table = np.zeros((len(errors), LANES), np.float32)
+    by_table = np.zeros((len(errors), gradients.table_out.shape[1]), np.float32)
     for position in range(len(errors)):
         for suit in range(SUITS):
             for column in range(len(suit_bias)):
@@ -101,14 +101,14 @@ def backward(
 ) -> None:
     """Add to `gradients`, given the loss's derivative by each output of the last forward pass."""
     levels, width = gradients.mix_bias.shape
-    room = zero_matrix(12 * CHUNK, width)
+    buffer = zero_matrix(12 * CHUNK, width)
     for start in range(0, len(inputs), CHUNK):
         stop = min(start + CHUNK, len(inputs))
         size = stop - start
         # Each of these holds the derivative by the layer of that name.
-        by_rows, by_update = room[: 4 * size], room[4 * size : 8 * size]
-        by_pooled, by_mixed = room[8 * size : 10 * size], room[10 * size : 11 * size]
-        by_shared = room[11 * size : 12 * size]
+        by_rows, by_update = buffer[: 4 * size], buffer[4 * size : 8 * size]
+        by_pooled, by_mixed = buffer[8 * size : 10 * size], buffer[10 * size : 11 * size]
+        by_shared = buffer[11 * size : 12 * size]
         clear(by_rows)
         clear(by_mixed)
 
@@ -127,7 +127,7 @@ def backward(
                 _add_all_rows(gradients.row_bias, level, by_shared)
                 clear(by_mixed)
                 _through_product(mixed, by_shared, to_rows, gradients.to_rows[level], by_mixed)
-            _through_rectifier(by_mixed, mixed)
+            _through_relu(by_mixed, mixed)
             _add_all_rows(gradients.mix_bias, level, by_mixed)
             clear(by_pooled)
             gradient, by_pairs = (
@@ -137,5 +137,5 @@ def backward(
             _through_product(pooled, by_mixed, transposed.mix[level], gradient, by_pairs)
             for row in range(len(by_rows)):
                 add_row(by_rows, row, by_pooled, pool_row(row))
-        _through_rectifier(by_rows, rows)
+        _through_relu(by_rows, rows)
         _through_embedding(inputs[start:stop], by_rows, by_shared, gradients)

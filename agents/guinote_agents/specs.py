@@ -1,4 +1,4 @@
-"""From a spec such as `heuristic`, `cpu.safetensors` or `mine:Bot:depth=2` to an agent."""
+"""From a spec such as `heuristic`, `cpu.onnx`, `runs/a@0.5` or `mine:Bot:depth=2` to an agent."""
 
 import contextlib
 import importlib
@@ -6,11 +6,10 @@ import inspect
 import os
 import re
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from guinote_agents.bots import HeuristicAgent
-from guinote_agents.policy.agent import PolicyAgent
+from guinote_agents.policy.loading import load_policy, split_fraction
 from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_agents.search.baselines import IsmctsAgent, PimcAgent
 from guinote_agents.search.expert import ExpertAgent
@@ -19,7 +18,6 @@ from guinote_env import Agent, GuinoteError
 from guinote_env.game.agent import RandomAgent, check_agent
 from guinote_env.lowlevel import derive
 from guinote_env.support.errors import brief, nearest
-from guinote_env.support.files import typed_path
 from guinote_env.support.seeds import key_from
 
 MAX_SPEC_LENGTH = 4096
@@ -36,7 +34,7 @@ _IMPORT_PATH = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
 def load(spec: str | os.PathLike[str], seed: int | None = None) -> Agent:
     """The agent that a spec names. `module:Class` imports that module, so trust the spec."""
     if isinstance(spec, os.PathLike):
-        return PolicyAgent.from_file(Path(spec), seed)
+        return load_policy(spec, seed)
     if not isinstance(spec, str) or not 0 < len(spec.strip()) <= MAX_SPEC_LENGTH:
         raise GuinoteError(
             f"an agent's spec is text of 1 to {MAX_SPEC_LENGTH} characters, like 'heuristic',"
@@ -57,8 +55,8 @@ def is_built_in(spec: str) -> bool:
     return found is not None and found[1] in BUILT_IN
 
 
-def _exists(path: str) -> bool:
-    return os.path.exists(os.path.expanduser(path))  # noqa: PTH110, PTH111 (these never raise)
+def _exists(target: str) -> bool:
+    return os.path.exists(split_fraction(target)[0])  # noqa: PTH110 (this one never raises)
 
 
 def _split_partners(spec: str) -> list[str]:
@@ -83,11 +81,11 @@ def _load_one(spec: str, seed: int | None) -> Agent:
         if seed is not None and hasattr(agent, "reset"):
             agent.reset(key_from(seed) % 2**32)
         return agent
-    if _exists(target) or set(target) & set("./\\"):
-        return _build(target, PolicyAgent.from_file, options, path=typed_path(target), seed=seed)
+    if _exists(target) or set(target) & set("./\\@"):
+        return _build(target, load_policy, options, source=target, seed=seed)
     raise GuinoteError(
         f"there is no agent {brief(target)}: {nearest(target, BUILT_IN)}"
-        " (or give a policy file's path, or module:Class)"
+        " (or give the path of a policy file or a run, or module:Class)"
     )
 
 

@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 
 from guinote_agents import evaluate
-from guinote_agents.policy.agent import PolicyAgent
+from guinote_agents.policy.agent import CompiledPolicy
 from guinote_env import GuinoteError
 from guinote_env.lowlevel import derive
 from guinote_train.ppo.process_group import Peers
@@ -147,7 +147,7 @@ class Loop:
 
     def _win_rates(self) -> dict[str, float]:
         recipe = self._run.recipe
-        agent = PolicyAgent(*self._capture().policy(), "the actor", 0)
+        agent = CompiledPolicy(*self._capture().policy(), "the actor", 0)
         deals, seed = recipe.log.evaluation_deals, derive(recipe.seed, _EVALUATION_STREAM)
         return {
             bot: evaluate(agent, bot, recipe.rules, deals, seed, workers=self._threads).win_rate

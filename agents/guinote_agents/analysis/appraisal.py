@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from guinote_agents.analysis.correction import CorrectedTrial
-from guinote_agents.policy.shipped import Policy
+from guinote_agents.policy.shipped import AnyPolicy
 from guinote_agents.search.baselines import MAX_BUDGET
 from guinote_agents.search.kernels.solver import new_solver
 from guinote_agents.search.trial import Estimate, Trial
@@ -43,25 +43,24 @@ class Appraisal:
         return {action: option.chance for action, option in self.options.items()}
 
 
-def policy_from(policy: Policy | Where) -> Policy:
-    agent = policy if isinstance(policy, Policy) else load(policy, 0)
-    if not isinstance(agent, Policy):
-        raise GuinoteError(f"analysis needs `policy` or a policy file, not {brief(policy)}")
+def policy_from(policy: AnyPolicy | Where) -> AnyPolicy:
+    agent = policy if isinstance(policy, AnyPolicy) else load(policy, 0)
+    if not isinstance(agent, AnyPolicy):
+        raise GuinoteError(f"analysis needs `policy`, a policy file or a run, not {brief(policy)}")
     return agent
 
 
-def trial_of(view: View, policy: Policy, worlds: int, key: int, actions: list[int]) -> Trial:
+def trial_of(view: View, policy: AnyPolicy, worlds: int, key: int, actions: list[int]) -> Trial:
     rules = view.rules
     solver = new_solver(vuelta_chances(rules.players, rules.deck))
-    network = policy.for_players(rules.players)._network
-    trial = CorrectedTrial(network, solver, state_of(view), key, worlds)
+    trial = CorrectedTrial(policy.for_players(rules.players), solver, state_of(view), key, worlds)
     while trial.played < trial.size:
         trial.play(actions, _ROUND)
     return trial
 
 
 def appraise(
-    view: View, *, policy: Policy | Where = "policy", worlds: int = WORLDS, seed: int = 0
+    view: View, *, policy: AnyPolicy | Where = "policy", worlds: int = WORLDS, seed: int = 0
 ) -> Appraisal:
     """For the mover's view. The chances hold if every seat goes on to play like `policy`."""
     if not isinstance(view, View):

@@ -2,7 +2,7 @@
 
 import math
 
-from guinote_agents.kernels.inference import Network
+from guinote_agents.policy.agent import Policy
 from guinote_agents.search.kernels.solver import Solver
 from guinote_agents.search.trial import Estimate, Trial
 from guinote_env.lowlevel import States
@@ -18,8 +18,8 @@ class CorrectedTrial(Trial):
     give him. All the actions' odds are divided alike, which keeps their order and any certainty.
     """
 
-    def __init__(self, network: Network, solver: Solver, view: States, key: int, size: int) -> None:
-        super().__init__(network, solver, view, key, size)
+    def __init__(self, policy: Policy, solver: Solver, view: States, key: int, size: int) -> None:
+        super().__init__(policy, solver, view, key, size)
         applies = view["players"].item() == 2 and not self.is_exact
         self._optimism = math.exp(_OPTIMISM_PER_TRICK * view["tricks_done"].item() * applies)
 

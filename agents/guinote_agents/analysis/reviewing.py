@@ -10,7 +10,7 @@ from guinote_agents.analysis.appraisal import WORLDS, appraise, policy_from
 from guinote_agents.analysis.graph import chance_graph
 from guinote_agents.analysis.verdicts import MARKS, HandReview, Verdict
 from guinote_agents.parallel.pools import in_order
-from guinote_agents.policy.shipped import Policy
+from guinote_agents.policy.shipped import AnyPolicy
 from guinote_agents.policy.tensor_file import release
 from guinote_env import Decision, Game, Match, Picture, Record, View
 from guinote_env.lowlevel import derive
@@ -75,7 +75,7 @@ def review(
     source: Record | Game | Match | View,
     seat: int | None = None,
     *,
-    policy: Policy | Where = "policy",
+    policy: AnyPolicy | Where = "policy",
     worlds: int = WORLDS,
     seed: int = 0,
     workers: int | None = None,

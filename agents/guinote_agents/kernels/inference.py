@@ -66,7 +66,7 @@ def best_action(logits: Floats, actions: int) -> int:
 
 
 @kernel.inline
-def soften(logits: Floats, actions: int) -> None:
+def softmax(logits: Floats, actions: int) -> None:
     """Turn logits into the probabilities of `actions`, in place."""
     highest, total, rest = logits[best_action(logits, actions)], np.float32(0), actions
     while rest:
@@ -87,16 +87,24 @@ def draw_action(probabilities: Floats, actions: int, key: int) -> int:
 
 
 @kernel
-def policy_actions(network: Network, views: States, seeds: Ints, samples: bool) -> Ints:
-    chosen, undecided, found = np.empty(len(views), np.int64), np.empty(len(views), np.int64), 0
+def rows_with_a_choice(views: States) -> Ints:
+    rows, found = np.empty(len(views), np.int64), 0
     for row in range(len(views)):
-        chosen[row], undecided[found] = lowest(sound_actions(views[row])), row
+        rows[found] = row
         found += count(sound_actions(views[row])) > 1
-    logits = predict(network, views, undecided[:found])
-    for index, row in enumerate(undecided[:found]):
+    return rows[:found]
+
+
+@kernel
+def actions_from(logits: Floats, rows: Ints, views: States, seeds: Ints, samples: bool) -> Ints:
+    """An action for every view. `logits` are for the `rows` with a choice, and get overwritten."""
+    chosen = np.empty(len(views), np.int64)
+    for row in range(len(views)):
+        chosen[row] = lowest(sound_actions(views[row]))
+    for index, row in enumerate(rows):
         actions = sound_actions(views[row])
         if samples:
-            soften(logits[index], actions)
+            softmax(logits[index], actions)
             chosen[row] = draw_action(logits[index], actions, seeds[row])
         else:
             chosen[row] = best_action(logits[index], actions)
@@ -104,10 +112,32 @@ def policy_actions(network: Network, views: States, seeds: Ints, samples: bool) 
 
 
 @kernel
-def judge_views(network: Network, views: States) -> Floats:
-    """Each view's action probabilities, then its chance of winning."""
-    judged = predict(network, views, np.arange(len(views)))
+def policy_actions(network: Network, views: States, seeds: Ints, samples: bool) -> Ints:
+    rows = rows_with_a_choice(views)
+    return actions_from(predict(network, views, rows), rows, views, seeds, samples)
+
+
+@kernel
+def are_finite(logits: Floats, views: States) -> bool:
+    """Only the actions that a policy may take count, so a network may mask the others."""
     for row in range(len(views)):
-        soften(judged[row], sound_actions(views[row]))
-        judged[row, WINNING] = sigmoid(judged[row, WINNING])
-    return judged
+        actions = sound_actions(views[row])
+        while actions:
+            if not np.isfinite(logits[row, lowest(actions)]):
+                return False
+            actions &= actions - 1
+    return True
+
+
+@kernel
+def probabilities_from(logits: Floats, views: States, greedy: bool) -> Floats:
+    probabilities = np.zeros((len(views), ACTIONS), np.float32)
+    for row in range(len(views)):
+        actions = sound_actions(views[row])
+        if greedy:
+            probabilities[row, best_action(logits[row], actions)] = 1
+        else:
+            for action in range(ACTIONS):
+                probabilities[row, action] = logits[row, action]
+            softmax(probabilities[row], actions)
+    return probabilities

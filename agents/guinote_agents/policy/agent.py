@@ -1,80 +1,101 @@
 """A trained policy as an agent. It needs no torch."""
 
-import hashlib
-from pathlib import Path
+from abc import abstractmethod
 from typing import Any, Self
 
-from guinote_agents.kernels.inference import WINNING, judge_views, policy_actions
+import numpy as np
+
+from guinote_agents.kernels.inference import (
+    WINNING,
+    actions_from,
+    are_finite,
+    policy_actions,
+    predict,
+    probabilities_from,
+    rows_with_a_choice,
+    sigmoid,
+)
 from guinote_agents.policy.architecture import policy_network
-from guinote_agents.policy.file import PolicyHeader, read_policy
+from guinote_agents.policy.file import PolicyHeader
 from guinote_agents.policy.tensor_file import Arrays
 from guinote_env import GuinoteError, View, Views
 from guinote_env.game.agent import CompiledAgent
-from guinote_env.lowlevel import Floats, Ints, state_of, states_of, views_from
-from guinote_env.support.errors import one_of
+from guinote_env.lowlevel import (
+    ACTIONS,
+    Floats,
+    Ints,
+    copy_rows,
+    new_states,
+    state_of,
+    states_of,
+    views_from,
+)
 from guinote_env.text.names import action_number
 
 PLAYS = ("best", "sample")
+OUTPUTS = ACTIONS + 1
 
 
-class PolicyAgent(CompiledAgent):
+class Policy(CompiledAgent):
     """Plays under any house rules, and declares exactly when its side has 101."""
 
-    def __init__(
-        self, header: PolicyHeader, weights: Arrays, name: str, seed: int | None = None
-    ) -> None:
+    def __init__(self, header: PolicyHeader, name: str, seed: int | None = None) -> None:
         super().__init__(seed)
-        self.name = name
-        self._files: dict[str, str] = {}
-        self.weights = weights
-        self._header = header
-        self._network = policy_network(header.players, weights)
+        self.header, self.name = header, name
+        self.digests: dict[str, str] = {}  # of the weights, by where they were loaded from
 
-    @classmethod
-    def from_file(cls, path: Path, seed: int | None = None, *, plays: str | None = None) -> Self:
-        header, weights = read_policy(path)
-        name = str(path)
-        if plays is not None:
-            header = header.model_copy(update={"plays": one_of("plays", plays, PLAYS)})
-            name += f":plays={plays}"
-        agent = cls(header, weights, name, seed)
-        agent._files = {str(path): hashlib.sha256(path.read_bytes()).hexdigest()}
-        return agent
+    @abstractmethod
+    def logits(self, views: Views) -> Floats:
+        """A row for each view: the 56 actions, masked or not, then the logit of winning or NaN.
+
+        Several threads may call it at once. It is never given an empty batch.
+        """
 
     @property
     def metadata(self) -> dict[str, Any]:
         """The file's header."""
-        return self._header.model_dump()
+        return self.header.to_dict()
 
     def for_players(self, _players: int) -> Self:
         """The network that plays at such a table. A shipped policy has one for each."""
         return self
 
     def files(self) -> dict[str, str]:
-        return self._files
+        return self.digests
 
     def probabilities(self, view: View) -> dict[str, float]:
         """How likely the network makes each legal action."""
-        probabilities = self._judge(view)
+        probabilities = self.batch_probabilities(self._batch_of(view))[0]
         return {name: float(probabilities[action_number(name)]) for name in view.legal_actions}
+
+    def batch_probabilities(self, views: Views, *, greedy: bool = False) -> Floats:
+        """A row of 56 for each view, which must pass `check_views`. Search asks for nothing else.
+
+        `greedy` is temperature 0: the highest logit gets 1, though a softmax might round to a tie.
+        """
+        return probabilities_from(self._checked_logits(views), states_of(views), greedy)
 
     def win_chance(self, view: View) -> float:
         """The network's estimate that this seat's side wins the hand, in self-play."""
-        return float(self._judge(view)[WINNING])
-
-    def _judge(self, view: View) -> Floats:
-        views = views_from(state_of(view))
-        self.check_views(views)
-        return judge_views(self._network, states_of(views))[0]
+        logit = self._checked_logits(self._batch_of(view))[0, WINNING]
+        if np.isnan(logit):
+            raise GuinoteError(
+                f"the network of {self.name} has no output for the chance of winning:"
+                " guinote_agents.appraise(view, policy=...) estimates it by rollouts"
+            )
+        return float(np.float32(sigmoid(logit)))
 
     def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
-        return policy_actions(
-            self._network, states_of(views), seeds, self._header.plays == "sample"
-        )
+        states = states_of(views)
+        rows = rows_with_a_choice(states)
+        undecided = new_states(len(rows))
+        copy_rows(states, rows, undecided, np.arange(len(rows)))
+        logits = self._checked_logits(views_from(undecided)).copy()
+        return actions_from(logits, rows, states, seeds, self.header.plays == "sample")
 
     def check_views(self, views: Views) -> None:
         super().check_views(views)
-        header, players, decks = self._header, states_of(views)["players"], states_of(views)["deck"]
+        header, players, decks = self.header, states_of(views)["players"], states_of(views)["deck"]
         fits = (players == header.players) & (decks[:, None] == header.decks).any(axis=1)
         if not fits.all():
             row = int(fits.argmin())
@@ -83,3 +104,42 @@ class PolicyAgent(CompiledAgent):
                 f" {' or '.join(map(str, header.decks))} cards, but this table has {players[row]}"
                 f" players and {decks[row]} cards: change the table, or train a policy for it"
             )
+
+    def _batch_of(self, view: View) -> Views:
+        views = views_from(state_of(view))
+        self.check_views(views)
+        return views
+
+    def _checked_logits(self, views: Views) -> Floats:
+        if not len(views):
+            return np.empty((0, OUTPUTS), np.float32)
+        logits = np.ascontiguousarray(self.logits(views), np.float32)
+        if logits.shape != (len(views), OUTPUTS):  # the kernels check no bounds
+            raise GuinoteError(
+                f"{self.name} gave logits of shape {logits.shape}: they must be"
+                f" {len(views), OUTPUTS}"
+            )
+        if not are_finite(logits, states_of(views)):
+            raise GuinoteError(
+                f"{self.name} gave a legal action a logit that is not finite: train it again,"
+                " or use an earlier actor of its run"
+            )
+        return logits
+
+
+class CompiledPolicy(Policy):
+    """The built-in network, run by its kernels."""
+
+    def __init__(
+        self, header: PolicyHeader, weights: Arrays, name: str, seed: int | None = None
+    ) -> None:
+        super().__init__(header, name, seed)
+        self.weights = weights
+        self._network = policy_network(header.players, weights)
+
+    def logits(self, views: Views) -> Floats:
+        return predict(self._network, states_of(views), np.arange(len(views)))
+
+    def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
+        # One kernel call, so that threads seldom wait for the interpreter.
+        return policy_actions(self._network, states_of(views), seeds, self.header.plays == "sample")

@@ -1,10 +1,10 @@
 """The policy file: a header that says what it is for, and float32 weights."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from guinote_agents.policy.architecture import (
     MAX_BLOCKS,
@@ -18,6 +18,7 @@ from guinote_agents.policy.architecture import (
 from guinote_agents.policy.tensor_file import Arrays, read_tensors, write_tensors
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief
+from guinote_env.support.files import Where
 
 FORMAT_VERSION = 1
 
@@ -25,41 +26,64 @@ FORMAT_VERSION = 1
 class PolicyHeader(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    architecture: str = NAME
+    architecture: str = NAME  # for a user's network, a description that is never imported
     observation_version: int = OBSERVATION_VERSION
-    width: int = Field(gt=0, le=MAX_WIDTH, multiple_of=WIDTH_STEP)
-    blocks: int = Field(ge=1, le=MAX_BLOCKS)
+    width: int | None = Field(default=None, gt=0, le=MAX_WIDTH, multiple_of=WIDTH_STEP)
+    blocks: int | None = Field(default=None, ge=1, le=MAX_BLOCKS)
     players: Literal[2, 4]
     decks: list[Literal[36, 40, 48]] = Field(min_length=1)
     plays: Literal["best", "sample"]
     origin: dict[str, Any]
 
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if self.is_built_in and None in (self.width, self.blocks):
+            raise ValueError(f"{NAME} needs width and blocks")
+        return self
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.architecture == NAME
+
+    def to_dict(self) -> dict[str, Any]:
+        """As files store it: a user's network has no width and blocks."""
+        return {name: value for name, value in self.model_dump().items() if value is not None}
+
 
 def write_policy(path: Path, header: PolicyHeader, weights: Arrays) -> None:
-    _check_weights(path, header, weights)
-    write_tensors(path, "policy", FORMAT_VERSION, header.model_dump(), weights)
+    check_weights(path, header, weights)
+    write_tensors(path, "policy", FORMAT_VERSION, header.to_dict(), weights)
 
 
 def read_policy(path: Path) -> tuple[PolicyHeader, Arrays]:
     fields, weights = read_tensors(path, "policy", FORMAT_VERSION)
-    for name in ("architecture", "observation_version"):
-        if fields.get(name) != PolicyHeader.model_fields[name].default:
-            raise GuinoteError(
-                f"{path} needs {name} {brief(fields.get(name))}, which this release lacks:"
-                " upgrade guinote"
-            )
-    try:
-        header = PolicyHeader.model_validate(fields)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise GuinoteError(
-            f"{path} has a bad header ({fault['loc'][0]}: {fault['msg']}): export it again"
-        ) from None
-    _check_weights(path, header, weights)
+    _require(path, fields, "architecture", NAME)
+    header = parse_header(path, fields)
+    check_weights(path, header, weights)
     return header, weights
 
 
-def _check_weights(path: Path, header: PolicyHeader, weights: Arrays) -> None:
+def parse_header(source: Where, fields: dict[str, Any]) -> PolicyHeader:
+    _require(source, fields, "observation_version", OBSERVATION_VERSION)
+    try:
+        return PolicyHeader.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        detail = ": ".join(map(str, [*fault["loc"][:1], fault["msg"]]))
+        raise GuinoteError(f"{source} has a bad header ({detail}): export it again") from None
+
+
+def _require(source: Where, fields: dict[str, Any], name: str, value: object) -> None:
+    if fields.get(name) != value:
+        raise GuinoteError(
+            f"{source} needs {name} {brief(fields.get(name))}, which this release lacks:"
+            " upgrade guinote"
+        )
+
+
+def check_weights(path: Path, header: PolicyHeader, weights: Arrays) -> None:
+    if not header.is_built_in or header.width is None or header.blocks is None:
+        raise GuinoteError(f"{path} can hold only the built-in network: export this one as ONNX")
     inputs = policy_inputs(header.players)
     shapes = weight_shapes(inputs, header.width, header.blocks)
     if {name: array.shape for name, array in weights.items()} != shapes:

@@ -6,7 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from guinote_agents.policy.agent import PLAYS, PolicyAgent
+from guinote_agents.policy.agent import PLAYS, Policy
+from guinote_agents.policy.loading import load_policy
 from guinote_env import View, Views
 from guinote_env.game.agent import CompiledAgent
 from guinote_env.game.rules import PLAYERS
@@ -22,8 +23,8 @@ def _path(name: str, players: int) -> Path:
 
 
 @cache
-def _read(path: Path, plays: str | None) -> PolicyAgent:
-    return PolicyAgent.from_file(path, 0, plays=plays)
+def _read(path: Path, plays: str | None) -> Policy:
+    return load_policy(path, 0, plays)
 
 
 class ShippedPolicy(CompiledAgent):
@@ -40,7 +41,7 @@ class ShippedPolicy(CompiledAgent):
     def path(self, players: int) -> Path:
         return _path(type(self).name, one_of("players", players, PLAYERS))
 
-    def for_players(self, players: int) -> PolicyAgent:
+    def for_players(self, players: int) -> Policy:
         return _read(self.path(players), self._plays)
 
     def files(self) -> dict[str, str]:
@@ -65,4 +66,5 @@ class ShippedPolicy(CompiledAgent):
         return actions
 
 
-Policy: TypeAlias = PolicyAgent | ShippedPolicy
+# Whatever has `for_players`, `probabilities` and `win_chance`.
+AnyPolicy: TypeAlias = Policy | ShippedPolicy

@@ -1,18 +1,16 @@
 """The strongest player: a policy with search on top."""
 
-from guinote_agents.kernels.inference import judge_views
-from guinote_agents.policy.agent import PolicyAgent
-from guinote_agents.policy.shipped import Policy, ShippedPolicy
+from guinote_agents.policy.loading import load_policy
+from guinote_agents.policy.shipped import AnyPolicy, ShippedPolicy
 from guinote_agents.search.baselines import SearchAgent
 from guinote_agents.search.kernels.solver import new_solver
 from guinote_agents.search.trial import Trial
 from guinote_agents.search.vuelta import vuelta_chances
 from guinote_env import Views
-from guinote_env.lowlevel import ACTIONS, Ints, States, bit_indices, sound_actions
-from guinote_env.support.files import typed_path
+from guinote_env.lowlevel import Ints, States, bit_indices, sound_actions, views_from
 
 _WORLDS = 320
-_ROLLOUT_EFFORT = 40  # runs of the network, for each world of the budget
+_ROLLOUT_EFFORT = 40  # views given to the policy, for each world of the budget
 _ROUND = 24  # worlds between two looks at the results
 # By players. Earlier in a first deal, the rollouts' noise costs more than they find.
 _LARGEST_STOCK = {2: 8, 4: 4}
@@ -29,9 +27,9 @@ class ExpertAgent(SearchAgent):
         self, seed: int | None = None, policy: str | None = None, worlds: int = _WORLDS
     ) -> None:
         super().__init__(seed)
-        self._policy: Policy = ShippedPolicy()
+        self._policy: AnyPolicy = ShippedPolicy()
         if policy is not None:
-            self._policy = PolicyAgent.from_file(typed_path(str(policy)))
+            self._policy = load_policy(str(policy))
             self._note_option("policy", policy)
         self._set_budget("worlds", worlds, _WORLDS)
 
@@ -42,14 +40,15 @@ class ExpertAgent(SearchAgent):
         self._policy.check_views(views)
 
     def _search(self, players: int, deck: int, views: States, seeds: Ints) -> Ints:
-        network = self._policy.for_players(players)._network
-        solver, priors = new_solver(vuelta_chances(players, deck)), judge_views(network, views)
-        chosen = priors[:, :ACTIONS].argmax(axis=1)
+        policy = self._policy.for_players(players)
+        solver = new_solver(vuelta_chances(players, deck))
+        priors = policy.batch_probabilities(views_from(views))
+        chosen = priors.argmax(axis=1)
         for row, prior in enumerate(priors):
             actions = bit_indices(sound_actions(views[row]))
             is_near_the_end = views[row]["vuelta"] or views[row]["stock"] <= _LARGEST_STOCK[players]
             if len(actions) > 1 and is_near_the_end:
-                trial = Trial(network, solver, views[row : row + 1], seeds[row], self._budget)
+                trial = Trial(policy, solver, views[row : row + 1], seeds[row], self._budget)
                 chosen[row] = _race(trial, sorted(actions, key=lambda action: -prior[action]))
         return chosen
 

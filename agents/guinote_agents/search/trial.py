@@ -5,18 +5,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote_agents.kernels.inference import Network
-from guinote_agents.search.kernels.beliefs import choose_rows, weigh
-from guinote_agents.search.kernels.rollouts import try_actions
+from guinote_agents.policy.agent import Policy
+from guinote_agents.search.beliefs import weigh
+from guinote_agents.search.kernels.beliefs import resample
 from guinote_agents.search.kernels.sampling import copy_with_new_stocks, draw_worlds, hides_nothing
 from guinote_agents.search.kernels.solver import Solver
+from guinote_agents.search.rollouts import roll_out
 from guinote_env.lowlevel import ACTIONS, States, derive, new_states
 
 # By players. Solving earlier than this would play four hands as if they were all face up.
 _EXACT_CARDS = {2: 12, 4: 8}
 # For each world that is played out.
 _CANDIDATES, _WEIGHING_EFFORT = 3, 16
-_FEWEST = 0.1  # worlds that weighing must leave
+_FEWEST = 0.1  # the effective sample size that weighing must leave
 
 
 class Estimate(NamedTuple):
@@ -25,8 +26,8 @@ class Estimate(NamedTuple):
 
 
 class Trial:
-    def __init__(self, network: Network, solver: Solver, view: States, key: int, size: int) -> None:
-        self._network, self._solver = network, solver
+    def __init__(self, policy: Policy, solver: Solver, view: States, key: int, size: int) -> None:
+        self._policy, self._solver = policy, solver
         self._exact_cards = _EXACT_CARDS[view["players"].item()]
         self.is_exact = hides_nothing(view[0])
         self.size = 1 if self.is_exact else size
@@ -37,17 +38,17 @@ class Trial:
         draw_worlds(view, candidates, derive(key, 0))
         effort = 0 if self.is_exact else _WEIGHING_EFFORT * size
         weights = weigh(
-            network, candidates, view["seat"].item(), derive(key, 1), effort, _FEWEST * size
+            policy, candidates, view["seat"].item(), derive(key, 1), effort, _FEWEST * size
         )
-        self._sources = choose_rows(weights, self.size)
+        self._sources = resample(weights, self.size)
         copy_with_new_stocks(candidates, self._sources, self._worlds, derive(key, 2))
 
     def play(self, actions: list[int], worlds: int) -> None:
         """Try these actions in so many more worlds. An action that is left out once stays out."""
         these = slice(self.played, min(self.played + worlds, self.size))
-        self.effort += try_actions(
-            *(self._network, self._solver, self._worlds[these]),
-            *(sum(1 << action for action in actions), self._exact_cards, self._values[these]),
+        self.effort += roll_out(
+            *(self._policy, self._solver, self._worlds[these]),
+            *(actions, self._exact_cards, self._values[these]),
         )
         self.played = these.stop
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from guinote_agents import load, review
 from guinote_agents.analysis.verdicts import Verdict
-from guinote_agents.policy.agent import PolicyAgent
+from guinote_agents.policy.loading import load_policy
 from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_env import ACTION_NAMES, Game, Rules, View
 from guinote_env.game.agent import CompiledAgent
@@ -32,7 +32,7 @@ def stand_in(is_ranked: bool) -> str:
 class Cpu:
     def __init__(self, policy: Path | None) -> None:
         self._agents: dict[str, Any] = {level: load(spec) for level, spec in LEVELS.items()}
-        self._custom = None if policy is None else PolicyAgent.from_file(policy)
+        self._custom = None if policy is None else load_policy(policy)
         if self._custom is not None:
             self._agents[CUSTOM] = self._custom
         self._thinkers = Workers(_THINKERS)

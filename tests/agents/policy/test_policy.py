@@ -10,6 +10,7 @@ import safetensors
 import safetensors.numpy
 
 from guinote_agents import evaluate, load
+from guinote_agents.policy.file import read_policy
 from guinote_agents.policy.tensor_file import digest_of
 from guinote_env import Game, GuinoteError, Rules
 from tests.support import SAMPLES, positions, with_every_option
@@ -113,14 +114,19 @@ class Trap:
         safetensors.numpy.save({"weight": np.zeros(3)}),
         safetensors.numpy.save({"weight": np.zeros(3)}, {"guinote": "[1]"}),
         safetensors.numpy.save({"weight": np.zeros(3)}, {"guinote": "[" * 100_000}),
-        (SAMPLES / "run-v1" / "checkpoint.safetensors").read_bytes(),
+        (SAMPLES / "evaluation-v1.safetensors").read_bytes(),
     ],
-    ids=["pickle", "text", "another model", "odd header", "deep header", "checkpoint"],
+    ids=["pickle", "text", "another model", "odd header", "deep header", "evaluation"],
 )
 def test_a_foreign_file_is_refused(policy_path, content):
     policy_path.write_bytes(content)
     with pytest.raises(GuinoteError, match=r"not a Guiñote policy file.*guinote export"):
         load(policy_path)
+
+
+def test_a_checkpoint_is_no_policy_file():
+    with pytest.raises(GuinoteError, match=r"not a Guiñote policy file.*guinote export"):
+        read_policy(SAMPLES / "run-v1" / "checkpoint.safetensors")
 
 
 @pytest.mark.parametrize(
@@ -130,6 +136,7 @@ def test_a_foreign_file_is_refused(policy_path, content):
         ({"observation_version": 2}, "observation_version 2.*upgrade"),
         ({"architecture": "transformer-v1"}, "architecture 'transformer-v1'.*upgrade"),
         ({"players": 3}, "bad header"),
+        ({"width": None}, "bad header.*needs width and blocks"),
         ({"width": 32}, "do not fit"),
         ({"change_weights": lambda weights: weights.pop("own")}, "do not fit"),
         ({"change_weights": lambda weights: weights["own"].fill(np.nan)}, "not finite"),

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from guinote_agents import evaluate, load
-from guinote_agents.search.kernels.beliefs import choose_rows, weigh
+from guinote_agents.search.beliefs import weigh
+from guinote_agents.search.kernels.beliefs import resample
 from guinote_agents.search.kernels.sampling import shuffle_stock
 from guinote_env import Batch, Game, GuinoteError, Rules, Views
 from guinote_env.engine.state import states_from
@@ -79,14 +80,14 @@ def test_weighing_moves_belief_towards_the_real_hand():
         view, real = game.view(0), set(game.view(1).hand)
         worlds = [view.sample_world(index) for index in range(150)]
         states = states_from(b"".join(world._state.tobytes() for world in worlds))
-        weights = weigh(agent._network, states, 0, seed, 10**6, 0.0)
+        weights = weigh(agent, states, 0, seed, 10**6, 0.0)
         shared = [len(real & set(world.view(1).hand)) for world in worlds]
         gains.append(np.average(shared, weights=weights) - np.mean(shared))
     assert np.mean(gains) > 2 * np.std(gains) / np.sqrt(len(gains))
 
 
 def test_worlds_are_chosen_in_proportion_to_their_weights():
-    rows = choose_rows(np.array([0.0, 1.0, 0.0, 3.0, 0.0]), 400)
+    rows = resample(np.array([0.0, 1.0, 0.0, 3.0, 0.0]), 400)
     assert np.bincount(rows, minlength=5) == pytest.approx([0, 100, 0, 300, 0], abs=2)
 
 

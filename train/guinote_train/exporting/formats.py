@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from guinote_agents.policy.agent import PolicyAgent
+from guinote_agents.policy.agent import CompiledPolicy
 from guinote_agents.policy.file import PolicyHeader, read_policy, write_policy
 from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_agents.policy.tensor_file import Arrays
@@ -67,7 +67,7 @@ def _write_onnx(path: Path, header: PolicyHeader, weights: Arrays, force: bool) 
     _check_free(path, "exported model", is_exported_model, force)
     _check_free(vectors, "file of test vectors", is_vectors_file, force)
     model = onnx_bytes(header, weights)
-    write_atomically(vectors, vectors_text(PolicyAgent(header, weights, str(path))).encode())
+    write_atomically(vectors, vectors_text(CompiledPolicy(header, weights, str(path))).encode())
     write_atomically(path, model)
 
 

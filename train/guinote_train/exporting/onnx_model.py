@@ -23,7 +23,7 @@ _OPSET = 18
 
 
 class Player(nn.Module):
-    """All that `PolicyAgent` does but the last step, so that an app needs only an encoder."""
+    """All that `CompiledPolicy` does but the last step, so that an app needs only an encoder."""
 
     def __init__(self, header: PolicyHeader, weights: Arrays) -> None:
         super().__init__()

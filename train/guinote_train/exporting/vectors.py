@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from guinote_agents.kernels.inference import WINNING, predict, sigmoid
-from guinote_agents.policy.agent import PolicyAgent
-from guinote_env import Game, Rules, View
+from guinote_agents.kernels.inference import WINNING, sigmoid
+from guinote_agents.policy.agent import CompiledPolicy
+from guinote_env import Game, Rules, View, Views
 from guinote_env.lowlevel import bit_indices, sound_actions, state_of
 from guinote_env.text.names import ACTION_NAMES
 
@@ -20,7 +20,7 @@ _HANDS_FOR_EACH_DECK = 300
 _EXAMPLES = 2  # of each value of the observation, and of each legal action
 
 
-def vectors_text(agent: PolicyAgent) -> str:
+def vectors_text(agent: CompiledPolicy) -> str:
     """JSON Lines: a header, then positions that between them set each value that play reaches."""
     lines = [FORMAT | {"observation_version": agent.metadata["observation_version"]}]
     seen: Any = 0
@@ -53,8 +53,8 @@ def _views(players: int, decks: list[int]) -> Iterator[View]:
                 game.apply(chance.choice(spare or view.legal_actions))
 
 
-def _vector(agent: PolicyAgent, view: View) -> dict[str, Any]:
-    logits = predict(agent._network, state_of(view), np.zeros(1, np.int64))[0].tolist()
+def _vector(agent: CompiledPolicy, view: View) -> dict[str, Any]:
+    logits = agent.logits(Views([view]))[0].tolist()
     allowed = bit_indices(sound_actions(state_of(view)[0]))
     return {
         "position": {

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote_agents.kernels.inference import draw_action, soften
+from guinote_agents.kernels.inference import draw_action, softmax
 from guinote_agents.kernels.network import pack_inputs
 from guinote_env.lowlevel import (
     ACTIONS,
@@ -63,7 +63,7 @@ def sample_actions(
             is_legal = has(allowed, output_actions[trump, output])
             legal[row, output] = is_legal
             choices |= is_legal << output
-        soften(logits[row], choices)
+        softmax(logits[row], choices)
         outputs[row] = draw_action(logits[row], choices, derive(key, row))
         log_probabilities[row] = np.log(max(logits[row, outputs[row]], 1e-30))
         actions[row] = output_actions[trump, outputs[row]]

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from guinote_agents import load
 from guinote_agents.kernels.inference import Network, policy_actions
-from guinote_agents.policy.agent import PolicyAgent
+from guinote_agents.policy.agent import CompiledPolicy
 from guinote_agents.policy.architecture import policy_network
-from guinote_agents.policy.shipped import Policy
+from guinote_agents.policy.shipped import AnyPolicy
 from guinote_agents.policy.tensor_file import Arrays, digest_of
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, Game, GuinoteError, Rules, Views
@@ -94,7 +94,7 @@ def fingerprints(recipe: Recipe) -> list[str]:
 
 
 def _fingerprint(agent: Agent) -> str:
-    if isinstance(agent, PolicyAgent):
+    if isinstance(agent, CompiledPolicy):
         return f"weights {digest_of(agent.weights)[:16]}, playing {agent.metadata['plays']}"
     if isinstance(agent, CompiledAgent):
         name = agent.name
@@ -123,7 +123,7 @@ def load_opponent(spec: str) -> Agent:
 
 
 def _agent_of(spec: str, run: Checkpoint | None) -> Agent:
-    return PolicyAgent(*run.policy(), spec, 0) if run else load(spec, 0)
+    return CompiledPolicy(*run.policy(), spec, 0) if run else load(spec, 0)
 
 
 def _try_out(agents: tuple[Agent, ...], rules: Rules) -> None:
@@ -139,7 +139,7 @@ def starting_weights(recipe: Recipe) -> Arrays:
     with _blaming("start", "; start takes a run's folder or a policy file"):
         run = _run_at(recipe.start)
         agent = _agent_of(recipe.start, run)
-    if not isinstance(agent, Policy):
+    if not isinstance(agent, AnyPolicy):
         raise GuinoteError(f"start must be a run or a policy, and {recipe.start} has no weights")
     agent = agent.for_players(recipe.rules.players)
     sizes = recipe.network

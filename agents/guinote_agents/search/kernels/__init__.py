@@ -1,4 +1,4 @@
-"""Compiled search. It uses nothing but the compiled bots, the network and the engine."""
+"""Compiled search. It uses nothing but the compiled bots and the engine."""
 
 from pathlib import Path
 

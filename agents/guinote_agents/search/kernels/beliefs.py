@@ -1,14 +1,13 @@
-"""Weighing worlds by how likely the policy finds the other seats' plays in them."""
+"""The steps of importance sampling over worlds. The policy is asked between them."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote_agents.kernels.inference import Network, predict, soften
 from guinote_agents.search.kernels import kernel
-from guinote_agents.search.kernels.sampling import room_for
 from guinote_env.lowlevel import (
     DEALT,
     NONE,
+    Floats,
     Ints,
     State,
     States,
@@ -16,6 +15,7 @@ from guinote_env.lowlevel import (
     chosen_action,
     count,
     derive,
+    erase_rows,
     fraction,
     logged_action,
     sound_actions,
@@ -26,8 +26,22 @@ from guinote_env.lowlevel import (
 Weights = NDArray[np.float64]
 
 # Others need not play like the policy, so no play makes a world impossible.
-_DOUBT = 0.1
-_WORTH_KEEPING = 0.5  # of the mean weight
+_UNIFORM_MIX = 0.1
+_PRUNING_THRESHOLD = 0.5  # of the mean weight
+
+
+@kernel
+def plays_of_others(worlds: States, seat: int) -> Ints:
+    """Where the log has the other seats' choices in this deal, the latest first."""
+    world = worlds[0]
+    indices, found = np.empty(world.log_length, np.int64), 0
+    for index in range(world.log_length - 1, -1, -1):
+        actor, code = split_entry(world.log[index])
+        if code == DEALT:
+            break
+        indices[found] = index
+        found += actor != seat and chosen_action(world, index) != NONE
+    return indices[:found]
 
 
 @kernel.inline
@@ -38,11 +52,14 @@ def _rewind(world: State, stop: int, earlier: State) -> None:
         apply(earlier, logged_action(split_entry(world.log[earlier.log_length])[1]))
 
 
-@kernel.merged
-def _weigh_action(
-    network: Network, worlds: States, index: int, earlier: States, weights: Weights
-) -> int:
-    """Multiply in the chance of the action at `index`. Return how often the network ran."""
+@kernel
+def views_before(
+    worlds: States, weights: Weights, index: int, earlier: States, views: States
+) -> Ints:
+    """The worlds with weight in which the play at `index` was a choice. Writes its mover's views.
+
+    `earlier` is a buffer as long as `worlds`.
+    """
     rows, found = np.empty(len(worlds), np.int64), 0
     for row in range(len(worlds)):
         if weights[row] > 0:
@@ -50,49 +67,40 @@ def _weigh_action(
             _rewind(worlds[row], index, earlier[row])
             rows[found] = row
             found += count(sound_actions(earlier[row])) > 1
-    chances = predict(network, earlier, rows[:found])
-    for place, row in enumerate(rows[:found]):
-        actions = sound_actions(earlier[row])
-        soften(chances[place], actions)
-        chance = chances[place, chosen_action(worlds[row], index)]
-        weights[row] *= (1 - _DOUBT) * chance + _DOUBT / count(actions)
-    return found
+    erase_rows(earlier, rows[:found], views)
+    return rows[:found]
 
 
 @kernel
-def _thin_out(weights: Weights, key: int) -> None:
+def reweighted(
+    worlds: States, weights: Weights, index: int, rows: Ints, views: States, probabilities: Floats
+) -> Weights:
+    """The weights times the likelihood of the play at `index`."""
+    updated = weights.copy()
+    for place, row in enumerate(rows):
+        likelihood = probabilities[place, chosen_action(worlds[row], index)]
+        choices = count(sound_actions(views[place]))
+        updated[row] *= (1 - _UNIFORM_MIX) * likelihood + _UNIFORM_MIX / choices
+    return updated
+
+
+@kernel
+def is_degenerate(weights: Weights, fewest: float) -> bool:
+    """Whether the effective sample size is under `fewest`."""
+    return weights.sum() ** 2 < fewest * (weights * weights).sum()
+
+
+@kernel
+def prune(weights: Weights, key: int) -> None:
     """Drop light worlds at random and make up for it in the rest, which saves work at no bias."""
-    floor = _WORTH_KEEPING * weights.sum() / np.count_nonzero(weights)
+    floor = _PRUNING_THRESHOLD * weights.sum() / np.count_nonzero(weights)
     for row in range(len(weights)):
         if 0 < weights[row] < floor:
             weights[row] = floor if fraction(derive(key, row)) * floor < weights[row] else 0
 
 
 @kernel
-def weigh(
-    network: Network, worlds: States, seat: int, key: int, effort: int, fewest: float
-) -> Weights:
-    """Go back through this deal's plays, until the network has run `effort` times.
-
-    It also stops before a play that would leave the weight on under `fewest` worlds.
-    """
-    weights, earlier = np.ones(len(worlds)), room_for(worlds, len(worlds))
-    for index in range(worlds[0].log_length - 1, -1, -1):
-        actor, code = split_entry(worlds[0].log[index])
-        if code == DEALT or effort <= 0:
-            break
-        if actor != seat and chosen_action(worlds[0], index) != NONE:
-            sharper = weights.copy()
-            effort -= _weigh_action(network, worlds, index, earlier, sharper)
-            if sharper.sum() ** 2 < fewest * (sharper * sharper).sum():
-                break
-            weights = sharper
-            _thin_out(weights, derive(key, index))
-    return weights
-
-
-@kernel
-def choose_rows(weights: Weights, size: int) -> Ints:
+def resample(weights: Weights, size: int) -> Ints:
     """Rows in proportion to their weights. Golden-ratio steps spread out every prefix evenly."""
     ends = np.cumsum(weights)
     rows = np.empty(size, np.int64)

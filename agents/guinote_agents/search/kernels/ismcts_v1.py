@@ -8,7 +8,7 @@ import numpy as np
 from guinote_agents.kernels.heuristic_v1 import heuristic_action
 from guinote_agents.search.kernels import kernel
 from guinote_agents.search.kernels.endings import deal_has_ended, final_value, value_for
-from guinote_agents.search.kernels.sampling import draw_world, room_for
+from guinote_agents.search.kernels.sampling import draw_world, empty_states
 from guinote_env.lowlevel import (
     ALL_CARDS,
     CARDS,
@@ -77,11 +77,11 @@ def _descend(tree: States, size: int, world: State, key: int) -> int:
 
 @kernel.merged
 def _search(chances: Floats, views: States, row: int, key: int, iterations: int) -> int:
-    tree, room = np.empty(iterations + 1, _NODE), room_for(views, 1)
+    tree, buffer = np.empty(iterations + 1, _NODE), empty_states(views, 1)
     tree[_ROOT].child = NONE
-    world = room[0]
+    world = buffer[0]
     for iteration in range(1, iterations + 1):
-        draw_world(views, row, room, 0, derive(key, iteration))
+        draw_world(views, row, buffer, 0, derive(key, iteration))
         node = _descend(tree, iteration, world, derive(key, -iteration - 1))
         while not deal_has_ended(world, views[row].vuelta):
             apply(world, heuristic_action(world))

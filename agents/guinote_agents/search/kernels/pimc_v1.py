@@ -5,7 +5,7 @@ import numpy as np
 from guinote_agents.kernels.heuristic_v1 import heuristic_action
 from guinote_agents.search.kernels import kernel
 from guinote_agents.search.kernels.endings import deal_has_ended, value_for
-from guinote_agents.search.kernels.sampling import draw_world, hides_nothing, room_for
+from guinote_agents.search.kernels.sampling import draw_world, empty_states, hides_nothing
 from guinote_agents.search.kernels.solver import Solver, is_solvable, solve
 from guinote_env.lowlevel import (
     ACTIONS,
@@ -39,14 +39,14 @@ def pimc_action(solver: Solver, views: States, row: int, key: int, worlds: int) 
     if count(actions) == 1 or (best >= CARDS and not hides_nothing(view)):
         return best
     exact_cards = _ENDING if is_solvable(view, _ENDING) else _EXACT_TRICKS * view.players
-    totals, room = np.zeros(ACTIONS), room_for(views, 2)
+    totals, buffer = np.zeros(ACTIONS), empty_states(views, 2)
     for world in range(1 if hides_nothing(view) else worlds):
-        draw_world(views, row, room, 0, derive(key, world))
+        draw_world(views, row, buffer, 0, derive(key, world))
         for action in range(ACTIONS):
             if has(actions, action):
-                room[1] = room[0]
-                apply(room[1], action)
-                value = play_out(solver, room, 1, view.vuelta, exact_cards)
+                buffer[1] = buffer[0]
+                apply(buffer[1], action)
+                value = play_out(solver, buffer, 1, view.vuelta, exact_cards)
                 totals[action] += value_for(view.seat, value)
     for action in range(ACTIONS):
         if has(actions, action) and totals[action] > totals[best]:

@@ -45,5 +45,5 @@ def copy_with_new_stocks(source: States, rows: Ints, worlds: States, key: int) -
 
 
 @kernel
-def room_for(like: States, size: int) -> States:
+def empty_states(like: States, size: int) -> States:
     return np.empty(size, like.dtype)

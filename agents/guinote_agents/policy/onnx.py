@@ -1,0 +1,186 @@
+"""A policy as an ONNX model, which plays without torch and without its network's class."""
+
+import json
+import os
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from guinote_agents.kernels.inference import WINNING
+from guinote_agents.policy.agent import OUTPUTS, Policy
+from guinote_agents.policy.file import PolicyHeader, parse_header
+from guinote_agents.policy.protobuf import has_external_data, metadata_of
+from guinote_agents.policy.tensor_file import MAX_BYTES, MAX_HEADER_BYTES
+from guinote_env import GuinoteError, Views
+from guinote_env.lowlevel import ACTIONS, HISTORY_SHAPE, OBSERVATION_SIZE, Floats
+from guinote_env.support.errors import brief, printable
+from guinote_env.support.files import Where, blaming
+
+FORMAT = "guinote-onnx"
+FORMAT_VERSION = 2  # the built-in network is still written as version 1
+HEADER_KEY = "guinote"
+EXCLUDED = -1e9  # the logit of an action that the policy never takes
+# After the batch's axis. Inputs are int8, and outputs float32.
+INPUT_SHAPES = {
+    "observation": (OBSERVATION_SIZE,),
+    "action_mask": (ACTIONS,),
+    "history": HISTORY_SHAPE,
+}
+OUTPUT_SHAPES = {"logits": (ACTIONS,), "win_chance": ()}
+
+_ENCODERS = {
+    "observation": Views.observations,
+    "action_mask": Views.action_masks,
+    "history": Views.histories,
+}
+_MAX_BATCH = 256  # bounds the memory of attention over the history
+_FIX = "an ONNX policy is made by `guinote export`"
+
+
+class OnnxPolicy(Policy):
+    """Runs on the calling thread alone. A copy carries the model, and opens its own session."""
+
+    def __init__(
+        self, header: PolicyHeader, model: bytes, name: str, seed: int | None = None
+    ) -> None:
+        """`header` is what `read_header` gave for this model, which it also found safe to open."""
+        super().__init__(header, name, seed)
+        self.model = model
+        inputs, outputs = self._session.get_inputs(), self._session.get_outputs()
+        self._inputs = [each.name for each in inputs]
+        self._outputs = [each.name for each in outputs if each.name in OUTPUT_SHAPES]
+        if "logits" not in self._outputs:
+            raise _foreign(name, "it has no output `logits`")
+        for each in inputs:
+            self._check_declared(each, "int8", INPUT_SHAPES.get(each.name))
+        for each in outputs:
+            if each.name in OUTPUT_SHAPES and each.type != "tensor(float)":
+                raise _foreign(name, f"its output `{each.name}` is not float32")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_session"}
+
+    @cached_property
+    def _session(self) -> Any:
+        try:
+            return _open_session(self.model)
+        except ImportError as error:
+            raise GuinoteError(
+                f"playing {self.name} needs onnxruntime ({error}): pip install onnxruntime"
+            ) from error
+        except Exception as error:  # onnxruntime's errors share no other base
+            raise GuinoteError(
+                f"onnxruntime cannot open {self.name} ({_reason(error)}): export it again,"
+                " or upgrade onnxruntime"
+            ) from error
+
+    def _check_declared(self, tensor: Any, kind: str, shape: tuple[int, ...] | None) -> None:
+        if shape is None:
+            raise _foreign(self.name, f"it asks for an unknown input {brief(tensor.name)}")
+        found = [size if isinstance(size, int) else "batch" for size in tensor.shape]
+        if tensor.type != f"tensor({kind})" or found != ["batch", *shape]:
+            raise _foreign(
+                self.name,
+                f"its input `{tensor.name}` is {tensor.type} {found}, not {kind}"
+                f" {['batch', *shape]}",
+            )
+
+    def logits(self, views: Views) -> Floats:
+        inputs = {name: _ENCODERS[name](views) for name in self._inputs}  # type: ignore[operator]
+        logits = np.full((len(views), OUTPUTS), np.nan, np.float32)
+        for start in range(0, len(views), _MAX_BATCH):
+            rows = slice(start, min(start + _MAX_BATCH, len(views)))
+            outputs = self._run({name: each[rows] for name, each in inputs.items()}, rows)
+            logits[rows, :ACTIONS] = outputs["logits"]
+            if (chance := outputs.get("win_chance")) is not None:
+                with np.errstate(divide="ignore", invalid="ignore"):
+                    logits[rows, WINNING] = np.log(chance) - np.log1p(-chance)
+        return logits
+
+    def _run(self, inputs: dict[str, Any], rows: slice) -> dict[str, Floats]:
+        session = self._session
+        try:
+            outputs = dict(zip(self._outputs, session.run(self._outputs, inputs), strict=True))
+        except Exception as error:
+            raise GuinoteError(
+                f"onnxruntime cannot run {self.name} ({_reason(error)}): export it again, from a"
+                " network that takes a batch of any size"
+            ) from error
+        for name, output in outputs.items():
+            if output.shape != (shape := (rows.stop - rows.start, *OUTPUT_SHAPES[name])):
+                raise _foreign(self.name, f"its `{name}` has shape {output.shape}, not {shape}")
+        return outputs
+
+
+@lru_cache(maxsize=8)  # a worker is sent the same policy with each of its tasks
+def _open_session(model: bytes) -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # its own default reports to Microsoft
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    # The arena and the reviews bring their own threads.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4  # its errors are raised too
+    options.add_session_config_entry("session.load_model_format", "ONNX")
+    return onnxruntime.InferenceSession(
+        model, options, providers=["CPUExecutionProvider"], enable_fallback=False
+    )
+
+
+def header_text(header: PolicyHeader) -> str:
+    """What a model's metadata holds under `HEADER_KEY`."""
+    version = 1 if header.is_built_in else FORMAT_VERSION
+    return json.dumps({"format": FORMAT, "format_version": version} | header.to_dict())
+
+
+def is_onnx(path: Path) -> bool:
+    """A model starts with its IR version, and safetensors with a small length in 8 bytes."""
+    if not os.path.isfile(path):  # noqa: PTH113 (this one never raises)
+        return False
+    with blaming("read", path), path.open("rb") as file:
+        start = file.read(8)
+    return start[:1] == b"\x08" and any(start[4:])
+
+
+def read_model(path: Path) -> bytes:
+    with blaming("read", path):
+        if path.stat().st_size >= MAX_BYTES:
+            raise _foreign(path, f"it is over the limit of {MAX_BYTES:,} bytes")
+        return path.read_bytes()
+
+
+def read_header(source: Where, model: bytes) -> PolicyHeader:
+    """Also refuses a model that would make the runtime read other files."""
+    try:
+        text, is_split = metadata_of(model).get(HEADER_KEY.encode(), b""), has_external_data(model)
+    except ValueError as error:
+        raise GuinoteError(
+            f"{source} is truncated or damaged ({error}): get a new copy; {_FIX}"
+        ) from None
+    if len(text) > MAX_HEADER_BYTES:
+        raise _foreign(source, "its header is over 1 MiB")
+    try:
+        fields = json.loads(text)
+        found_format, found_version = fields.pop("format"), fields.pop("format_version")
+    except (KeyError, ValueError, TypeError, AttributeError, RecursionError):
+        raise _foreign(source, "it has no Guiñote header") from None
+    if found_format != FORMAT:
+        raise _foreign(source, f"its format is {brief(found_format)}")
+    if found_version not in range(1, FORMAT_VERSION + 1):
+        raise GuinoteError(
+            f"{source} has format version {brief(found_version)}, and this release reads up to"
+            f" {FORMAT_VERSION}: upgrade guinote"
+        )
+    if is_split:
+        raise _foreign(source, "it keeps weights in other files, as external data")
+    return parse_header(source, fields)
+
+
+def _foreign(source: Where, what: str) -> GuinoteError:
+    return GuinoteError(f"{source} is not a Guiñote policy file ({what}): {_FIX}")
+
+
+def _reason(error: Exception) -> str:
+    return printable(" ".join(str(error).split())[:300])

@@ -1,0 +1,144 @@
+"""The actors of a training run, read from its folder without the trainer."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from guinote_agents.policy.file import PolicyHeader, check_weights
+from guinote_agents.policy.onnx import read_header
+from guinote_agents.policy.tensor_file import Arrays, kind_of, read_tensors, release
+from guinote_env import GuinoteError
+
+CHECKPOINT_NAME = "checkpoint.safetensors"
+CHECKPOINT_VERSION = 2
+ACTOR_PREFIX = "model.actor."  # of the built-in network's tensors in a checkpoint
+ONNX_TENSOR = "onnx.actor"  # the bytes of a user's network, as a model
+_TOLERANCE = 1e-9
+
+
+def is_run(path: Path) -> bool:
+    """A run's folder, or its checkpoint under any name."""
+    # Unlike pathlib's, these never raise.
+    if os.path.isfile(path):  # noqa: PTH113
+        return kind_of(path) == "checkpoint"
+    return os.path.exists(path / CHECKPOINT_NAME)  # noqa: PTH110
+
+
+def kept_actor_path(folder: Path, steps: int, is_onnx: bool) -> Path:
+    return folder / "actors" / f"{steps}.{'onnx' if is_onnx else 'safetensors'}"
+
+
+def actor_header(
+    recipe_name: str, settings: Mapping[str, Any], steps: int, architecture: str | None = None
+) -> PolicyHeader:
+    """From a run's settings by dotted name. `architecture` stands in for `network.actor`."""
+    architecture = architecture or settings.get("network.actor")
+    network = (
+        {"architecture": architecture}
+        if architecture
+        else {"width": settings["network.width"], "blocks": settings["network.blocks"]}
+    )
+    origin = {"release": release(), "recipe": recipe_name, "steps": steps}
+    return PolicyHeader.model_validate(
+        {
+            **network,
+            "players": settings["rules.players"],
+            "decks": sorted(set(settings.get("mix.decks") or [settings["rules.deck"]])),
+            "plays": "best",
+            "origin": origin | {"settings": dict(settings)},
+        }
+    )
+
+
+class Snapshot(BaseModel):
+    """How far a run had come when it stored an actor."""
+
+    steps: int = Field(default=0, ge=0, lt=2**63)
+    seconds: float = Field(default=0.0, ge=0, allow_inf_nan=False)
+
+
+class _Budget(BaseModel):
+    steps: int | None = Field(default=None, gt=0)
+    minutes: float | None = Field(default=None, gt=0)
+
+
+class _Header(BaseModel):
+    recipe_name: str
+    settings: dict[str, Any]
+    progress: Snapshot
+    actors: list[Snapshot] = []
+
+
+class Run:
+    """One reading of a checkpoint, so that a run which is still training gives one answer."""
+
+    def __init__(self, path: Path) -> None:
+        """From a run's folder, or from the checkpoint itself."""
+        self.path = path
+        self._file = path / CHECKPOINT_NAME if path.is_dir() else path
+        fields, self._arrays = read_tensors(self._file, "checkpoint", CHECKPOINT_VERSION)
+        try:
+            header = _Header.model_validate(fields)
+            self._budget = _Budget.model_validate(header.settings)
+            self._header = actor_header(header.recipe_name, header.settings, header.progress.steps)
+        except (ValidationError, KeyError, TypeError) as error:
+            fault = error.errors()[0]["loc"][:1] if isinstance(error, ValidationError) else [error]
+            raise GuinoteError(
+                f"{self._file} has a header that this release cannot use"
+                f" ({''.join(map(str, fault)) or 'settings'}): upgrade guinote"
+            ) from None
+        self.last, self.kept = header.progress, header.actors  # oldest first
+
+    def fraction(self, snapshot: Snapshot) -> float:
+        """Of the current budget. The last update may take it past 1."""
+        if self._budget.minutes:
+            return snapshot.seconds / (60 * self._budget.minutes)
+        return snapshot.steps / (self._budget.steps or 1)
+
+    def at(self, fraction: float) -> Snapshot:
+        """The first stored actor at or past this fraction of the budget."""
+        if fraction < 1:
+            self.check_kept()
+        for snapshot in (*self.kept, self.last):
+            if self.fraction(snapshot) >= fraction - _TOLERANCE:
+                return snapshot
+        raise GuinoteError(
+            f"the run in {self.path} has not got to {fraction:g} of its budget, only to"
+            f" {self.fraction(self.last):.3g}: ask for less, or resume it"
+        )
+
+    def check_kept(self) -> None:
+        if not self.kept:
+            raise GuinoteError(
+                f"the run in {self.path} kept no earlier actors: only its last one can play,"
+                f" as plain {self.path}"
+            )
+
+    def kept_path(self, snapshot: Snapshot) -> Path:
+        path = kept_actor_path(self._file.parent, snapshot.steps, not self._header.is_built_in)
+        if not path.exists():
+            raise GuinoteError(
+                f"the run in {self.path} lacks its kept actor {path}: copy its whole folder"
+            )
+        return path
+
+    def last_actor(self) -> tuple[PolicyHeader, Arrays | bytes]:
+        """The built-in network's weights, or the ONNX model of a user's."""
+        if self._header.is_built_in:
+            weights = {
+                name.removeprefix(ACTOR_PREFIX): array
+                for name, array in self._arrays.items()
+                if name.startswith(ACTOR_PREFIX)
+            }
+            check_weights(self._file, self._header, weights)
+            return self._header, weights
+        if ONNX_TENSOR not in self._arrays:
+            raise GuinoteError(
+                f"the run in {self.path} cannot play, because its network could not be exported to"
+                f" ONNX: `guinote export {self.path}` gives the reason"
+            )
+        model = self._arrays[ONNX_TENSOR].tobytes()
+        return read_header(self._file, model), model

@@ -11,11 +11,11 @@ from guinote_env.envs.aec import GuinoteAEC
 from guinote_env.game.agent import Agent
 from guinote_env.game.drawing import draw, draw_cards
 from guinote_env.game.events import Event
-from guinote_env.game.hand import Game
+from guinote_env.game.hand import Game, View
 from guinote_env.game.match import Match
 from guinote_env.game.observations import observation_fields, state_fields
 from guinote_env.game.rules import Rules
-from guinote_env.game.view import View, Views
+from guinote_env.game.views import Views
 from guinote_env.pictures.picture import Picture
 from guinote_env.records.frames import RecordTables, record_arrays, record_tables
 from guinote_env.records.record import Decision, Record

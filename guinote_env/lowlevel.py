@@ -52,7 +52,7 @@ from guinote_env.engine.episode import shuffle_hand
 
 from guinote_env.game.hand import Game
 from guinote_env.game.position import Position
-from guinote_env.game.view import Views
+from guinote_env.game.views import Views
 from guinote_env.pictures.picture import Drawing, Picture
 from guinote_env.records.record import Record
 # fmt: on

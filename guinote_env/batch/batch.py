@@ -15,7 +15,7 @@ from guinote_env.engine.state import NONE, Bytes, Floats, Ints, new_states, stat
 from guinote_env.game.hand import Game
 from guinote_env.game.observations import DEFAULT_VERSION, check_version
 from guinote_env.game.rules import Rules, blank_states, rules_from
-from guinote_env.game.view import Views
+from guinote_env.game.views import Views
 from guinote_env.support.errors import GuinoteError, brief, one_of, whole_number
 from guinote_env.support.seeds import key_from
 from guinote_env.support.threads import run_shared, thread_count

@@ -10,10 +10,11 @@ from guinote_env.engine import seated
 from guinote_env.engine.episode import EPISODE
 from guinote_env.engine.state import NONE, Ints, States, new_states
 from guinote_env.game.agent import Agent
-from guinote_env.game.hand import Game
+from guinote_env.game.hand import Game, View
 from guinote_env.game.rules import Rules, blank_states
-from guinote_env.game.view import View, Views
-from guinote_env.records.record import Notes, Record
+from guinote_env.game.views import Views
+from guinote_env.records.contents import Notes
+from guinote_env.records.record import Record
 from guinote_env.support.errors import GuinoteError, IllegalAction, brief
 from guinote_env.text.names import action_number
 from guinote_env.text.refusal import refusal

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from guinote_env.engine.chance import derive
 from guinote_env.engine.random_play import random_actions
 from guinote_env.engine.state import Ints
-from guinote_env.game.view import View, Views
+from guinote_env.game.hand import View
+from guinote_env.game.views import Views
 from guinote_env.support.errors import GuinoteError, brief
 from guinote_env.support.seeds import key_from
 from guinote_env.text.names import ACTION_NAMES

@@ -3,7 +3,7 @@
 from guinote_env.engine.cards import DECLARE, PASS
 from guinote_env.engine.legal import legal_actions
 from guinote_env.engine.state import PARTNER_ANNOUNCES
-from guinote_env.game.view import View
+from guinote_env.game.hand import View
 from guinote_env.text.names import names_in
 
 

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 
 from guinote_env.engine.cards import CARDS, RANKS
-from guinote_env.game.hand import Game
-from guinote_env.game.view import View
+from guinote_env.game.hand import Game, View
 from guinote_env.pictures import deck
 from guinote_env.pictures.picture import MAX_PIXELS_WIDE, Drawing, Picture
 from guinote_env.pictures.table import table_svg

@@ -1,15 +1,23 @@
-"""One hand of Guiñote, its vuelta included."""
+"""One hand, its vuelta included: whole as a `Game`, and as one seat knows it, a `View`.
+
+Each makes the other, by erasing cards or by sampling them, so they share this module.
+"""
 
 from collections.abc import Sequence
 from typing import Self, TypeAlias
 
-from guinote_env.engine import single
+import numpy as np
+
+from guinote_env.engine import rows, single, worlds
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.knowledge import erase
-from guinote_env.engine.state import States, new_states, states_from
+from guinote_env.engine.observation_v1 import OBSERVATION_SIZE
+from guinote_env.engine.state import Bytes, States, new_states, states_from
+from guinote_env.game.events import Event, read_events
+from guinote_env.game.observations import DEFAULT_VERSION, check_version
 from guinote_env.game.position import Position
+from guinote_env.game.rebuild import rebuild
 from guinote_env.game.rules import Rules, blank_states, rules_from
-from guinote_env.game.view import View
 from guinote_env.pictures.table import table_svg
 from guinote_env.support.errors import GuinoteError, IllegalAction, brief, whole_number
 from guinote_env.support.seeds import key_from
@@ -81,7 +89,7 @@ class Game(Position):
             raise refusal(self._state, 0, number)
         return mover
 
-    def view(self, seat: int) -> View:
+    def view(self, seat: int) -> "View":
         """All that this seat knows, and nothing else."""
         erased = new_states(1)
         erase(self._state, 0, whole_number("seat", seat, 0, self.rules.players - 1), erased, 0)
@@ -120,3 +128,73 @@ class Game(Position):
 
     def __repr__(self) -> str:
         return f"<Game to_move={self.to_move} points={self.points} winner={self.winner}>"
+
+
+class View(Position):
+    """What one seat knows: the only thing that an agent is given.
+
+    It is immutable. Two are equal exactly when the seat has seen the same things.
+    """
+
+    __slots__ = ()
+
+    def __init__(self, rules: Rules, seat: int, history: Sequence[Event]) -> None:
+        """Rebuild a view from its history. `Game.view` is the usual way to get one."""
+        self._state, self._rules = rebuild(rules, seat, history), rules
+
+    @classmethod
+    def _of(cls, erased: States, row: int, rules: Rules | None = None) -> Self:
+        view = cls.__new__(cls)
+        view._state, view._rules = states_from(erased[row : row + 1].tobytes()), rules
+        return view
+
+    @property
+    def seat(self) -> int:
+        return self._state["seat"].item()
+
+    @property
+    def hand(self) -> tuple[str, ...]:
+        return tuple(names_in(self._state["hands"][0, self.seat]))
+
+    @property
+    def legal_actions(self) -> list[str]:
+        """Empty unless it is this seat's turn."""
+        return names_in(self._state["legal"].item())
+
+    @property
+    def history(self) -> tuple[Event, ...]:
+        """Every event that this seat saw, in order."""
+        return read_events(self._state, self.seat)
+
+    def observation(self, version: int = DEFAULT_VERSION) -> Bytes:
+        check_version(version)
+        observations = np.empty((1, OBSERVATION_SIZE), np.int8)
+        rows.observe_views(self._state, observations)
+        return observations[0]
+
+    def action_mask(self) -> Bytes:
+        masks = np.empty((1, ACTIONS), np.int8)
+        rows.mask_views(self._state, masks)
+        return masks[0]
+
+    def sample_world(self, seed: int | None = None) -> Game:
+        """A game drawn uniformly from those that this seat cannot tell from the real one."""
+        world = new_states(1)
+        if not worlds.sample_world(self._state, 0, world, 0, key_from(seed)):
+            raise GuinoteError("found no deal that agrees with this view: try another seed")
+        return Game._of(world, 0, self._rules)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self._state.tobytes() == other._state.tobytes()
+
+    def __hash__(self) -> int:
+        return hash(self._state.tobytes())
+
+    def __str__(self) -> str:
+        return describe(self._state, [self.seat])
+
+    def _repr_svg_(self) -> str:
+        return table_svg(self._state, [self.seat]).element()
+
+    def __repr__(self) -> str:
+        return f"<View seat={self.seat} hand={' '.join(self.hand)} trump={self.trump}>"

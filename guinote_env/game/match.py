@@ -9,11 +9,10 @@ import numpy as np
 from guinote_env.engine import single
 from guinote_env.engine.episode import EPISODE
 from guinote_env.engine.state import NONE
-from guinote_env.game.hand import Deals, Game, set_deals
+from guinote_env.game.hand import Deals, Game, View, set_deals
 from guinote_env.game.rules import Rules, blank_states, rules_from
-from guinote_env.game.view import View
 from guinote_env.pictures.table import table_svg
-from guinote_env.support.errors import IllegalAction
+from guinote_env.support.errors import GuinoteError, IllegalAction
 from guinote_env.support.seeds import key_from
 from guinote_env.text.render import describe_score
 
@@ -121,3 +120,21 @@ class Match:
 
     def __repr__(self) -> str:
         return f"<Match {describe_score(self.garras, self.cotos)} winner={self.winner}>"
+
+
+def match_of(games: Sequence[Game], key: int) -> Match:
+    """The match that these hands begin. Raises if they do not follow one another."""
+    match = Match(games[0].rules, key, leader=games[0].leader)
+    for number, game in enumerate(games):
+        if match.winner is not None:
+            raise GuinoteError(f"the match is over before hand {number}: drop the hands from there")
+        if len(match._games) != number + 1:
+            raise GuinoteError(f"hand {number - 1} is unfinished, so no hand can follow it")
+        if game.leader != match._games[-1].leader:
+            raise GuinoteError(
+                f"seat {match._games[-1].leader} leads hand {number}, not seat {game.leader}"
+            )
+        match._games[-1] = game.copy()
+        if game.to_move is None:
+            match._move_on()
+    return match

@@ -3,16 +3,17 @@
 import json
 from collections.abc import Collection
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from guinote_env.game.events import Event
-from guinote_env.game.hand import Game
+from guinote_env.game.hand import Game, View
 from guinote_env.game.rules import OPTIONS, Rules
-from guinote_env.game.view import View
+from guinote_env.records.contents import Contents
 from guinote_env.records.encoding import FORMAT, FORMAT_VERSION, MAX_LINE_LENGTH
-from guinote_env.records.record import Record
 from guinote_env.support.errors import GuinoteError, IllegalAction, brief, nearest, whole_number
 from guinote_env.text.spelling import standard_name, suit_letter
+
+Kind = TypeVar("Kind", bound=Contents)
 
 TOO_LONG = f"it is over the limit of {MAX_LINE_LENGTH:,} characters for a record"
 _HEAD = ("format", "format_version", "rules", "players", "seat", "notes")
@@ -20,7 +21,7 @@ _FULL_HAND = ("leader", "deals", "actions", "points", "winner")
 _ONE_SEAT_HAND = ("history", "points", "winner")
 
 
-def decode(line: str) -> Record:
+def decode(line: str, kind: type[Kind]) -> Kind:
     fields = _object("a record", _parse(line))
     _check_format(fields)
     rules, seat = _rules(fields.get("rules")), fields.get("seat")
@@ -29,7 +30,7 @@ def decode(line: str) -> Record:
     head = {name: fields.pop(name, None) for name in _HEAD}
     is_match = "hands" in fields
     games = _hands(fields, rules, seat) if is_match else [_hand(fields, rules, seat)]
-    record = Record._of(games, is_match, seat, head["players"], head["notes"])
+    record = kind._of(games, is_match, seat, head["players"], head["notes"])
     if is_match:
         _check_result(fields, "winner", record.winner)
     return record

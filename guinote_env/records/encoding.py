@@ -6,14 +6,14 @@ from typing import Any
 
 from guinote_env.game.hand import Game
 from guinote_env.game.rules import OPTIONS, Rules
-from guinote_env.records.record import Record
+from guinote_env.records.contents import Contents
 from guinote_env.support.errors import GuinoteError
 
 FORMAT, FORMAT_VERSION = "guinote-record", 1
 MAX_LINE_LENGTH = 2**22
 
 
-def encode(record: Record) -> str:
+def encode(record: Contents) -> str:
     fields: dict[str, Any] = {"format": FORMAT, "format_version": FORMAT_VERSION}
     fields |= {"rules": _rule_fields(record.rules), "players": record.players}
     if record.seat is not None:

@@ -1,24 +1,20 @@
 """A hand or a match, whole or as one seat saw it."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple, Self, TypeAlias
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from guinote_env.engine.chance import derive
-from guinote_env.game.hand import Game
-from guinote_env.game.match import Match
-from guinote_env.game.rules import Rules
-from guinote_env.game.view import View
+from guinote_env.game.hand import Game, View
+from guinote_env.game.match import Match, match_of
+from guinote_env.records.contents import Contents, Notes
+from guinote_env.records.decoding import decode
+from guinote_env.records.encoding import encode
 from guinote_env.records.replay import replay_of
 from guinote_env.support.errors import GuinoteError, brief, whole_number
 from guinote_env.support.seeds import key_from
 from guinote_env.text.names import ACTION_NAMES
-
-Notes: TypeAlias = Mapping[str, str | int | float | bool | None]
-
-MAX_NAME_LENGTH = 4096
 
 
 class Decision(NamedTuple):
@@ -28,18 +24,11 @@ class Decision(NamedTuple):
     action: str
 
 
-class Record:
+class Record(Contents):
     """An unchanging copy of a `Game` or a `Match`, or the one-seat record of a `View`.
 
     `players` are names for the seats, and `notes` any numbers or texts of your own.
     """
-
-    # A one-seat record holds worlds that are sampled from its views, and gives out only the views.
-    _games: tuple[Game, ...]
-    is_match: bool
-    seat: int | None
-    players: tuple[str, ...]
-    notes: Notes
 
     def __init__(
         self,
@@ -56,46 +45,12 @@ class Record:
         else:
             raise GuinoteError(f"a record is made of a Game, Match or View, not {brief(source)}")
 
-    @classmethod
-    def _of(
-        cls,
-        games: Sequence[Game],
-        is_match: bool,
-        seat: int | None,
-        players: Sequence[str] | None,
-        notes: Notes | None,
-    ) -> Self:
-        record = cls.__new__(cls)
-        record._fill(games, is_match, seat, players, notes)
-        return record
-
-    def _fill(
-        self,
-        games: Sequence[Game],
-        is_match: bool,
-        seat: int | None,
-        players: Sequence[str] | None,
-        notes: Notes | None,
-    ) -> None:
-        self._games, self.is_match, self.seat = tuple(games), is_match, seat
-        self.players = _checked_players(players, self.rules.players)
-        self.notes = _checked_notes({} if notes is None else notes)
-
-    @property
-    def rules(self) -> Rules:
-        return self._games[0].rules
-
     @property
     def hands(self) -> list[Game] | list[View]:
         """Each hand as far as it was played: a `Game`, or in a one-seat record a `View`."""
         if self.seat is None:
             return [game.copy() for game in self._games]
         return [game.view(self.seat) for game in self._games]
-
-    @property
-    def winner(self) -> int | None:
-        """The side that won the hand or the match, or None if it is unfinished."""
-        return match_of(self._games, 0).winner if self.is_match else self._games[0].winner
 
     def one_seat(self, seat: int) -> "Record":
         """Only what this seat saw. The notes are left out, since they may tell more."""
@@ -129,15 +84,11 @@ class Record:
 
     def to_json(self) -> str:
         """One line of a file of records, without its line break."""
-        from guinote_env.records.encoding import encode
-
         return encode(self)
 
     @staticmethod
     def from_json(line: str) -> "Record":
-        from guinote_env.records.decoding import decode
-
-        return decode(line)
+        return decode(line, Record)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Record) and self.to_json() == other.to_json()
@@ -149,49 +100,3 @@ class Record:
         kind = f"a match of {len(self._games)} hands" if self.is_match else "a hand"
         seen = "" if self.seat is None else f", as seat {self.seat} saw it"
         return f"<Record of {kind}{seen}: {', '.join(self.players)}>"
-
-
-def match_of(games: Sequence[Game], key: int) -> Match:
-    """The match that these hands begin. Raises if they do not follow one another."""
-    match = Match(games[0].rules, key, leader=games[0].leader)
-    for number, game in enumerate(games):
-        if match.winner is not None:
-            raise GuinoteError(f"the match is over before hand {number}: drop the hands from there")
-        if len(match._games) != number + 1:
-            raise GuinoteError(f"hand {number - 1} is unfinished, so no hand can follow it")
-        if game.leader != match._games[-1].leader:
-            raise GuinoteError(
-                f"seat {match._games[-1].leader} leads hand {number}, not seat {game.leader}"
-            )
-        match._games[-1] = game.copy()
-        if game.to_move is None:
-            match._move_on()
-    return match
-
-
-def _checked_players(players: Sequence[str] | None, seats: int) -> tuple[str, ...]:
-    if players is None:
-        return tuple(f"seat {seat}" for seat in range(seats))
-    if (
-        not isinstance(players, list | tuple)
-        or len(players) != seats
-        or not all(isinstance(name, str) and len(name) <= MAX_NAME_LENGTH for name in players)
-    ):
-        raise GuinoteError(
-            f"players must list {seats} names of up to {MAX_NAME_LENGTH:,} characters,"
-            f" not {brief(players)}"
-        )
-    return tuple(players)
-
-
-def _checked_notes(notes: Notes) -> Notes:
-    if not isinstance(notes, Mapping) or not all(map(_is_note, notes, notes.values())):
-        raise GuinoteError(f"notes must map names to texts or finite numbers, not {brief(notes)}")
-    return dict(notes)
-
-
-def _is_note(name: object, value: object) -> bool:
-    is_plain = isinstance(value, str | int | None)
-    return isinstance(name, str) and (
-        is_plain or (isinstance(value, float) and math.isfinite(value))
-    )

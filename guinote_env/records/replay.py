@@ -8,7 +8,7 @@ import numpy as np
 from guinote_env.engine import rows as kernels
 from guinote_env.engine.state import LOG_SIZE, NONE, Ints, States, new_states, states_from
 from guinote_env.game.hand import Game
-from guinote_env.game.view import Views
+from guinote_env.game.views import Views
 
 
 class Replay(NamedTuple):

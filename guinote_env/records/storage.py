@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from guinote_env.records.decoding import TOO_LONG, decode
+from guinote_env.records.decoding import TOO_LONG
 from guinote_env.records.encoding import FORMAT, MAX_LINE_LENGTH
 from guinote_env.records.record import Record
 from guinote_env.support.errors import GuinoteError, brief
@@ -41,7 +41,7 @@ def read_stream(stream: BinaryIO) -> Iterator[tuple[int, Record | GuinoteError]]
     """Each line's number, with its record or with what is wrong with it."""
     for number, line in text_lines(stream, MAX_LINE_LENGTH):
         try:
-            yield number, GuinoteError(TOO_LONG) if line is None else decode(line)
+            yield number, GuinoteError(TOO_LONG) if line is None else Record.from_json(line)
         except GuinoteError as error:
             yield number, error
 

@@ -8,11 +8,10 @@ from guinote_agents import load
 from guinote_agents.arena.duplicate import name_of
 from guinote_agents.specs import is_built_in
 from guinote_agents.team import Team, members_of
-from guinote_env import Agent, Game, GuinoteError, Match, Record, Rules, read_records
+from guinote_env import Agent, Game, GuinoteError, Match, Record, Rules, Views, read_records
 from guinote_env.game.agent import CompiledAgent
-from guinote_env.game.view import Views
+from guinote_env.game.match import match_of
 from guinote_env.lowlevel import derive
-from guinote_env.records.record import match_of
 from guinote_env.support.errors import brief
 from guinote_env.support.seeds import key_from
 

@@ -6,7 +6,6 @@ from pydantic import BaseModel, ConfigDict, Field, RootModel, ValidationError
 
 from guinote_table.refusals import Refusal
 
-PERSON = "person"
 Short = Annotated[str, Field(max_length=40)]
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -22,7 +21,7 @@ class Credentials(_Strict):
 
 class NewTable(_Strict):
     rules: dict[Short, int | bool] = {}
-    others: list[Short] | None = None  # from seat 1 on, each a level or PERSON
+    others: list[Short] | None = None  # from seat 1 on, each a level or "person"
     ranked: bool = False
     public: bool = False
     clock: int = Field(default=30, ge=5, le=300)

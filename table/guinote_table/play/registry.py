@@ -11,12 +11,11 @@ from guinote_env.records.storage import line_of, read_stream
 from guinote_table import limits
 from guinote_table.play.connection import Connection
 from guinote_table.play.cpu import LEVELS, Cpu
-from guinote_table.play.messages import PERSON, NewTable
+from guinote_table.play.messages import NewTable
+from guinote_table.play.stored_match import StoredMatch
 from guinote_table.play.table import Table
-from guinote_table.players.accounts import Player
 from guinote_table.refusals import Refusal
-from guinote_table.store.matches import OPEN, Matches, Score, Seat, Terms
-from guinote_table.store.stored_match import StoredMatch
+from guinote_table.store.matches import OPEN, PERSON, Matches, Player, Score, Seat, Terms
 from guinote_table.workers import Workers
 
 _LOBBY_SIZE = 50

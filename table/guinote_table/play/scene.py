@@ -7,7 +7,7 @@ from guinote_env.game.events import read_events
 from guinote_env.lowlevel import NONE, STRENGTH, cante_cards, cante_points, state_of
 from guinote_env.pictures.table import cards_of
 from guinote_env.text.names import SUIT_LETTERS, action_number, names_in
-from guinote_table.play.counting import said
+from guinote_table.counting import said
 
 
 class Onlooker:

@@ -12,14 +12,14 @@ from guinote_env.lowlevel import state_of
 from guinote_env.text.names import action_number
 from guinote_env.text.refusal import why_not
 from guinote_table import limits
+from guinote_table.counting import counts_of
 from guinote_table.play.connection import Connection
-from guinote_table.play.counting import counts_of
 from guinote_table.play.cpu import Cpu
 from guinote_table.play.messages import Act, Message, Queue, Signal, Start
+from guinote_table.play.stored_match import StoredMatch
 from guinote_table.play.turns import Turns, has_deal_ended
 from guinote_table.refusals import Refusal
 from guinote_table.store.matches import OPEN, Seat
-from guinote_table.store.stored_match import StoredMatch
 
 _RETRY_SECONDS = 2
 

@@ -16,7 +16,7 @@ from guinote_env.text.names import ACTION_NAMES, SUIT_LETTERS, action_number
 from guinote_table.limits import Pace
 from guinote_table.play.cpu import stand_in
 from guinote_table.play.scene import worth_of_cantes
-from guinote_table.store.stored_match import Reply, StoredMatch
+from guinote_table.play.stored_match import Reply, StoredMatch
 
 
 def has_deal_ended(game: Game) -> bool:

@@ -7,25 +7,17 @@ import sqlite3
 import time
 import unicodedata
 from functools import partial
-from typing import Any, NamedTuple
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
 from guinote_table import limits
 from guinote_table.refusals import Refusal
+from guinote_table.store.matches import Player
 from guinote_table.workers import Workers
 
 SESSION_SECONDS = limits.SESSION_DAYS * 24 * 3600
 _SERVERS_LABEL = re.compile(r"(guest|invitado) \d+$|cpu\b", re.IGNORECASE)
-
-
-class Player(NamedTuple):
-    id: int
-    name: str | None  # None for a guest
-
-    def to_dict(self) -> dict[str, Any]:
-        return self._asdict()
 
 
 class Accounts:

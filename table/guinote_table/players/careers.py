@@ -9,10 +9,9 @@ from typing import Any
 from openskill.models import PlackettLuce, PlackettLuceRating
 
 from guinote_env import Game, Rules
-from guinote_table.players.accounts import Player
 from guinote_table.players.achievements import ACHIEVEMENTS, experience_for, level_at
 from guinote_table.players.tallies import add_coto, add_hand, add_match, add_ranked
-from guinote_table.store.matches import Score, Seat, Terms
+from guinote_table.store.matches import Player, Score, Seat, Terms
 
 # Chosen and fixed, so that the scale does not drift. A new player starts at 25.
 _CPU_SKILL, _CPU_DOUBT = {"easy": 5.0, "medium": 20.0, "hard": 32.0, "expert": 35.0}, 2.0

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from guinote_env import Game
-from guinote_table.play.counting import counts_of
-from guinote_table.play.messages import PERSON
-from guinote_table.store.matches import Seat, Terms
+from guinote_table.counting import counts_of
+from guinote_table.store.matches import PERSON, Seat, Terms
 
 
 def add_hand(tallies: Counter[str], game: Game, seat: int) -> None:

@@ -9,8 +9,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple, Self
 
 from guinote_env import Game, Rules
-from guinote_env.records.record import match_of
-from guinote_table.players.accounts import Player
+from guinote_env.game.match import match_of
 
 _CODE_LETTERS, _CODE_LENGTH = "ABCDEFGHJKMNPQRSTUVWXYZ23456789", 8  # none that look alike
 _LISTED = 60
@@ -30,6 +29,14 @@ class Terms:
         return cls(Rules(**fields.pop("rules")), **fields)
 
 
+class Player(NamedTuple):
+    id: int
+    name: str | None  # None for a guest
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._asdict()
+
+
 class Seat(NamedTuple):
     """A person's, a CPU's, or with neither an open one."""
 
@@ -41,6 +48,7 @@ class Seat(NamedTuple):
 
 
 OPEN = Seat()
+PERSON = "person"  # in place of a level
 
 
 class Score(NamedTuple):

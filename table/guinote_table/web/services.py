@@ -8,10 +8,10 @@ from starlette.requests import HTTPConnection, Request
 from guinote_table import limits
 from guinote_table.play.cpu import Cpu
 from guinote_table.play.registry import Registry
-from guinote_table.players.accounts import Accounts, Player
+from guinote_table.players.accounts import Accounts
 from guinote_table.players.careers import Careers
 from guinote_table.refusals import Refusal
-from guinote_table.store.matches import Matches
+from guinote_table.store.matches import Matches, Player
 
 COOKIE = "guinote_session"
 

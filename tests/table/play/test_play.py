@@ -10,16 +10,16 @@ from contextlib import ExitStack
 import pytest
 
 from guinote_env import Game, Record, Rules
+from guinote_table.counting import counts_of, said
 from guinote_table.limits import Pace
 from guinote_table.play.connection import Connection
-from guinote_table.play.counting import counts_of, said
 from guinote_table.play.cpu import Cpu
 from guinote_table.play.messages import Message
+from guinote_table.play.stored_match import StoredMatch
 from guinote_table.play.table import Table
 from guinote_table.players.accounts import Accounts
 from guinote_table.store.database import opened
 from guinote_table.store.matches import Seat, Terms
-from guinote_table.store.stored_match import StoredMatch
 from tests.reference import deck_of
 from tests.support import TABLES, deal_with, find, play, positions, table_id, with_every_option
 from tests.table.clients import SHORT, WINDOW, Person

@@ -3,13 +3,13 @@ from collections import Counter
 import pytest
 
 from guinote_env import Rules
+from guinote_table.play.stored_match import StoredMatch
 from guinote_table.players.accounts import Accounts
 from guinote_table.players.achievements import ACHIEVEMENTS, experience_for, level_at
 from guinote_table.players.careers import Careers
 from guinote_table.players.tallies import add_coto, add_hand, add_match
 from guinote_table.store.database import opened
 from guinote_table.store.matches import Matches, Seat, Terms
-from guinote_table.store.stored_match import StoredMatch
 from tests.support import find
 from tests.table.clients import SHORT, Person
 

@@ -9,12 +9,12 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 
 from guinote_env import GuinoteError, Rules
+from guinote_table.play.stored_match import StoredMatch
 from guinote_table.players.accounts import Accounts
 from guinote_table.players.careers import Careers
 from guinote_table.store import database as schema
 from guinote_table.store.database import FILE_NAME, opened
 from guinote_table.store.matches import Matches, Seat, Terms
-from guinote_table.store.stored_match import StoredMatch
 from tests.cli.running import guinote
 from tests.support import SAMPLES
 from tests.table.clients import Person, serving

@@ -5,8 +5,9 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from guinote_table.play.messages import Credentials, parse
-from guinote_table.players.accounts import SESSION_SECONDS, Player
+from guinote_table.players.accounts import SESSION_SECONDS
 from guinote_table.refusals import Refusal
+from guinote_table.store.matches import Player
 from guinote_table.web.guard import remote_address
 from guinote_table.web.services import COOKIE, body_of, player_of, services, visitor
 

@@ -11,8 +11,8 @@ from guinote_table import limits
 from guinote_table.play.connection import Connection
 from guinote_table.play.messages import Message, parse
 from guinote_table.play.table import Table
-from guinote_table.players.accounts import Player
 from guinote_table.refusals import Refusal
+from guinote_table.store.matches import Player
 from guinote_table.web.guard import remote_address
 from guinote_table.web.services import COOKIE, player_of, services
 

@@ -8,10 +8,18 @@ from typing import Any, Self, TypeAlias
 from guinote_env import Game, Record
 from guinote_env.lowlevel import match_record
 from guinote_table.play.cpu import LEVELS, stand_in
-from guinote_table.players.accounts import Player
 from guinote_table.players.careers import Careers
 from guinote_table.refusals import Refusal
-from guinote_table.store.matches import OPEN, Matches, Score, Seat, Terms, new_code, next_hand
+from guinote_table.store.matches import (
+    OPEN,
+    Matches,
+    Player,
+    Score,
+    Seat,
+    Terms,
+    new_code,
+    next_hand,
+)
 
 Reply: TypeAlias = Callable[[Game], str | None]
 

@@ -1,0 +1,54 @@
+"""Many views in one array."""
+
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+import numpy as np
+
+from guinote_env.engine import rows
+from guinote_env.engine.cards import ACTIONS
+from guinote_env.engine.observation_v1 import HISTORY_SHAPE, OBSERVATION_SIZE
+from guinote_env.engine.state import Bytes, States, states_from
+from guinote_env.game.hand import View
+from guinote_env.game.observations import DEFAULT_VERSION, check_version
+
+
+class Views:
+    """What `act_batch` is given."""
+
+    __slots__ = ("_states",)
+
+    def __init__(self, views: Sequence[View]) -> None:
+        self._states = states_from(b"".join(view._state.tobytes() for view in views))
+
+    @classmethod
+    def _of(cls, erased: States) -> Self:
+        views = cls.__new__(cls)
+        views._states = erased
+        return views
+
+    def __len__(self) -> int:
+        return len(self._states)
+
+    def __getitem__(self, row: int) -> View:
+        return View._of(self._states, range(len(self))[row])
+
+    def __iter__(self) -> Iterator[View]:
+        return (self[row] for row in range(len(self)))
+
+    def observations(self, version: int = DEFAULT_VERSION) -> Bytes:
+        check_version(version)
+        observations = np.empty((len(self), OBSERVATION_SIZE), np.int8)
+        rows.observe_views(self._states, observations)
+        return observations
+
+    def action_masks(self) -> Bytes:
+        masks = np.empty((len(self), ACTIONS), np.int8)
+        rows.mask_views(self._states, masks)
+        return masks
+
+    def histories(self) -> Bytes:
+        """Each seat's events, as the environments give them under the key `history`."""
+        histories = np.empty((len(self), *HISTORY_SHAPE), np.int8)
+        rows.list_histories(self._states, histories)
+        return histories

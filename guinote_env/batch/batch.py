@@ -145,7 +145,7 @@ class Batch:
         if out is None:
             out = Step(*(part and np.empty(*part) for part in self._layout))
         else:
-            self._check_room(out)
+            self._check_buffers(out)
         run_shared(
             kernels.step_rows,
             len(self),
@@ -156,7 +156,7 @@ class Batch:
         )
         return out
 
-    def _check_room(self, out: Step) -> None:
+    def _check_buffers(self, out: Step) -> None:
         if not isinstance(out, Step):
             raise GuinoteError(f"out must be a Step that this batch returned, not {brief(out)}")
         for name, array, part in zip(Step._fields, out, self._layout, strict=True):

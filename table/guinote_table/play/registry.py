@@ -23,21 +23,16 @@ _LOBBY_SIZE = 50
 
 class Registry:
     def __init__(self, database: sqlite3.Connection, cpu: Cpu, pace: limits.Pace) -> None:
-        self._database, self._matches, self._cpu, self._pace = (
-            database,
-            Matches(database),
-            cpu,
-            pace,
-        )
+        self._database, self._matches = database, Matches(database)
+        self._cpu, self._pace = cpu, pace
         self._tables: dict[str, Table] = {}
         self._new_tables = limits.Allowance(limits.NEW_TABLES)
         self._readers = Workers(1, limits.WAITING_JOBS)
 
     def match(self, code: str) -> StoredMatch:
         code = "".join(filter(str.isalnum, code)).upper()
-        return (
-            self._tables[code].match if code in self._tables else StoredMatch(self._database, code)
-        )
+        table = self._tables.get(code)
+        return table.match if table else StoredMatch(self._database, code)
 
     def seated(self, player: Player, code: str) -> tuple[StoredMatch, int]:
         match = self.match(code)
@@ -50,7 +45,7 @@ class Registry:
         waiting = (each for each in matches if each.terms.public and not each.games)
         return [each.describe() for each in islice(waiting, _LOBBY_SIZE)]
 
-    def _check_room(self, player: Player, terms: Terms) -> None:
+    def _check_limits(self, player: Player, terms: Terms) -> None:
         if terms.rules.garras * terms.rules.cotos > limits.MATCH_LENGTH:
             raise Refusal("too_long", most=limits.MATCH_LENGTH)
         unfinished = self._matches.unfinished(player).values()
@@ -72,7 +67,7 @@ class Registry:
         seats = [Seat(player), *(OPEN if each == PERSON else Seat(level=each) for each in others)]
         terms = Terms(rules, wish.ranked, wish.public, clock=wish.clock)
         self._cpu.check({seat.level for seat in seats[1:] if seat != OPEN}, terms)
-        self._check_room(player, terms)
+        self._check_limits(player, terms)
         return StoredMatch.create(self._database, terms, seats)
 
     async def load(self, player: Player, content: bytes) -> StoredMatch:
@@ -83,7 +78,7 @@ class Registry:
         mine = record.seat if record.seat is not None else [*levels, None].index(None) % len(levels)
         seats = [Seat(level=level or "hard") for level in levels]
         seats[mine] = Seat(player)
-        self._check_room(player, terms := Terms(record.rules, loaded=True))
+        self._check_limits(player, terms := Terms(record.rules, loaded=True))
         return StoredMatch.create(self._database, terms, seats, games)
 
     async def download(self, match: StoredMatch, seat: int) -> bytes:
@@ -99,7 +94,7 @@ class Registry:
             free = [n for n, seat in enumerate(match.seats) if seat == OPEN and wanted in (None, n)]
             if not free:
                 raise Refusal("seat_taken", 409)
-            self._check_room(player, match.terms)
+            self._check_limits(player, match.terms)
             match.reseat({free[0]: Seat(player)})
             self._announce(match)
         return match
@@ -107,9 +102,8 @@ class Registry:
     def leave(self, player: Player, code: str) -> None:
         match, seat = self.seated(player, code)
         match.leave(seat)
-        for connection in (
-            self._tables[match.code].connections if match.code in self._tables else ()
-        ):
+        table = self._tables.get(match.code)
+        for connection in table.connections if table else ():
             if connection.seat == seat:
                 connection.close(Refusal("not_seated").to_dict())
         self._announce(match)

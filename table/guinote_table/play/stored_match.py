@@ -1,9 +1,9 @@
 """One match's seats and hands. Every change is stored first, and only then takes effect here."""
 
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 from guinote_env import Game, Record
 from guinote_env.lowlevel import match_record
@@ -20,8 +20,6 @@ from guinote_table.store.matches import (
     new_code,
     next_hand,
 )
-
-Reply: TypeAlias = Callable[[Game], str | None]
 
 
 class StoredMatch:
@@ -95,14 +93,11 @@ class StoredMatch:
             self.reseat({seat: Seat(level=stand_in(terms.ranked)) if self.games else OPEN})
         self.terms = terms
 
-    def apply(self, action: str, reply: Reply | None = None) -> None:
-        """The action, and each that `reply` adds until it gives None, in one transaction."""
+    def apply(self, *actions: str) -> None:
+        """In one transaction. The hand is replaced, so a `Game` that a caller holds stays as is."""
         game, score, awards = self.games[-1].copy(), self.score, {}
-        game.apply(action)
-        actions = [action]
-        while reply and (further := reply(game)):
-            game.apply(further)
-            actions.append(further)
+        for action in actions:
+            game.apply(action)
         with self._database:
             self._matches.add_actions(self.code, len(self.games) - 1, actions)
             if game.to_move is None:

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import math
-import time
 from contextlib import suppress
 from typing import Any
 
@@ -17,7 +16,7 @@ from guinote_table.play.connection import Connection
 from guinote_table.play.cpu import Cpu
 from guinote_table.play.messages import Act, Message, Queue, Signal, Start
 from guinote_table.play.stored_match import StoredMatch
-from guinote_table.play.turns import Turns, has_deal_ended
+from guinote_table.play.turns import Due, Step, Turns, has_deal_ended
 from guinote_table.refusals import Refusal
 from guinote_table.store.matches import OPEN, Seat
 
@@ -29,7 +28,6 @@ class Table:
         self.match, self._cpu, self._pace = match, cpu, pace
         self.connections: list[Connection] = []
         self._turns = Turns(match, pace)
-        self._has_begun = bool(match.games)
         self._last_hint: dict[str, Any] = {}
         self._changed = asyncio.Event()
         self._driver = asyncio.create_task(self._drive())
@@ -41,7 +39,7 @@ class Table:
         if len(same_seat) >= limits.CONNECTIONS_PER_SEAT:
             same_seat[0].close(Refusal("elsewhere").to_dict())
         self.connections.append(connection)
-        self._turns.away.discard(connection.seat)
+        self._turns.mark_connected(connection.seat)
         self.announce_seats()
 
     def disconnect(self, connection: Connection) -> None:
@@ -52,13 +50,8 @@ class Table:
             self._driver.cancel()
 
     def announce_seats(self) -> None:
-        turns = self._turns
-        turns.take_attendance(
-            {connection.seat for connection in self.connections if connection.is_open}
-        )
-        if self.match.games and not self._has_begun:
-            self._has_begun, turns.began = True, time.monotonic()
-        content = self.match.describe() | {"present": [*turns.present], "away": [*turns.away]}
+        self._turns.take_attendance({each.seat for each in self.connections if each.is_open})
+        content = self.match.describe() | self._turns.attendance()
         for connection in self.connections:
             connection.tell("seats", content | {"seat": connection.seat})
         self._show_all()
@@ -66,9 +59,8 @@ class Table:
     async def receive(self, connection: Connection, message: Message) -> None:
         seat, turns = connection.seat, self._turns
         # The page queues by itself, so that is no sign of life: it would betray a cante.
-        if seat in turns.away and message.root.type in ("act", "back"):
-            turns.away.remove(seat)
-            self._restart_clock_of(seat)
+        if turns.is_away(seat) and message.root.type in ("act", "back"):
+            turns.mark_back(seat)
             self.announce_seats()
         match message.root:
             case Start(level=level):
@@ -80,15 +72,10 @@ class Table:
             case Queue(action=action, wanted=wanted):
                 self._queue(seat, _name_of(action), wanted)
             case Signal(type="ready") if turns.is_counting:
-                turns.ready.add(seat)
+                turns.mark_ready(seat)
                 self._changed.set()
             case Signal(type="hint"):
                 await self._hint(connection)
-
-    def _restart_clock_of(self, seat: int) -> None:
-        game = self._turns.game
-        if game.to_move == seat and "pass" not in game.legal_actions():
-            self._turns.began = time.monotonic()
 
     def _start(self, level: str) -> None:
         self._cpu.check({level, *(seat.level for seat in self.match.seats)}, self.match.terms)
@@ -102,6 +89,7 @@ class Table:
         return self._turns.game.legal_actions()
 
     def _act(self, seat: int, action: str, turn: int) -> None:
+        """Check a person's action, and play it or queue it."""
         legal = self._check_turn(seat)
         if turn != self.match.turn:
             raise Refusal("stale")
@@ -109,16 +97,34 @@ class Table:
             reason = why_not(state_of(self._turns.game), action_number(action))
             raise Refusal(reason.key, card=reason.card, suit=reason.suit)
         if "pass" not in legal or not self.match.is_shared:
-            self._apply(action)
+            self._play(action)
         elif action != "pass":  # acting early would tell that there was a choice
             self._queue(seat, action, True)
 
+    def _play(self, action: str) -> None:
+        """Apply a checked action, save it, and tell the seats. If saving fails, nothing changes."""
+        before = self._turns.game
+        replies = [] if self.match.is_shared else self._instant_replies(action)
+        self.match.apply(action, *replies)
+        self._turns.end_turn(before, action)
+        self._show_all()
+
+    def _instant_replies(self, action: str) -> list[str]:
+        """Alone with CPUs, all that needs no search goes with the action before it."""
+        game, replies = self._turns.game.copy(), []
+        game.apply(action)
+        while not has_deal_ended(game) and (due := self._turns.due_in(game)).seconds == 0:
+            if due.step is Step.CPU_PLAYS and self._cpu.searches(due.level, game.rules):
+                break
+            replies.append(self._instant_action(due, game))
+            game.apply(replies[-1])
+        return replies
+
+    def _instant_action(self, due: Due, game: Game) -> str:
+        return due.action or self._cpu.choose_now(due.level, game.view(game.to_move or 0))
+
     def _queue(self, seat: int, action: str, wanted: bool) -> None:
-        turns = self._turns
-        if wanted and action not in turns.offers(turns.game.view(seat)):
-            raise Refusal("cannot_queue")
-        others = [each for each in turns.queued[seat] if each != action]
-        turns.queued[seat] = others + [action] * wanted
+        self._turns.queue(seat, action, wanted)
         self._changed.set()
         for connection in self.connections:
             if connection.seat == seat:
@@ -133,22 +139,6 @@ class Table:
             self._last_hint = {"turn": turn, "action": await self._cpu.hint(view)}
         connection.tell("hint", self._last_hint)
 
-    def _apply(self, action: str) -> None:
-        self._turns.apply(action, None if self.match.is_shared else self._reply)
-        self._show_all()
-
-    def _reply(self, game: Game) -> str | None:
-        """Alone with CPUs, all that needs no thought goes with the action before it."""
-        if has_deal_ended(game):
-            return None
-        seat, legal = game.to_move or 0, game.legal_actions()
-        if legal == ["pass"]:
-            return "pass"
-        level = self.match.seats[seat].level
-        if level is None or ("pass" not in legal and self._cpu.searches(level, game.rules)):
-            return None
-        return self._cpu.choose_now(level, game.view(seat))
-
     def _show_all(self) -> None:
         self._changed.set()
         for connection in self.connections if self.match.games else ():
@@ -156,7 +146,7 @@ class Table:
 
     def _show(self, connection: Connection) -> None:
         match, turns, number = self.match, self._turns, len(self.match.games) - 1
-        view, length = turns.game.view(connection.seat), turns.length()
+        view, length = turns.game.view(connection.seat), turns.due().seconds
         scene = connection.onlooker(number).look(view, with_points=not match.terms.ranked)
         scene |= turns.choices(view) | {"turn": match.turn, "number": number}
         is_timed = 0 < length < math.inf
@@ -177,38 +167,36 @@ class Table:
     async def _drive(self) -> None:
         while True:
             self._changed.clear()
-            if left := self._turns.left_of(self._turns.length()):
+            due = self._turns.due()
+            if left := self._turns.left_of(due.seconds):
                 with suppress(TimeoutError):
                     async with asyncio.timeout(None if left == math.inf else left):
                         await self._changed.wait()
                 continue
             try:
-                await self._move_on()
+                await self._take_step(due)
             except Exception:  # such as a full disk, which may pass
                 logging.getLogger(__name__).exception("table %s is stuck", self.match.code)
                 await asyncio.sleep(_RETRY_SECONDS)
 
-    async def _move_on(self) -> None:
-        turns, match = self._turns, self.match
-        if turns.is_counting:
-            if turns.game.to_move is None:
-                match.deal()
-            turns.is_counting, turns.began = False, time.monotonic()
-            self._show_all()
-            return
-        seat, turn = turns.game.to_move or 0, match.turn
-        view, level = turns.game.view(seat), turns.level_of(seat)
-        if queued := turns.next_queued(seat, view.legal_actions):
-            self._apply(queued)
-        elif "pass" in view.legal_actions:
-            self._apply(self._cpu.choose_now(level, view) if level else "pass")
-        elif level is None:
-            turns.away.add(seat)
-            self.announce_seats()
-        else:
-            action = await self._think(level, view)
-            if match.turn == turn and turns.level_of(seat):  # its owner may have come back
-                self._apply(action)
+    async def _take_step(self, due: Due) -> None:
+        turns, game = self._turns, self._turns.game
+        seat, turn = game.to_move or 0, self.match.turn
+        match due.step:
+            case Step.END_COUNT:
+                if game.to_move is None:
+                    self.match.deal()
+                turns.end_count()
+                self._show_all()
+            case Step.PLAY | Step.CPU_ANNOUNCES:
+                self._play(self._instant_action(due, game))
+            case Step.CPU_PLAYS:
+                action = await self._think(due.level, game.view(seat))
+                if self.match.turn == turn and turns.level_of(seat):  # its owner may be back
+                    self._play(action)
+            case Step.STAND_IN:
+                turns.mark_away(seat)
+                self.announce_seats()
 
     async def _think(self, level: str, view: View) -> str:
         """Among people it takes one pause exactly, even if the search must be cut short."""

@@ -96,7 +96,7 @@ def test_actions_of_the_wrong_shape_or_type_are_refused(actions):
         Batch(size=8).step(actions)
 
 
-def test_results_are_new_arrays_unless_room_is_given():
+def test_results_are_new_arrays_unless_out_is_given():
     batch = Batch(size=8, seed=0)
     first = batch.observe()
     kept = copy.deepcopy(first)

@@ -256,13 +256,10 @@ def test_a_queue_sings_the_40_first_and_is_no_sign_of_life(tmp_path):
         game = play(Game(deals=[deal_with(hands, "4B")]), "2E, 5E, 1E, 6E")
         people = [Seat(Accounts(database).new_guest()) for _ in range(4)]
         match = StoredMatch.create(database, Terms(game.rules), people, [game])
-        table, mine, rivals = (
-            Table(match, Cpu(None), Pace(window=0.05)),
-            Connection(0, ""),
-            Connection(1, ""),
-        )
+        table = Table(match, Cpu(None), Pace(window=0.05))
+        mine, rivals = Connection(0, ""), Connection(1, "")
         table.connect(mine), table.connect(rivals)
-        table._turns.away.add(0)
+        table._turns.mark_away(0)
         told = rivals.outbox.qsize()
         for action in ("sing C", "sing B"):
             await table.receive(mine, Message({"type": "queue", "action": action}))

@@ -25,10 +25,8 @@ async def sit(socket: WebSocket, code: str) -> None:
     server, address = services(socket), remote_address(socket)
     await socket.accept()
     try:
-        if (
-            address is not None
-            and server.connections_by_address[address] >= limits.CONNECTIONS_PER_ADDRESS
-        ):
+        already_open = server.connections_by_address[address]
+        if address is not None and already_open >= limits.CONNECTIONS_PER_ADDRESS:
             raise Refusal("busy", 503)
         player = player_of(socket)
         table, connection = server.registry.connect(player, socket.cookies[COOKIE], code)

@@ -6,12 +6,15 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from guinote_configs.rules import DEFAULTS
 from guinote_env.engine import rows as kernels
 from guinote_env.engine.bits import bit_indices
 from guinote_env.engine.cards import CARDS, deck_cards
 from guinote_env.engine.state import LOG_SIZE, NONE, Ints, States, states_from
 from guinote_env.game.rules import OPTIONS, Rules, blank_states
-from guinote_env.support.errors import GuinoteError
+from guinote_env.support.errors import GuinoteError, brief
+
+_REQUIRED = ("deals", "leaders", "actions", "keys")
 
 
 class Snapshot:
@@ -30,6 +33,8 @@ class Snapshot:
         longest = int((actions != NONE).sum(axis=1).max(initial=0))
         return {
             **{option: self._states[option].astype(np.int8) for option in OPTIONS},
+            # By this an earlier release can tell an option from the caller's own arrays.
+            "option_count": np.full(len(self), len(OPTIONS), np.int8),
             "deals": self._states["deals"].copy(),
             "leaders": self._states["first_leader"].copy(),
             "actions": actions[:, :longest].copy(),
@@ -38,10 +43,11 @@ class Snapshot:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
-        """Replay the hands of `to_arrays`."""
-        _check_shapes(arrays)
-        columns = zip(*(arrays[option].tolist() for option in OPTIONS), strict=True)
-        states = states_from(b"".join(blank_states(_rules(row)).tobytes() for row in columns))
+        """Replay the hands of `to_arrays`. An option that they lack takes its default."""
+        options = [name for name in OPTIONS if name in arrays]
+        _check_arrays(arrays, options)
+        tables = (_rules(arrays, options, row) for row in range(arrays["keys"].size))
+        states = states_from(b"".join(blank_states(rules).tobytes() for rules in tables))
         for deck in np.unique(states["deck"]).tolist():
             orders = arrays["deals"][states["deck"] == deck][:, :, :deck]
             if (np.sort(orders) != bit_indices(deck_cards(deck))).any():
@@ -58,17 +64,24 @@ class Snapshot:
         return cls(states, arrays["keys"].astype(np.int64))
 
 
-def _rules(values: tuple[int, ...]) -> Rules:
-    options = zip(OPTIONS, values, strict=True)
-    return Rules(**{name: type(getattr(Rules, name))(value) for name, value in options})
+def _rules(arrays: Mapping[str, NDArray[Any]], options: list[str], row: int) -> Rules:
+    return Rules(**{name: type(DEFAULTS[name])(arrays[name][row]) for name in options})
 
 
-def _check_shapes(arrays: Mapping[str, NDArray[Any]]) -> None:
-    names = (*OPTIONS, "deals", "leaders", "actions", "keys")
-    if missing := [name for name in names if name not in arrays]:
+def _check_arrays(arrays: Mapping[str, NDArray[Any]], options: list[str]) -> None:
+    if missing := [name for name in _REQUIRED if name not in arrays]:
         raise GuinoteError(f"the stored hands lack {', '.join(missing)}")
+    names = [*_REQUIRED, *options, *{"option_count"} & {*arrays}]
     size = arrays["keys"].size
     shapes = {"deals": (size, 2, CARDS), "actions": (size, *arrays["actions"].shape[-1:])}
     for name in names:
         if arrays[name].shape != shapes.get(name, (size,)) or arrays[name].dtype.kind != "i":
             raise GuinoteError(f"the stored hands' {name} have the wrong shape or type")
+    if "option_count" in arrays and (arrays["option_count"] > len(options)).any():
+        if unknown := sorted({*arrays} - {*names}):
+            raise GuinoteError(
+                "the stored hands have an option that this release lacks"
+                f" (among {brief(unknown)}): upgrade guinote"
+            )
+        lost = [name for name in OPTIONS if name not in options]
+        raise GuinoteError(f"the stored hands have lost an option (among {lost}): pass every array")

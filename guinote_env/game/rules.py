@@ -1,6 +1,5 @@
 """The options of a table."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -43,16 +42,6 @@ def rules_from(rules: Rules | None, /, **options: Any) -> Rules:
         if name not in OPTIONS:
             raise GuinoteError(f"there is no option {brief(name)}: {nearest(name, OPTIONS)}")
     return replace(rules or Rules(), **options) if options else rules or Rules()
-
-
-def stored_rules(options: Mapping[str, Any]) -> Rules:
-    """The rules that a file holds. An option that is younger than the file takes its default."""
-    for name in options:
-        if name not in OPTIONS:
-            raise GuinoteError(
-                f"this release has no option {brief(name)} in its rules: upgrade guinote"
-            )
-    return Rules(**options)
 
 
 @lru_cache(maxsize=256)

@@ -9,7 +9,9 @@ import numpy as np
 
 from guinote_agents.arena.evaluation import Outcomes
 from guinote_agents.policy.tensor_file import read_tensors, write_tensors
+from guinote_configs.rules import DEFAULTS
 from guinote_env import GuinoteError
+from guinote_env.support.errors import brief
 
 FORMAT_VERSION = 1
 _SECONDS_BETWEEN_SAVES = 5.0
@@ -33,6 +35,12 @@ class SavedResults:
         header, arrays = read_tensors(path, "evaluation", FORMAT_VERSION)
         if not any(array.size for array in arrays.values()):
             return  # an attempt that failed at once binds nobody
+        header = DEFAULTS | header  # for options of the rules that are younger than the file
+        if unknown := [name for name in header if name not in self._identity]:
+            raise GuinoteError(
+                f"{path} is from an evaluation with {brief(unknown[0])}, which this release lacks:"
+                " upgrade guinote"
+            )
         for name, value in self._identity.items():
             if header.get(name) != value:
                 raise GuinoteError(

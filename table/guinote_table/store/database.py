@@ -11,7 +11,9 @@ from pathlib import Path
 
 import filelock
 
+from guinote_configs.rules import OPTIONS
 from guinote_env import GuinoteError
+from guinote_env.support.errors import brief
 from guinote_env.support.files import blaming
 
 FILE_NAME = "guinote.sqlite3"
@@ -96,6 +98,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     try:
         database = sqlite3.connect(path, timeout=1, check_same_thread=False)
         _migrate(database, path)
+        _check_options(database, path)
         for setting in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
             database.execute(f"PRAGMA {setting}")
     except sqlite3.Error as error:
@@ -120,3 +123,15 @@ def _migrate(database: sqlite3.Connection, path: Path) -> None:
     for number, script in enumerate(MIGRATIONS[version:], version + 1):
         stamp = f"PRAGMA user_version = {number}; PRAGMA application_id = {_APPLICATION_ID};"
         database.executescript(f"BEGIN; {script}; {stamp} COMMIT;")
+
+
+def _check_options(database: sqlite3.Connection, path: Path) -> None:
+    """A later release may add a house rule without a migration."""
+    for (name,) in database.execute(
+        "SELECT DISTINCT key FROM matches, json_each(terms, '$.rules')"
+    ):
+        if name not in OPTIONS:
+            raise GuinoteError(
+                f"{path} has matches with the option {brief(name)}, which this release lacks:"
+                " upgrade guinote"
+            )

@@ -154,7 +154,8 @@ class Matches:
             [player.id, _LISTED],
         )
         return [
-            {"code": code, "seat": seat, "terms": json.loads(terms), "score": json.loads(score)}
-            | {"updated": updated, "seats": [each.to_dict() for each in self.seats(code)]}
+            {"code": code, "seat": seat, "terms": asdict(Terms.from_json(terms))}
+            | {"score": json.loads(score), "updated": updated}
+            | {"seats": [each.to_dict() for each in self.seats(code)]}
             for code, seat, terms, score, updated in rows.fetchall()
         ]

@@ -1,9 +1,11 @@
 import copy
+import hashlib
 import multiprocessing
 import pickle
 
 import numpy as np
 import pytest
+import safetensors.numpy
 
 from guinote_env import (
     Batch,
@@ -15,7 +17,7 @@ from guinote_env import (
     Snapshot,
     record_arrays,
 )
-from tests.support import TABLES, first_legal, same, with_every_option
+from tests.support import SAMPLES, TABLES, first_legal, same, with_every_option
 
 MIXED = [rules for table in TABLES for rules in list(with_every_option(table))[::5]]
 
@@ -181,6 +183,36 @@ def test_damaged_stored_hands_are_refused(name, value, words):
     arrays[name][2] = value
     with pytest.raises(GuinoteError, match=words):
         Snapshot.from_arrays(arrays)
+
+
+def test_the_frozen_snapshot_opens_and_goes_on():
+    batch = Batch(size=3, seed=0)
+    arrays = safetensors.numpy.load_file(SAMPLES / "snapshot-v1.safetensors")
+    step = batch.restore(Snapshot.from_arrays(arrays))
+    assert step.points.tolist() == [[73, 21], [54, 79], [0, 48]]
+    assert [batch.game(row).rules for row in range(3)] == [
+        Rules(),
+        Rules(players=2, deck=36, garras=1, auto_announce=True, many_cantes=True),
+        Rules(deck=48, cotos=5, auto_declare=True, open_cantes=True, exchange_any=True),
+    ]
+    step = run_first_legal(batch, 200)[-1]
+    assert step.points.tolist() == [[0, 31], [37, 0], [72, 97]]
+    assert hashlib.sha256(step.observation).hexdigest().startswith("6104fe530db66744")
+
+
+def test_stored_hands_may_lack_an_option_but_never_lose_one():
+    batch = Batch(Rules(cotos=7), size=2, seed=0)
+    arrays = batch.snapshot().to_arrays()
+    count, column = arrays["option_count"], np.ones(2, np.int8)
+    batch.restore(Snapshot.from_arrays(arrays | {"mine": column}))
+    assert batch.game(1).rules == Rules(cotos=7)
+    with pytest.raises(GuinoteError, match=r"later_rule.*upgrade guinote"):
+        Snapshot.from_arrays(arrays | {"later_rule": column, "option_count": count + 1})
+    del arrays["cotos"]
+    with pytest.raises(GuinoteError, match=r"lost an option.*cotos"):
+        Snapshot.from_arrays(arrays)
+    batch.restore(Snapshot.from_arrays(arrays | {"option_count": count - 1}))
+    assert batch.game(1).rules == Rules()
 
 
 def test_only_the_chosen_rows_take_a_step():

@@ -72,6 +72,21 @@ def test_the_frozen_database_opens_whole(tmp_path, monkeypatch, later):
         assert profile["experience"] > 0
 
 
+def test_a_match_may_lack_an_option_but_an_unknown_one_is_refused(tmp_path):
+    with opened(tmp_path) as database:
+        ana = Accounts(database).new_guest()
+        code = StoredMatch.create(database, Terms(Rules(players=2)), [Seat(ana), Seat()]).code
+        (listed,) = Matches(database).listing(ana)
+        with database:
+            database.execute("UPDATE matches SET terms = json_remove(terms, '$.rules.open_cantes')")
+        assert StoredMatch(database, code).terms.rules == Rules(players=2)
+        assert Matches(database).listing(ana) == [listed]
+        with database:
+            database.execute("UPDATE matches SET terms = json_set(terms, '$.rules.later_rule', 1)")
+    with pytest.raises(GuinoteError, match=r"later_rule.*upgrade guinote"), opened(tmp_path):
+        pass
+
+
 def test_a_database_that_is_not_ours_to_use_is_left_alone(tmp_path, monkeypatch):
     def refused(words):
         before = (tmp_path / FILE_NAME).read_bytes()

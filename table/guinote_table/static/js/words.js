@@ -1,5 +1,6 @@
 // The page's texts, in the chosen language.
 
+import { server } from "./api.js";
 import { settings } from "./settings.js";
 
 let words = {};
@@ -35,10 +36,14 @@ export function seatName({ player, level }) {
   return level ? t("cpu", { level: t(`level.${level}`) }) : t("wait.open");
 }
 
+// A house rule that nobody has translated yet is shown as the server defines it.
+export const ruleName = (name) => t("rule")[name] ?? name.replaceAll("_", " ");
+export const ruleNote = (name) => t("rule_note")[name] ?? server.about.meanings[name];
+
 export function termsText({ rules, ranked, loaded }) {
   const house = Object.keys(rules).filter((name) => rules[name] === true);
   const marks = [ranked && t("setup.ranked"), loaded && t("saved.loaded")];
-  return [t("terms", rules), ...marks, ...house.map((name) => t(`rule.${name}`))].filter(Boolean).join(" · ");
+  return [t("terms", rules), ...marks, ...house.map(ruleName)].filter(Boolean).join(" · ");
 }
 
 export function errorText({ error, details = {} }) {

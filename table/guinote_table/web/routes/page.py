@@ -5,8 +5,9 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from guinote_configs.rules import DEFAULTS, MEANINGS
 from guinote_env import draw_cards
-from guinote_env.game.rules import DECKS, OPTIONS, PLAYERS, Rules
+from guinote_env.game.rules import DECKS, PLAYERS
 from guinote_env.lowlevel import POINTS, RANKS, STRENGTH
 from guinote_env.pictures.deck import BACK
 from guinote_env.text.names import CARD_NAMES
@@ -36,6 +37,7 @@ async def about(request: Request) -> dict[str, Any]:
     return services(request).cpu.describe() | {
         "players": PLAYERS,
         "decks": DECKS,
-        "rules": {name: getattr(Rules, name) for name in OPTIONS},
+        "rules": DEFAULTS,
+        "meanings": MEANINGS,
         "ranks": [{"number": rank + 1, "points": int(POINTS[rank])} for rank in ranks],
     }

@@ -4,7 +4,7 @@ import { api, server } from "../api.js";
 import { go, h, range, show } from "../dom.js";
 import { change, settings } from "../settings.js";
 import { attempt, choice, page, panel, toggle } from "../widgets.js";
-import { t } from "../words.js";
+import { ruleName, ruleNote, t } from "../words.js";
 
 export function levelsFor({ players, deck }, isRanked) {
   const { levels, custom } = server.about;
@@ -105,7 +105,7 @@ export function setupScreen({ argument }) {
       ),
       panel(
         t("setup.house"),
-        flags.map((name) => toggle(t(`rule.${name}`), rules[name], rule(name), t(`rule_note.${name}`))),
+        flags.map((name) => toggle(ruleName(name), rules[name], rule(name), ruleNote(name))),
       ),
     ),
     h(

@@ -22,7 +22,7 @@ export async function profileScreen() {
     achievements,
   } = profile;
   const tally = (name) => profile.tallies[name] ?? 0;
-  const figure = (value, name) => h("div", h("dd", value), h("dt", t(`record.${name}`)));
+  const figure = (value, name) => h("div", h("dd", value), h("dt", t(`statistic.${name}`)));
   const earned = achievements.filter((each) => each.earned);
   return page(
     h("bdi", playerName(profile)),

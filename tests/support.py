@@ -13,6 +13,8 @@ from tests.reference import deck_of
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "samples"
 FLAGS = HOUSE_RULES
+# Those that observation 1 shows. A pinned result keeps to them, so that a new one cannot move it.
+FLAGS_V1 = ("auto_declare", "auto_announce", "open_cantes", "many_cantes", "exchange_any")
 TABLES = [Rules(players=players, deck=deck) for players in (2, 4) for deck in (36, 40, 48)]
 # A run that takes a second.
 TINY = {
@@ -34,9 +36,9 @@ def table_id(rules):
     return f"{rules.players}p-{rules.deck}"
 
 
-def with_every_option(table):
-    for values in itertools.product((False, True), repeat=len(FLAGS)):
-        yield Rules(players=table.players, deck=table.deck, **dict(zip(FLAGS, values, strict=True)))
+def with_every_option(table, flags=FLAGS):
+    for values in itertools.product((False, True), repeat=len(flags)):
+        yield Rules(players=table.players, deck=table.deck, **dict(zip(flags, values, strict=True)))
 
 
 def lively_action(legal, rng):

@@ -8,7 +8,7 @@ import guinote_env
 from guinote_env import ACTION_NAMES, Game, GuinoteError, Rules, observation_fields, state_fields
 from tests.reference import deck_of
 from tests.support import (
-    FLAGS,
+    FLAGS_V1,
     ROOT,
     TABLES,
     deal_with,
@@ -48,7 +48,7 @@ def test_each_field_says_what_the_history_says(table):
             this_deal = history[max(i for i, each in enumerate(history) if each.kind == "deal") :]
             check_cards(game, seat, fields, this_deal)
             check_turn(game, seat, fields, this_deal)
-            assert fields["rules"].tolist() == [getattr(rules, flag) for flag in FLAGS]
+            assert fields["rules"].tolist() == [getattr(rules, flag) for flag in FLAGS_V1]
             assert fields["deck"].tolist() == [rules.deck == deck for deck in (36, 40, 48)]
             assert cards(view.action_mask()) == set(view.legal_actions)
     assert met == observation_fields().keys() - ({"four_players"} if players == 2 else set())
@@ -159,7 +159,7 @@ def test_the_history_key_lists_the_views_events():
 def test_version_1_never_changes():
     digest = hashlib.sha256()
     for table in TABLES:
-        for seed, rules in list(enumerate(with_every_option(table)))[::9]:
+        for seed, rules in list(enumerate(with_every_option(table, FLAGS_V1)))[::9]:
             env = guinote_env.env(rules, history=True, observation_version=1)
             env.reset(seed=seed)
             for turn, _ in enumerate(env.agent_iter()):

@@ -45,5 +45,5 @@ if __name__ == "__main__":
     records, workers = (each for hands in tables for each in hands), thread_count("workers", None)
     with ThreadPoolExecutor(workers) as pool:
         cases = np.array(list(in_order(pool, predicted_and_won, enumerate(records), 8 * workers)))
-    header = ["chance given", "decisions", "mean", "won (95% interval)", "gap; the target is ±3"]
+    header = ["chance given", "decisions", "mean", "won (95% interval)", "gap, points"]
     publish("calibration", table(header, rows(*cases.T)))

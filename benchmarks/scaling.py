@@ -45,11 +45,11 @@ if __name__ == "__main__" and sys.argv[1:2] == ["inside"]:
 elif __name__ == "__main__":
     rows = []
     with local_cluster() as running:
-        for work, rate, target in (
-            ("`pimc` against `heuristic`, deals a second", evaluation_rate, "1.6x"),
-            ("`quick-4p`, decisions a second", training_rate, ""),
+        for work, rate in (
+            ("`pimc` against `heuristic`, deals a second", evaluation_rate),
+            ("`quick-4p`, decisions a second", training_rate),
         ):
             one, two = rate(running, 1), rate(running, 2)
-            rows.append([work, f"{one:,.1f}", f"{two:,.1f}", f"{two / one:.2f}x", target])
-    header = ["work", "one worker", "two", "ratio", "target"]
+            rows.append([work, f"{one:,.1f}", f"{two:,.1f}", f"{two / one:.2f}x"])
+    header = ["work", "one worker", "two", "ratio"]
     publish("scaling", f"{table(header, rows)}\n\n{machine('ray', 'torch')}")

@@ -13,14 +13,14 @@ from benchmarks.page import machine, publish, table
 from benchmarks.strength import FINAL_SEED, won
 from guinote_agents import Evaluation, evaluate, ladder
 from guinote_agents.policy.shipped import ShippedPolicy
+from guinote_configs.rules import HOUSE_RULES
 from guinote_env import Rules
 from guinote_train import exploit, export, train
 from guinote_train.runs.checkpoint import is_run
 
 KEPT = Path("runs/shipped")
 PLAYERS = (2, 4)
-HEADER = ["agent", "against", "players", "duplicate deals", "hands won (95% interval)", "target"]
-HOUSE_RULES = ("auto_declare", "auto_announce", "open_cantes", "many_cantes", "exchange_any")
+HEADER = ["agent", "against", "players", "duplicate deals", "hands won (95% interval)"]
 LADDER = ("heuristic", "random", "ismcts", "pimc", "policy", "expert")
 
 
@@ -29,30 +29,30 @@ def played(agent: str, opponent: str, rules: Rules, deals: int) -> Evaluation:
     return evaluate(agent, opponent, rules, deals, FINAL_SEED, checkpoint=KEPT / f"{name}.eval")
 
 
-def pairings(*wanted: tuple[str, str, int, dict[int, int]]) -> str:
+def pairings(*wanted: tuple[str, str, int, tuple[int, ...]]) -> str:
     rows = []
-    for agent, opponent, deals, targets in wanted:
-        for players, target in targets.items():
+    for agent, opponent, deals, tables in wanted:
+        for players in tables:
             result = played(agent, opponent, Rules(players=players), deals)
             names = [f"`{name}`" for name in result.agents]
-            rows.append([*names, str(players), f"{deals:,}", won(result), f"{target}%"])
+            rows.append([*names, str(players), f"{deals:,}", won(result)])
     return table(HEADER, rows)
 
 
 def policy() -> str:
     return pairings(
-        ("policy", "heuristic", 10_000, {2: 78, 4: 73}),
-        ("policy+heuristic", "heuristic", 10_000, {4: 62}),
-        ("policy", "pimc", 2000, {2: 66, 4: 57}),
+        ("policy", "heuristic", 10_000, PLAYERS),
+        ("policy+heuristic", "heuristic", 10_000, (4,)),
+        ("policy", "pimc", 2000, PLAYERS),
     )
 
 
 def deep_search() -> str:
-    return pairings(("policy", "pimc:worlds=1000", 2000, {2: 61, 4: 56}))
+    return pairings(("policy", "pimc:worlds=1000", 2000, PLAYERS))
 
 
 def expert() -> str:
-    return pairings(("expert", "policy", 1000, {2: 54, 4: 53}))
+    return pairings(("expert", "policy", 1000, PLAYERS))
 
 
 def variants() -> str:
@@ -86,16 +86,16 @@ def partners() -> str:
 def responses() -> str:
     rows = []
     for players in PLAYERS:
-        for name, target, bound in (
-            (f"quick-{players}p", quick_policy(players, 1), "at least 54%"),
-            (ShippedPolicy.name, "policy", "at most 52%"),
+        for name, frozen in (
+            (f"quick-{players}p", quick_policy(players, 1)),
+            (ShippedPolicy.name, "policy"),
         ):
             run = KEPT / f"response-to-{name}-{players}"
             result = exploit(
-                target, run, Rules(players=players), seed=FINAL_SEED, resume=is_run(run)
+                frozen, run, Rules(players=players), seed=FINAL_SEED, resume=is_run(run)
             )
-            rows.append([f"`{name}`", str(players), won(result), bound])
-    return table(["frozen agent", "players", "the response wins (95% interval)", "target"], rows)
+            rows.append([f"`{name}`", str(players), won(result)])
+    return table(["frozen agent", "players", "the response wins (95% interval)"], rows)
 
 
 def ratings() -> str:

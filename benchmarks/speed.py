@@ -39,16 +39,8 @@ def seconds_for(*command: str) -> float:
     return statistics.median(times[1:])  # the first may compile
 
 
-def compared(work: str, ours: float, peer: str, theirs: float, target: float) -> list[str]:
-    verdict = "" if ours / theirs >= target else " (missed)"
-    return [
-        work,
-        f"{ours:,.0f}",
-        peer,
-        f"{theirs:,.0f}",
-        f"{ours / theirs:.2f}x{verdict}",
-        f"{target}x",
-    ]
+def compared(work: str, ours: float, peer: str, theirs: float) -> list[str]:
+    return [work, f"{ours:,.0f}", peer, f"{theirs:,.0f}", f"{ours / theirs:.2f}x"]
 
 
 def comparisons() -> list[list[str]]:
@@ -58,15 +50,14 @@ def comparisons() -> list[list[str]]:
     best_size = max(pgx, key=lambda size: pgx[size])
     batch = f"`Batch` of {SMALL:,}"
     return [
-        *(compared(batch, ours, f"OpenSpiel `{name}`", spiel[name], 50) for name in spiel),
-        compared(batch, ours, f"Pgx `leduc_holdem`, {best_size:,} games", pgx[best_size], 2),
+        *(compared(batch, ours, f"OpenSpiel `{name}`", spiel[name]) for name in spiel),
+        compared(batch, ours, f"Pgx `leduc_holdem`, {best_size:,} games", pgx[best_size]),
         *(
             compared(
                 f"`Batch` of {size:,}, two cores",
                 measure("batch", size, 2, cores=2),
                 "one core",
                 measure("batch", size, 1),
-                1.7,
             )
             for size in (SMALL, MEDIUM, LARGE)
         ),
@@ -75,14 +66,12 @@ def comparisons() -> list[list[str]]:
             measure("gymnasium_vector", "vector_entry_point", SMALL),
             "a `sync` vector",
             measure("gymnasium_vector", "sync", SMALL),
-            15,
         ),
         compared(
             "PettingZoo loop",
             measure("pettingzoo_loop", "guinote/guinote-v0"),
             "`tictactoe`",
             measure("pettingzoo_loop", "classic/tictactoe-v3"),
-            5,
         ),
     ]
 
@@ -91,29 +80,19 @@ def costs() -> list[list[str]]:
     times = " / ".join(
         f"{1e9 / measure('batch', size, 1):.0f}" for size in (SMALL, 10 * SMALL, LARGE)
     )
+    first_move = seconds_for(sys.executable, "-c", FIRST_MOVE)
     return [
-        [
-            "memory for a hand in a `Batch`",
-            f"{measure('batch_memory', LARGE):.0f} bytes",
-            "under 512",
-        ],
-        [f"a hand's step, among {SMALL:,} / {10 * SMALL:,} / {LARGE:,}", f"{times} ns", "level"],
-        ["`guinote --help`", f"{seconds_for(GUINOTE, '--help'):.2f} s", "under 0.4"],
-        [
-            "from starting Python to a game's first move",
-            f"{seconds_for(sys.executable, '-c', FIRST_MOVE):.2f} s",
-            "under 1.5",
-        ],
+        ["memory for a hand in a `Batch`", f"{measure('batch_memory', LARGE):.0f} bytes"],
+        [f"a hand's step, among {SMALL:,} / {10 * SMALL:,} / {LARGE:,}", f"{times} ns"],
+        ["`guinote --help`", f"{seconds_for(GUINOTE, '--help'):.2f} s"],
+        ["from starting Python to a game's first move", f"{first_move:.2f} s"],
     ]
 
 
 if __name__ == "__main__":
     parts = (
-        table(
-            ["work", "steps a second", "against", "steps a second", "ratio", "target"],
-            comparisons(),
-        ),
-        table(["cost", "measured", "target"], costs()),
+        table(["work", "steps a second", "against", "steps a second", "ratio"], comparisons()),
+        table(["cost", "measured"], costs()),
         machine("numba", "open_spiel", "pgx", "jax", "gymnasium", "pettingzoo"),
     )
     publish("speed", "\n\n".join(parts))

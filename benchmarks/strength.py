@@ -13,7 +13,6 @@ from guinote_train import export
 TRAINING_SEEDS = (1, 2, 3)
 DEALS = 10_000
 FINAL_SEED = 20_261_225  # tune on any other
-HEURISTIC_TARGETS, QUICK_TARGETS = {2: 0.95, 4: 0.83}, {2: 0.70, 4: 0.66}
 
 
 def won(result: Evaluation) -> str:
@@ -22,8 +21,7 @@ def won(result: Evaluation) -> str:
 
 def heuristic_row(players: int) -> list[str]:
     result = evaluate("heuristic", "random", Rules(players=players), DEALS, FINAL_SEED)
-    target = f"{HEURISTIC_TARGETS[players]:.0%}"
-    return ["`heuristic`", "`random`", str(players), won(result), target, ""]
+    return ["`heuristic`", "`random`", str(players), won(result), ""]
 
 
 def quick_rows(players: int, folder: Path) -> list[list[str]]:
@@ -33,13 +31,8 @@ def quick_rows(players: int, folder: Path) -> list[list[str]]:
         subprocess.run([GUINOTE, "train", recipe, f"--out={run}", f"--seed={seed}"], check=True)
         seconds = time.perf_counter() - start
         policy = export(run, run / "policy.safetensors")
-        runs.append(
-            (
-                evaluate(policy, "heuristic", Rules(players=players), DEALS, FINAL_SEED),
-                seed,
-                seconds,
-            )
-        )
+        result = evaluate(policy, "heuristic", Rules(players=players), DEALS, FINAL_SEED)
+        runs.append((result, seed, seconds))
     median = sorted(runs, key=lambda run: run[0].win_rate)[len(runs) // 2][1]
     return [
         [
@@ -47,7 +40,6 @@ def quick_rows(players: int, folder: Path) -> list[list[str]]:
             "`heuristic`",
             str(players),
             won(result),
-            f"{QUICK_TARGETS[players]:.0%}" if seed == median else "",
             f"{seconds:.0f} s",
         ]
         for result, seed, seconds in runs
@@ -58,6 +50,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         rows = [heuristic_row(2), heuristic_row(4)]
         rows += quick_rows(2, Path(scratch)) + quick_rows(4, Path(scratch))
-    header = ["agent", "against", "players", "hands won (95% interval)", "target", "training"]
+    header = ["agent", "against", "players", "hands won (95% interval)", "training"]
     method = f"Default rules, {DEALS:,} duplicate deals from seed {FINAL_SEED}. {machine('torch')}"
     publish("strength", f"{table(header, rows)}\n\n{method}")

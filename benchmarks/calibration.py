@@ -9,7 +9,7 @@ from benchmarks.strength import FINAL_SEED
 from guinote_agents import self_play
 from guinote_agents.analysis.appraisal import WORLDS, trial_of
 from guinote_agents.analysis.reviewing import choices_in
-from guinote_agents.arena.intervals import share_interval
+from guinote_agents.arena.intervals import proportion_interval
 from guinote_agents.parallel.pools import in_order
 from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_env import Record, Rules
@@ -34,7 +34,7 @@ def rows(chances: np.ndarray, won: np.ndarray) -> list[list[str]]:
     tenths, found = np.minimum(9, (10 * chances).astype(int)), []
     for tenth in range(10):
         predicted, results = chances[tenths == tenth].mean(), won[tenths == tenth]
-        share = "{:.1%} ({:.1%} to {:.1%})".format(results.mean(), *share_interval(results))
+        share = "{:.1%} ({:.1%} to {:.1%})".format(results.mean(), *proportion_interval(results))
         span, gap = f"{10 * tenth}% to {10 * tenth + 10}%", 100 * (results.mean() - predicted)
         found.append([span, f"{len(results):,}", f"{predicted:.1%}", share, f"{gap:+.1f}"])
     return found

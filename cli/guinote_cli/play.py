@@ -31,11 +31,11 @@ def play(
     seed: Annotated[int | None, typer.Option(help="Decides the deals.")] = None,
 ) -> None:
     """Play a whole match in the terminal."""
-    from guinote_cli.terminal.seating import new_sitting, resumed_sitting
+    from guinote_cli.terminal.seating import new_setup, resumed_setup
     from guinote_cli.terminal.session import Session
 
     if resume is None:
-        sitting = new_sitting(rules, against, partner, seed)
+        setup = new_setup(rules, against, partner, seed)
     else:
-        sitting = resumed_sitting(resume, rules, against, partner, seed)
-    Session(sitting, hints, save).run()
+        setup = resumed_setup(resume, rules, against, partner, seed)
+    Session(setup, hints, save).run()

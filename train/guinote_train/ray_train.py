@@ -17,10 +17,10 @@ from typing import Any
 from guinote_agents.parallel.cluster import (
     RETRIES,
     Connection,
-    Parcel,
+    SerialisedJob,
+    deserialise_job,
     enter_folder,
-    parcel_of,
-    unpacked,
+    serialise_job,
 )
 from guinote_env import GuinoteError
 from guinote_train.loop import Loop
@@ -74,7 +74,7 @@ class RayTrainer(Connection):
         here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
         mailbox = ray.remote(num_cpus=0, label_selector=here)(Mailbox).remote()
         self.callback(ray.kill, mailbox)
-        job = parcel_of(partial(_work, folder.absolute(), Path.cwd(), self._is_on_gpus))
+        job = serialise_job(partial(_work, folder.absolute(), Path.cwd(), self._is_on_gpus))
         with tempfile.TemporaryDirectory(prefix=RAY_PREFIX, dir=folder.absolute()) as storage:
             # Ray Train would take Ctrl-C for itself in the main thread.
             fitting = _in_background(partial(self._fit, partial(_guarded, job, mailbox), storage))
@@ -129,13 +129,13 @@ def _in_background(job: Callable[[], None]) -> Future[None]:
     return outcome
 
 
-def _guarded(job: Parcel, mailbox: Any) -> None:
+def _guarded(job: SerialisedJob, mailbox: Any) -> None:
     """New workers would meet bad input again, so it ends the run."""
     import ray
 
     try:
         if not ray.get(mailbox.fault.remote()):
-            unpacked(job)(mailbox)
+            deserialise_job(job)(mailbox)
     except GuinoteError as error:
         ray.get(mailbox.fault.remote(str(error)))
         raise  # or its peers would wait for it. The next group finds the fault, and returns

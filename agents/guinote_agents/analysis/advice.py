@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 
 from guinote_agents.analysis.appraisal import WORLDS, Z, appraise
+from guinote_agents.analysis.reconstruction import views_that_fit
 from guinote_agents.analysis.situation import Situation
-from guinote_agents.analysis.stand_ins import stand_in_views
 from guinote_agents.arena.duplicate import Entrant, agent_of
 from guinote_agents.team import choice_of
 from guinote_env import GuinoteError, View
@@ -17,7 +17,7 @@ from guinote_env.support.errors import brief
 from guinote_env.support.seeds import key_from
 from guinote_env.text.names import spoken
 
-_STAND_INS = 12
+_RECONSTRUCTIONS = 12
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def advise(position: View | Situation, agent: Entrant = "expert", seed: int = 0)
     """The agent's choice. For a situation it is the commonest over several pasts that fit."""
     adviser, key = agent_of("agent", agent), key_from(seed)
     if isinstance(position, Situation):
-        views, kept_order = stand_in_views(position, _STAND_INS, key)
+        views, kept_order = views_that_fit(position, _RECONSTRUCTIONS, key)
         remarks = tuple(_remarks(position, views, kept_order))
     elif isinstance(position, View):
         views, remarks = [position], ()
@@ -72,7 +72,7 @@ def advise(position: View | Situation, agent: Entrant = "expert", seed: int = 0)
 def _remarks(situation: Situation, views: list[View], kept_order: bool) -> Iterator[str]:
     if not kept_order:
         yield "The played cards do not fit in the order given, so it was ignored."
-    if situation._points == NONE and situation._played:
+    if situation.parsed.points == NONE and situation.parsed.played:
         side = views[0].seat % 2
         ours, theirs = views[0].points[side], views[0].points[1 - side]
         yield f"That order makes the points {ours}-{theirs}. If they are not, give the points."

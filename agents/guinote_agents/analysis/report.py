@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 from string import Template
+from typing import Protocol
 
 from guinote_agents.analysis.graph import chance_graph
-from guinote_agents.analysis.reviewing import Review
 from guinote_agents.analysis.verdicts import MARKS, HandReview, Verdict
+from guinote_env import Record
 from guinote_env.lowlevel import drawing_of
 from guinote_env.pictures.deck import definitions
 from guinote_env.support.errors import printable
@@ -17,13 +18,27 @@ from guinote_env.text.names import spoken
 _PAGE = Path(__file__).with_name("report.html")
 
 
+class Reportable(Protocol):
+    """What a report reads of a `Review`, whose module imports this one."""
+
+    @property
+    def record(self) -> Record: ...
+    @property
+    def hands(self) -> tuple[HandReview, ...]: ...
+    @property
+    def policy(self) -> str: ...
+    @property
+    def worlds(self) -> int: ...
+    def marks(self) -> dict[int, dict[str, int]]: ...
+
+
 def check_report_path(where: Where) -> Path:
     path = typed_path(where)
     check_writable(path, ".html", ".htm")
     return path
 
 
-def write_report(where: Where, reviews: Sequence[Review]) -> None:
+def write_report(where: Where, reviews: Sequence[Reportable]) -> None:
     first, content = reviews[0], "\n".join(map(_review, reviews))
     method = (
         f"Each action was played out by {first.policy} in {first.worlds:,} worlds that agree with"
@@ -44,7 +59,7 @@ def _row(cells: Iterable[object], tag: str = "td", style: str = "") -> str:
     return f'<tr class="{style}">{"".join(f"<{tag}>{_text(cell)}</{tag}>" for cell in cells)}</tr>'
 
 
-def _review(review: Review) -> str:
+def _review(review: Reportable) -> str:
     players = review.record.players
     sides = " against ".join(" and ".join(dict.fromkeys(players[side::2])) for side in (0, 1))
     rows = [_row(["player", "seat", "side", "decisions", *MARKS], "th")]

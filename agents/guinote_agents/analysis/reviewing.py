@@ -8,6 +8,7 @@ from typing import Any
 
 from guinote_agents.analysis.appraisal import WORLDS, appraise, policy_from
 from guinote_agents.analysis.graph import chance_graph
+from guinote_agents.analysis.report import write_report
 from guinote_agents.analysis.verdicts import MARKS, HandReview, Verdict
 from guinote_agents.parallel.pools import in_order
 from guinote_agents.policy.shipped import AnyPolicy
@@ -45,8 +46,6 @@ class Review:
         }
 
     def write_html(self, path: Where) -> None:
-        from guinote_agents.analysis.report import write_report
-
         write_report(path, [self])
 
     def to_dict(self) -> dict[str, Any]:

@@ -42,6 +42,22 @@ class Announcement(NamedTuple):
     action: int  # NONE for a 20 whose suit he does not know
 
 
+class ParsedSituation(NamedTuple):
+    """What was checked, with cards as their actions' numbers."""
+
+    rules: Rules
+    trump: int
+    face_up: int  # as it was dealt, or NONE
+    hand: list[int]
+    played: list[int]
+    trick: list[int]
+    seen: list[int]  # those three together
+    has_stock: bool
+    announcements: list[Announcement]
+    carried: tuple[int, int] | None
+    points: int  # our side's in this deal, or NONE
+
+
 class Situation:
     """The player is to play a card. docs/playing.md explains the arguments."""
 
@@ -69,7 +85,19 @@ class Situation:
             self._announcements.insert(0, self._read_exchange(exchange))  # it may give a cante
         self._check_announcements()
         self._carried = None if carried is None else _read_carried(carried)
-        self._points = NONE if points is None else self._read_points(points)
+        self.parsed = ParsedSituation(
+            rules=self._rules,
+            trump=self._trump,
+            face_up=self._face_up,
+            hand=self._hand,
+            played=self._played,
+            trick=self._trick,
+            seen=self._seen,
+            has_stock=self._has_stock,
+            announcements=self._announcements,
+            carried=self._carried,
+            points=NONE if points is None else self._read_points(points),
+        )
 
     def _cards(self, name: str, cards: Cards) -> list[int]:
         try:

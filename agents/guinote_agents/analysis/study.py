@@ -8,7 +8,7 @@ import numpy as np
 
 from guinote_agents.analysis.habits import KINDS, STAGES, kinds_of, stages_of
 from guinote_agents.arena.charts import new_figure, plot_intervals
-from guinote_agents.arena.intervals import share_interval
+from guinote_agents.arena.intervals import proportion_interval
 from guinote_agents.bots import HeuristicAgent
 from guinote_env import ACTION_NAMES, GuinoteError, View
 from guinote_env.lowlevel import MAX_SEATS, NONE, RANKS, STRENGTH, Ints, states_of
@@ -65,7 +65,9 @@ class Study:
 
     def worth(self) -> "DataFrame":
         """For each advantage, the hands in which a side had it, and the share that it won."""
-        return _shares({name: each for name, each in self._results.items() if each.any()}, "won")
+        return _proportions(
+            {name: each for name, each in self._results.items() if each.any()}, "won"
+        )
 
     def plot_worth(self) -> "Figure":
         table = self.worth()
@@ -78,7 +80,9 @@ class Study:
 
     def vueltas(self) -> "DataFrame":
         """The share of hands that needed a second deal."""
-        return _shares({"vuelta": np.array([self.hands - self._vueltas, self._vueltas])}, "share")
+        return _proportions(
+            {"vuelta": np.array([self.hands - self._vueltas, self._vueltas])}, "share"
+        )
 
     def agreement(self) -> "DataFrame":
         """By stage, how often the players chose the kind of action that `heuristic` would."""
@@ -123,9 +127,13 @@ def _advantages(chunk: Chunk) -> Iterator[tuple[str, Ints]]:
     yield "sings the 40", made["forty_by"]
 
 
-def _shares(counts: dict[str, Ints], name: str) -> "DataFrame":
+def _proportions(counts: dict[str, Ints], name: str) -> "DataFrame":
     rows = {
-        label: (each.sum(), each[1] / each.sum(), *share_interval(np.repeat([False, True], each)))
+        label: (
+            each.sum(),
+            each[1] / each.sum(),
+            *proportion_interval(np.repeat([False, True], each)),
+        )
         for label, each in counts.items()
     }
     return _frame(rows, ["hands", name, "ci95_low", "ci95_high"])

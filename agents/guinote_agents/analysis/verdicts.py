@@ -42,8 +42,8 @@ class Verdict:
     def draw(self, *, probabilities: bool = False) -> Picture:
         """The seat's view, with each action's chance of winning or the policy's probability."""
         options = self.appraisal.options
-        shares = {name: each.probability for name, each in options.items()}
-        return draw(self.view, shares if probabilities else self.appraisal.chances, self.action)
+        priors = {name: each.probability for name, each in options.items()}
+        return draw(self.view, priors if probabilities else self.appraisal.chances, self.action)
 
     def to_dict(self) -> dict[str, Any]:
         where = {"turn": self.turn, "vuelta": self.view.vuelta, "trick": self.trick}
@@ -64,7 +64,7 @@ class Verdict:
 
 
 class Account(NamedTuple):
-    """Shares of a hand. With an even chance of 0.5, the first four add up to the result."""
+    """Parts of a hand's result. With an even chance of 0.5, the first four add up to the result."""
 
     deal: float
     our_play: float

@@ -33,13 +33,13 @@ Member = TypeVar("Member")
 MAX_DEALS, MAX_KEPT = 10**8, 10**7
 # Counters for `derive` that nothing else uses, so that no trainer meets the arena's deals.
 _HAND_STREAM, _MATCH_STREAM = -10, -11
-# Small shares for search, and for an agent with only `act`, which is copied for each seat in play.
-_SHARE, _SLOW_SHARE = 1024, 8
-_MAX_SHARES = 100_000
-_AHEAD = 8  # shares handed out for each worker
+# Small chunks for search, and for an agent with only `act`, which is copied for each seat in play.
+_CHUNK, _SLOW_CHUNK = 1024, 8
+_MAX_CHUNKS = 100_000
+_AHEAD = 8  # chunks handed out for each worker
 
 
-class Share(NamedTuple):
+class Chunk(NamedTuple):
     """Deals or matches `start` to `stop`: a piece of work for any thread, process or machine."""
 
     a: Agent
@@ -100,16 +100,16 @@ def evaluate(
 
     def play(kind: str, total: int) -> Outcomes:
         done = min(saved.count(kind), total)
-        size = min(_SHARE if are_fast else _SLOW_SHARE, -(-total // workers) or 1)
-        size = max(size, total // _MAX_SHARES)
+        size = min(_CHUNK if are_fast else _SLOW_CHUNK, -(-total // workers) or 1)
+        size = max(size, total // _MAX_CHUNKS)
         common = first, second, rules, seed, kind == "matches"
-        shares = (
-            Share(*common, start, min(start + size, total), members)
+        chunks = (
+            Chunk(*common, start, min(start + size, total), members)
             for start in range(done, total, size)
         )
         if done:
             report(done)
-        for part, lines in in_order(pool, play_share, shares, _AHEAD * workers):
+        for part, lines in in_order(pool, play_chunk, chunks, _AHEAD * workers):
             if write is not None:
                 write(lines)
             saved.add(kind, part)
@@ -124,25 +124,25 @@ def evaluate(
     return Evaluation(names, files, rules, seed, hands, whole_matches if matches else None)
 
 
-def play_share(share: Share) -> tuple[Outcomes, bytes]:
+def play_chunk(chunk: Chunk) -> tuple[Outcomes, bytes]:
     """The results, and the lines of any records."""
-    stream = derive(share.seed, _MATCH_STREAM if share.matches else _HAND_STREAM)
-    keys = derive_range(derive(stream, 0), share.start, share.stop)
+    stream = derive(chunk.seed, _MATCH_STREAM if chunk.matches else _HAND_STREAM)
+    keys = derive_range(derive(stream, 0), chunk.start, chunk.stop)
     won, margins, records = [], [], []
-    for side, sides in enumerate([(share.a, share.b), (share.b, share.a)]):
-        seats = by_seat([members_of(agent, share.rules) for agent in sides])
+    for side, sides in enumerate([(chunk.a, chunk.b), (chunk.b, chunk.a)]):
+        seats = by_seat([members_of(agent, chunk.rules) for agent in sides])
         episodes = Episodes(
-            share.rules, len(keys), seats, matches=share.matches, keeps_hands=bool(share.names)
+            chunk.rules, len(keys), seats, matches=chunk.matches, keeps_hands=bool(chunk.names)
         )
-        agent_keys = derive_range(derive(stream, 1 + side), share.start, share.stop)
+        agent_keys = derive_range(derive(stream, 1 + side), chunk.start, chunk.stop)
         episodes.start(np.arange(len(keys)), keys, agent_keys)
         leaders = episodes.states["first_leader"].astype(np.int64)
         episodes.advance()
         won.append(episodes.results["winner"] == side)
         margins.append(episodes.results["margin"].astype(np.int64) * (-1 if side else 1))
-        if share.names:
-            players = by_seat(share.names[::-1] if side else share.names)
-            notes = ({"seed": share.seed, "deal": deal} for deal in range(share.start, share.stop))
+        if chunk.names:
+            players = by_seat(chunk.names[::-1] if side else chunk.names)
+            notes = ({"seed": chunk.seed, "deal": deal} for deal in range(chunk.start, chunk.stop))
             records.append([episodes.record(row, players, each) for row, each in enumerate(notes)])
     lines = b"".join(line_of(each) for pair in zip(*records, strict=True) for each in pair)
     return Outcomes(keys, leaders, np.stack(won, axis=1), np.stack(margins, axis=1)), lines

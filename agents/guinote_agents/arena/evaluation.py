@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote_agents.arena.intervals import mean_interval, share_interval
+from guinote_agents.arena.intervals import mean_interval, proportion_interval
 from guinote_agents.policy.tensor_file import release
 from guinote_env import Rules
 from guinote_env.lowlevel import Ints
@@ -52,8 +52,13 @@ class Evaluation:
         return float(self._hands.won.mean())
 
     @property
+    def wins_by_deal(self) -> Ints:
+        """How many of each deal's two hands were won."""
+        return self._hands.won.sum(axis=1)
+
+    @property
     def ci95(self) -> tuple[float, float]:
-        return share_interval(self._hands.won.mean(axis=1))
+        return proportion_interval(self._hands.won.mean(axis=1))
 
     @property
     def point_difference(self) -> float:
@@ -75,7 +80,9 @@ class Evaluation:
 
     @property
     def match_ci95(self) -> tuple[float, float] | None:
-        return None if self._matches is None else share_interval(self._matches.won.mean(axis=1))
+        return (
+            None if self._matches is None else proportion_interval(self._matches.won.mean(axis=1))
+        )
 
     def per_deal(self) -> list[dict[str, Any]]:
         """Each deal's result. `Game(rules, seed, leader=leader)` deals it again."""

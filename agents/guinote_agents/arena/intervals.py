@@ -15,15 +15,15 @@ def _student(freedom: float) -> float:
     return _FEW_VALUES.get(freedom, series)
 
 
-def share_interval(shares: NDArray[Any]) -> tuple[float, float]:
+def proportion_interval(values: NDArray[Any]) -> tuple[float, float]:
     """For a mean of values from 0 to 1.
 
     As in Agresti and Coull's interval, about two deals lost and two won are added. That keeps it
     honest when there are few deals, or when all came out alike.
     """
-    size = len(shares) + _Z**2
-    centre = (shares.sum() + _Z**2 / 2) / size
-    variance = ((shares**2).sum() + _Z**2 / 2) / size - centre**2
+    size = len(values) + _Z**2
+    centre = (values.sum() + _Z**2 / 2) / size
+    variance = ((values**2).sum() + _Z**2 / 2) / size - centre**2
     margin = _student(size - 1) * math.sqrt(variance / size)
     return max(0.0, float(centre - margin)), min(1.0, float(centre + margin))
 

@@ -16,12 +16,12 @@ def fit(pairs: Sequence[tuple[int, int]], wins: Reals, hands: int) -> Reals:
     agents = max(map(max, pairs)) + 1
     design = np.array([np.eye(agents)[a] - np.eye(agents)[b] for a, b in pairs])[:, 1:]
     # One drawn hand more for each pair keeps a clean sweep's rating finite.
-    shares = (wins + 0.5) / (hands + 1)
+    win_rates = (wins + 0.5) / (hands + 1)
     strengths = np.zeros(agents - 1)
     for _ in range(100):  # Newton's method
         expected = 1 / (1 + np.exp(-design @ strengths))
         curvature = design.T * (expected * (1 - expected)) @ design
-        step = np.linalg.solve(curvature, design.T @ (shares - expected))
+        step = np.linalg.solve(curvature, design.T @ (win_rates - expected))
         strengths += step / max(1.0, np.abs(step).max())
         if np.abs(step).max() < 1e-9:
             break

@@ -59,7 +59,7 @@ def ladder(
         )
         for a, b in pairs
     ]
-    wins = np.array([result._hands.won.sum(axis=1) for result in results], np.float64)
+    wins = np.array([result.wins_by_deal for result in results], np.float64)
     fitted = ratings.fit(pairs, wins.sum(axis=1), 2 * deals).tolist()
     bounds = ratings.intervals(pairs, wins, seed).tolist()
     standings = [

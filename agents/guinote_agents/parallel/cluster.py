@@ -21,7 +21,7 @@ from guinote_env.support.extras import require_extra
 from guinote_env.support.threads import MAX_THREADS
 
 Result = TypeVar("Result")
-Parcel: TypeAlias = tuple[str, bytes]  # the sender's release, and a job
+SerialisedJob: TypeAlias = tuple[str, bytes]  # the sender's release, and a job
 
 RETRIES = 10  # after a worker's death
 _CONNECT_SECONDS = 5
@@ -86,12 +86,12 @@ class RayExecutor(ThreadPoolExecutor):
         super().__init__(self.workers)
 
     def submit(self, job: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
-        return super().submit(self._wait_for, parcel_of(partial(job, *args, **kwargs)))
+        return super().submit(self._wait_for, serialise_job(partial(job, *args, **kwargs)))
 
-    def _wait_for(self, parcel: Parcel) -> Any:
+    def _wait_for(self, serialised: SerialisedJob) -> Any:
         import ray
 
-        self._running.add(task := self._task.remote(parcel))
+        self._running.add(task := self._task.remote(serialised))
         try:
             return ray.get(task)
         except ray.exceptions.RayTaskError as error:
@@ -118,17 +118,17 @@ class RayExecutor(ThreadPoolExecutor):
         self.shutdown(cancel_futures=kind is not None)
 
 
-def parcel_of(job: Callable[..., Any]) -> Parcel:
-    """Ray's own packing would make arrays read-only, which kernels take for other types."""
+def serialise_job(job: Callable[..., Any]) -> SerialisedJob:
+    """Ray's own serialisation would make arrays read-only, which kernels take for other types."""
     return release(), cloudpickle.dumps(job)
 
 
-def _run(parcel: Parcel) -> Any:
-    return unpacked(parcel)()
+def _run(serialised: SerialisedJob) -> Any:
+    return deserialise_job(serialised)()
 
 
-def unpacked(parcel: Parcel) -> Callable[..., Any]:
-    sender, content = parcel
+def deserialise_job(serialised: SerialisedJob) -> Callable[..., Any]:
+    sender, content = serialised
     if sender != release():
         raise GuinoteError(
             f"{socket.gethostname()} has guinote {release()}, not {sender}: install one release"

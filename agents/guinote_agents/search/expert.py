@@ -14,8 +14,10 @@ _ROLLOUT_EFFORT = 40  # views given to the policy, for each world of the budget
 _ROUND = 24  # worlds between two looks at the results
 # By players. Earlier in a first deal, the rollouts' noise costs more than they find.
 _LARGEST_STOCK = {2: 8, 4: 4}
-_HOPELESS = 2.0  # standard errors behind the policy's choice, at which an action is dropped
-_CAUTION = 1.0  # standard errors by which an action must beat that choice
+_ELIMINATION_MARGIN = (
+    2.0  # standard errors behind the policy's choice, at which an action is dropped
+)
+_SWITCH_MARGIN = 1.0  # standard errors by which an action must beat that choice
 
 
 class ExpertAgent(SearchAgent):
@@ -49,16 +51,22 @@ class ExpertAgent(SearchAgent):
             is_near_the_end = views[row]["vuelta"] or views[row]["stock"] <= _LARGEST_STOCK[players]
             if len(actions) > 1 and is_near_the_end:
                 trial = Trial(policy, solver, views[row : row + 1], seeds[row], self._budget)
-                chosen[row] = _race(trial, sorted(actions, key=lambda action: -prior[action]))
+                chosen[row] = _best_by_elimination(
+                    trial, sorted(actions, key=lambda action: -prior[action])
+                )
         return chosen
 
 
-def _race(trial: Trial, actions: list[int]) -> int:
+def _best_by_elimination(trial: Trial, actions: list[int]) -> int:
     """The policy's own choice comes first."""
     usual, most_effort = actions[0], _ROLLOUT_EFFORT * trial.size
     while trial.played < trial.size and trial.effort < most_effort and len(actions) > 1:
         trial.play(actions, _ROUND)
         if trial.played > _ROUND:
             gains = {action: trial.gain(action, usual) for action in actions}
-            actions = [each for each, gain in gains.items() if gain.mean >= -_HOPELESS * gain.error]
-    return trial.clear_best(actions, usual, _CAUTION)
+            actions = [
+                each
+                for each, gain in gains.items()
+                if gain.mean >= -_ELIMINATION_MARGIN * gain.error
+            ]
+    return trial.clear_best(actions, usual, _SWITCH_MARGIN)

@@ -19,7 +19,7 @@ PERSON = "human"
 _DEFAULT = "expert"
 
 
-class Sitting(NamedTuple):
+class MatchSetup(NamedTuple):
     match: Match
     seat: int
     agents: dict[int, Agent]
@@ -28,15 +28,15 @@ class Sitting(NamedTuple):
     file: Path | None = None  # that it came from, if writing back there loses nothing
 
 
-def new_sitting(
+def new_setup(
     rules: Rules, against: str | None, partner: str | None, seed: int | None
-) -> Sitting:
+) -> MatchSetup:
     return _seated(Match(rules, seed), 0, against or _DEFAULT, partner, seed)
 
 
-def resumed_sitting(
+def resumed_setup(
     path: Path, rules: Rules, against: str | None, partner: str | None, seed: int | None
-) -> Sitting:
+) -> MatchSetup:
     records = list(islice(read_records(path), 2))
     if len(records) != 1:
         raise GuinoteError(f"{path} must hold one record: copy the match's line into its own file")
@@ -59,13 +59,13 @@ def resumed_sitting(
     against = against or "+".join(stored(name, "name the other side") for name in others)
     if len(names) == 4:
         partner = partner or stored(names[seat ^ 2], "give --partner")
-    sitting = _seated(match, seat, against, partner, seed)
-    return sitting._replace(file=path) if Record(match, sitting.names) == record else sitting
+    setup = _seated(match, seat, against, partner, seed)
+    return setup._replace(file=path) if Record(match, setup.names) == record else setup
 
 
 def _seated(
     match: Match, seat: int, against: str, partner: str | None, seed: int | None
-) -> Sitting:
+) -> MatchSetup:
     rules, side = match.rules, load(against, 0)
     members = members_of(side, rules)
     specs = side.specs if isinstance(side, Team) else (against,) * len(members)
@@ -79,4 +79,4 @@ def _seated(
             agent.check_views(Views([Game(rules, 0).view(0)]))
     names = [name_of(*seated[each]) if each in seated else PERSON for each in range(rules.players)]
     agents = {each: agent for each, (agent, _) in seated.items()}
-    return Sitting(match, seat, agents, names, derive(key_from(seed), -20))
+    return MatchSetup(match, seat, agents, names, derive(key_from(seed), -20))

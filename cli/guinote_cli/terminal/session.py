@@ -8,7 +8,7 @@ from pathlib import Path
 from guinote_agents import advise, load
 from guinote_agents.team import choice_of
 from guinote_cli.terminal.screen import HELP, Screen
-from guinote_cli.terminal.seating import Sitting
+from guinote_cli.terminal.seating import MatchSetup
 from guinote_env import Agent, GuinoteError, Record, View, write_records
 from guinote_env.batch.episodes import fresh_copy
 from guinote_env.lowlevel import derive
@@ -24,28 +24,28 @@ class _Quit(Exception):
 
 
 class Session:
-    def __init__(self, sitting: Sitting, hints: str, save: Path | None) -> None:
-        self._sitting, self._match, self._adviser = sitting, sitting.match, load(hints, 0)
-        self._screen = Screen(sitting.seat, self._match.rules.players)
-        self._file, self._has_acted = sitting.file, False
+    def __init__(self, setup: MatchSetup, hints: str, save: Path | None) -> None:
+        self._setup, self._match, self._adviser = setup, setup.match, load(hints, 0)
+        self._screen = Screen(setup.seat, self._match.rules.players)
+        self._file, self._has_acted = setup.file, False
         if save is not None:
             self._choose_file(save)
 
     def run(self) -> None:
-        screen, names = self._screen, self._sitting.names
-        others = (f"{screen.who(seat)}: {printable(names[seat])}" for seat in self._sitting.agents)
+        screen, names = self._screen, self._setup.names
+        others = (f"{screen.who(seat)}: {printable(names[seat])}" for seat in self._setup.agents)
         screen.say(f"{'. '.join(others)}.\n{HELP}")
         try:
             while self._match.winner is None:
                 self._play_hand()
-            has_won = self._match.winner == self._sitting.seat % 2
+            has_won = self._match.winner == self._setup.seat % 2
             screen.say(f"You {'win' if has_won else 'lose'} the match.")
         except (_Quit, KeyboardInterrupt):
             screen.say("")
         finally:
-            self._take_leave()
+            self._save_on_exit()
 
-    def _take_leave(self) -> None:
+    def _save_on_exit(self) -> None:
         if self._file is None and self._has_acted and self._match.winner is None:
             self._choose_file(Path(f"match-{time.strftime('%Y%m%d')}-{secrets.token_hex(2)}.jsonl"))
         if self._file is not None:
@@ -54,21 +54,19 @@ class Session:
             self._screen.say(f"Saved. Next: guinote {verb} {printable(str(self._file))}")
 
     def _play_hand(self) -> None:
-        match, sitting, screen = self._match, self._sitting, self._screen
+        match, setup, screen = self._match, self._setup, self._screen
         number, told = len(match.games) - 1, 0
-        key = derive(sitting.key, number)
-        agents = {
-            seat: fresh_copy(each, derive(key, seat)) for seat, each in sitting.agents.items()
-        }
+        key = derive(setup.key, number)
+        agents = {seat: fresh_copy(each, derive(key, seat)) for seat, each in setup.agents.items()}
         while True:
-            view = match.games[number].view(sitting.seat)
+            view = match.games[number].view(setup.seat)
             screen.events(view, told)
             told = len(view.history)
             if view.to_move is None:
                 break
             self._take_turn(agents.get(view.to_move), view.to_move)
             self._save()
-        outcome = "win" if view.winner == sitting.seat % 2 else "lose"
+        outcome = "win" if view.winner == setup.seat % 2 else "lose"
         points, garras, cotos = map(
             screen.ours_and_theirs, (view.points, match.garras, match.cotos)
         )
@@ -84,12 +82,12 @@ class Session:
             self._screen.position(view)
             while self._match.view(seat) == view and self._match.winner is None:
                 try:
-                    self._obey(_read_line())
+                    self._run_command(_read_line())
                 except GuinoteError as error:
                     self._screen.say(printable(str(error)))
 
-    def _obey(self, line: str) -> None:
-        view, screen = self._match.view(self._sitting.seat), self._screen
+    def _run_command(self, line: str) -> None:
+        view, screen = self._match.view(self._setup.seat), self._screen
         word, _, rest = line.partition(" ")
         match word.lower():
             case "quit" | "q" | "exit" | "salir":
@@ -115,12 +113,12 @@ class Session:
         path = check_free(path, True)
         if path.exists() and not (self._file and self._file.exists() and path.samefile(self._file)):
             raise GuinoteError(f"{path} exists: choose another file, or go on with --resume {path}")
-        write_records(path, Record(self._match, self._sitting.names), force=True)
+        write_records(path, Record(self._match, self._setup.names), force=True)
         self._file = path
 
     def _save(self) -> None:
         if self._file is not None:
-            write_records(self._file, Record(self._match, self._sitting.names), force=True)
+            write_records(self._file, Record(self._match, self._setup.names), force=True)
 
 
 def _action_meant(line: str, view: View) -> str:

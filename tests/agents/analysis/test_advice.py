@@ -3,7 +3,7 @@ import random
 import pytest
 
 from guinote_agents import Situation, advise, load
-from guinote_agents.analysis.stand_ins import stand_in_views
+from guinote_agents.analysis.reconstruction import views_that_fit
 from guinote_env import Game, GuinoteError, Rules
 from tests.support import TABLES, table_id
 
@@ -55,11 +55,11 @@ def test_a_real_position_is_understood_in_any_order(rules, scale):
     rng = random.Random(0)
     for seed in range(2 * scale):
         for view, facts in rng.sample(list(real_positions(rules, seed)), 6):
-            views, kept_order = stand_in_views(Situation(rules, **facts), 1, seed)
+            views, kept_order = views_that_fit(Situation(rules, **facts), 1, seed)
             assert kept_order
             assert essentials(views[0]) == essentials(view)
             rng.shuffle(facts["played"])
-            views, _ = stand_in_views(Situation(rules, **facts), 1, seed)
+            views, _ = views_that_fit(Situation(rules, **facts), 1, seed)
             assert essentials(views[0]) == essentials(view)
 
 

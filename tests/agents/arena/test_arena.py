@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from guinote_agents import evaluate, load
-from guinote_agents.arena.intervals import share_interval
+from guinote_agents.arena.intervals import proportion_interval
 from guinote_env import Game, GuinoteError, IllegalAction, Rules
 from tests.agents import mine
 from tests.support import SAMPLES
@@ -71,7 +71,7 @@ def test_the_interval_is_over_deals_not_hands():
 @pytest.mark.parametrize("deals", [20, 1000])
 def test_the_interval_covers_the_truth_95_times_in_100(chances, deals):
     samples = np.random.default_rng(0).choice([0, 0.5, 1], (2000, deals), p=chances)
-    low, high = np.array([share_interval(sample) for sample in samples]).T
+    low, high = np.array([proportion_interval(sample) for sample in samples]).T
     truth = chances[1] / 2 + chances[2]
     assert 0.935 < np.mean((low <= truth) & (truth <= high)) <= (0.97 if deals == 1000 else 1)
     assert ((low <= samples.mean(axis=1)) & (samples.mean(axis=1) <= high)).all()

@@ -4,7 +4,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from guinote_agents import evaluate, ladder, ratings
+from guinote_agents import evaluate, ladder
+from guinote_agents.arena import ratings
 from guinote_env import GuinoteError, Rules
 from tests.agents import mine
 

@@ -49,12 +49,12 @@ _BOUNDS = np.dtype([("key", "i8"), ("low", "f4"), ("high", "f4")])
 
 
 class Solver(NamedTuple):
-    """One thread's room for solving, at one kind of table."""
+    """Per-thread buffers for solving, at one kind of table."""
 
     chances: Floats
     states: States
     frames: States
-    memory: States  # what is known of positions met before
+    memory: States  # the transposition table
 
 
 def new_solver(chances: Floats) -> Solver:

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from guinote_agents.analysis.kernels.stories import (
+from guinote_agents.analysis.kernels.annealing import (
     WRONG_POINTS,
     WRONG_TURN,
+    Candidate,
     Facts,
-    Story,
     anneal,
     find_first_deal,
 )
-from guinote_agents.analysis.situation import Situation
+from guinote_agents.analysis.situation import ParsedSituation, Situation
 from guinote_env import ACTION_NAMES, Game, GuinoteError, View
 from guinote_env.lowlevel import (
     CARDS,
@@ -31,78 +31,80 @@ _RESTARTS, _STEPS = 60, 10_000
 _FIRST_DEAL_TRIES = 2_000_000
 
 
-class _NoStory(GuinoteError):
+class _NoFit(GuinoteError):
     pass
 
 
-def stand_in_views(situation: Situation, count: int, key: int) -> tuple[list[View], bool]:
+def views_that_fit(situation: Situation, count: int, key: int) -> tuple[list[View], bool]:
     """Up to `count` views, and whether they keep the order in which the played cards were given."""
-    generator = np.random.default_rng(key)
+    parsed, generator = situation.parsed, np.random.default_rng(key)
     try:
-        worlds, keeps_order = [_tell(situation, True, generator)], True
-    except _NoStory:
-        if situation._points == NONE:
+        worlds, keeps_order = [_reconstruct(parsed, True, generator)], True
+    except _NoFit:
+        if parsed.points == NONE:
             raise
-        worlds, keeps_order = [_tell(situation, False, generator, 10 * _RESTARTS)], False
+        worlds, keeps_order = [_reconstruct(parsed, False, generator, 10 * _RESTARTS)], False
     try:
         while len(worlds) < count:
-            worlds.append(_tell(situation, keeps_order, generator))
-    except _NoStory:
-        pass  # such a story is rare, so those at hand must do
-    if situation._carried is not None:
-        worlds = [_as_vuelta(world, situation._carried, key) for world in worlds]
+            worlds.append(_reconstruct(parsed, keeps_order, generator))
+    except _NoFit:
+        pass  # such a game is rare, so those at hand must do
+    if parsed.carried is not None:
+        worlds = [_as_vuelta(world, parsed.carried, key) for world in worlds]
     return [world.view(world.to_move or 0) for world in worlds], keeps_order
 
 
-def _tell(
-    situation: Situation,
+def _reconstruct(
+    parsed: ParsedSituation,
     keeps_order: bool,
     generator: np.random.Generator,
     restarts: int = _RESTARTS,
 ) -> Game:
-    rules, played, failures = situation._rules, situation._played, []
-    unseen = sorted(set(bit_indices(deck_cards(rules.deck))) - set(situation._seen))
+    rules, played, failures = parsed.rules, parsed.played, []
+    unseen = sorted(set(bit_indices(deck_cards(rules.deck))) - set(parsed.seen))
     world = Game(rules, 0)
     for restart in range(restarts):
-        facts = _facts(situation, unseen, 0 if keeps_order else len(played), generator)
+        facts = _facts(parsed, unseen, 0 if keeps_order else len(played), generator)
         # A player's order is often nearly right, so half the searches start from it.
         is_shuffled = not keeps_order and restart % 2
-        plays = [*(generator.permutation(played) if is_shuffled else played), *situation._trick]
+        plays = [*(generator.permutation(played) if is_shuffled else played), *parsed.trick]
         times = generator.integers(len(played) // rules.players + 1, size=len(facts.announcements))
-        story = Story(
+        candidate = Candidate(
             np.array(plays, np.int64),
             generator.permutation(np.array(unseen, np.int64)),
             np.append(times, generator.integers(rules.players)),
         )
         steps = _STEPS // 10 if keeps_order else _STEPS  # in a given order, little is left to find
-        misfit, fault = anneal(state_of(world), facts, story, int(generator.integers(2**63)), steps)
-        if misfit == 0:
+        cost, fault = anneal(
+            state_of(world), facts, candidate, int(generator.integers(2**63)), steps
+        )
+        if cost == 0:
             return world
-        failures.append((misfit, fault))
-    raise _NoStory(_explain(min(failures)[1], keeps_order))
+        failures.append((cost, fault))
+    raise _NoFit(_explain(min(failures)[1], keeps_order))
 
 
 def _facts(
-    situation: Situation, unseen: list[int], loose_cards: int, generator: np.random.Generator
+    parsed: ParsedSituation, unseen: list[int], loose_cards: int, generator: np.random.Generator
 ) -> Facts:
-    trump, face_up, rows = situation._trump, situation._face_up, []
+    trump, face_up, rows = parsed.trump, parsed.face_up, []
     if face_up == NONE:
-        trumps = bit_indices(suit_cards(trump) & deck_cards(situation._rules.deck))
-        possible = [card for card in trumps if card in unseen or not situation._has_stock]
+        trumps = bit_indices(suit_cards(trump) & deck_cards(parsed.rules.deck))
+        possible = [card for card in trumps if card in unseen or not parsed.has_stock]
         if not possible:
             raise GuinoteError("one trump lies face up until the last draw, but you name them all")
         face_up = int(generator.choice(possible))
-    for place, action in situation._announcements:
+    for place, action in parsed.announcements:
         is_hidden = action == NONE
         if is_hidden:
             action = SING + (trump + int(generator.integers(1, SUITS))) % SUITS
-        cards = 1 << exchange_card(situation._rules.deck, trump)
+        cards = 1 << exchange_card(parsed.rules.deck, trump)
         rows.append(
             [action, place, cards if action == EXCHANGE else cante_cards(action - SING), is_hidden]
         )
     announcements = np.array(rows, np.int64).reshape(-1, 4)
-    hand = sum(1 << card for card in situation._hand)
-    return Facts(hand, face_up, announcements, situation._points, loose_cards)
+    hand = sum(1 << card for card in parsed.hand)
+    return Facts(hand, face_up, announcements, parsed.points, loose_cards)
 
 
 def _explain(fault: int, keeps_order: bool) -> str:

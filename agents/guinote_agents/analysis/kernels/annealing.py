@@ -1,6 +1,6 @@
 """Finding a whole deal, and its play, that leads to what a player remembers.
 
-Simulated annealing changes the story, and the engine replays it and counts what goes wrong.
+Simulated annealing changes a candidate, and the engine replays it and counts the faults.
 Seat 0 leads, and the player is whichever seat is to move at the end.
 """
 
@@ -59,14 +59,14 @@ class Facts(NamedTuple):
     loose_cards: int  # how many of the first plays may change places
 
 
-class Story(NamedTuple):
+class Candidate(NamedTuple):
     plays: Ints
     unseen: Ints  # in the order in which they fill the other hands and the stock
     times: Ints  # the trick from which each announcement is due, and last the player's seat
 
 
-class Ledger(NamedTuple):
-    """Room for one telling."""
+class Buffers(NamedTuple):
+    """Scratch arrays for one replay."""
 
     empty: Ints  # by seat, the positions of the deal that it has drawn and that have no card yet
     dealt: Ints  # one set of cards
@@ -74,35 +74,37 @@ class Ledger(NamedTuple):
 
 
 @kernel.inline
-def _blame(ledger: Ledger, fault: int) -> None:
-    if ledger.faults[0] == 0:
-        ledger.faults[1] = fault
-    ledger.faults[0] += 1
+def _add_fault(buffers: Buffers, fault: int) -> None:
+    if buffers.faults[0] == 0:
+        buffers.faults[1] = fault
+    buffers.faults[0] += 1
 
 
 @kernel
-def _hand_over(state: State, ledger: Ledger, seat: int, cards: int) -> None:
+def _deal_to(state: State, buffers: Buffers, seat: int, cards: int) -> None:
     """Deal the cards to the seat in hindsight, as early as can be."""
     cards &= ~state.hands[seat]
     while cards:
-        card, empty = lowest(cards), ledger.empty[seat]
-        if empty == 0 or has(ledger.dealt[0], card):
-            _blame(ledger, card)
+        card, empty = lowest(cards), buffers.empty[seat]
+        if empty == 0 or has(buffers.dealt[0], card):
+            _add_fault(buffers, card)
         else:
             state.deals[0, lowest(empty)] = card
-            ledger.empty[seat] &= empty - 1
-            ledger.dealt[0] |= 1 << card
+            buffers.empty[seat] &= empty - 1
+            buffers.dealt[0] |= 1 << card
         state.hands[seat] |= 1 << card
         cards &= cards - 1
 
 
 @kernel.inline
-def _due(state: State, facts: Facts, story: Story, made: int) -> int:
+def _due(state: State, facts: Facts, candidate: Candidate, made: int) -> int:
     """An announcement that the mover could make now if he had its cards, or NONE."""
     held = state.hands[state.mover]
     for index, each in enumerate(facts.announcements):
-        is_his = state.mover == seat_after(state, story.times[-1], each[PLACE])
-        is_time = state.tricks_done >= story.times[index] and not (each[IS_HIDDEN] and state.stock)
+        is_his = state.mover == seat_after(state, candidate.times[-1], each[PLACE])
+        is_time = state.tricks_done >= candidate.times[index] and not (
+            each[IS_HIDDEN] and state.stock
+        )
         if is_his and is_time and not has(made, index):
             state.hands[state.mover] = held | each[CARDS_NEEDED]
             is_legal = has(legal_actions(state), each[ACTION])
@@ -113,62 +115,68 @@ def _due(state: State, facts: Facts, story: Story, made: int) -> int:
 
 
 @kernel
-def _walk(state: State, facts: Facts, story: Story, ledger: Ledger, is_dealing: bool) -> None:
-    """Play the story. The first walk deals each card as it is needed, and the second checks."""
+def _replay(
+    state: State, facts: Facts, candidate: Candidate, buffers: Buffers, is_dealing: bool
+) -> None:
+    """Play the candidate. The first pass deals each card as it is needed, and the second checks."""
     start_hand(state, 0)
     played, made, is_secret = 0, 0, False
     while True:
-        due, cards, stock = _due(state, facts, story, made), 0, state.stock
+        due, cards, stock = _due(state, facts, candidate, made), 0, state.stock
         if due != NONE:
             each, made = facts.announcements[due], made | 1 << due
             action, cards, is_secret = each[ACTION], each[CARDS_NEEDED], each[IS_HIDDEN] == 1
         elif state.phase != PLAYING:
             action = ASK if state.phase == ASKING and not is_secret else PASS
-        elif played < len(story.plays):
-            action, cards, played = story.plays[played], 1 << story.plays[played], played + 1
+        elif played < len(candidate.plays):
+            action, cards, played = (
+                candidate.plays[played],
+                1 << candidate.plays[played],
+                played + 1,
+            )
         else:
             break
         if is_dealing:
-            _hand_over(state, ledger, state.mover, cards)
+            _deal_to(state, buffers, state.mover, cards)
         elif not has(state.legal, action):
-            _blame(ledger, action)
+            _add_fault(buffers, action)
         perform(state, action)
         for seat in range(state.players if state.stock < stock else 0):
             position = draw_position(state, stock, state.leader, seat)
-            ledger.empty[seat] |= 0 if position == NONE else 1 << position
+            buffers.empty[seat] |= 0 if position == NONE else 1 << position
     for index, each in enumerate(facts.announcements):
         if not has(made, index):
-            _blame(ledger, each[ACTION])
+            _add_fault(buffers, each[ACTION])
 
 
 @kernel
-def _misfit(state: State, facts: Facts, story: Story, ledger: Ledger) -> int:
-    """0 if the story fits. `state` is then its world."""
-    me, order = story.times[-1], state.deals[0]
+def _cost(state: State, facts: Facts, candidate: Candidate, buffers: Buffers) -> int:
+    """0 if the candidate fits. `state` is then its world."""
+    me, order = candidate.times[-1], state.deals[0]
     order[:] = NONE
     order[face_up_position(state)] = facts.face_up
-    ledger.dealt[0], ledger.faults[0] = 1 << facts.face_up, 0
+    buffers.dealt[0], buffers.faults[0] = 1 << facts.face_up, 0
     for seat in range(MAX_SEATS):
-        ledger.empty[seat] = ones(HAND_SIZE) << (HAND_SIZE * seat)
-    _walk(state, facts, story, ledger, True)
+        buffers.empty[seat] = ones(HAND_SIZE) << (HAND_SIZE * seat)
+    _replay(state, facts, candidate, buffers, True)
     if state.mover != me:
-        _blame(ledger, WRONG_TURN)
-    _hand_over(state, ledger, me, facts.hand)
+        _add_fault(buffers, WRONG_TURN)
+    _deal_to(state, buffers, me, facts.hand)
     if state.hands[me] != facts.hand:
-        _blame(ledger, lowest(state.hands[me] & ~facts.hand))
+        _add_fault(buffers, lowest(state.hands[me] & ~facts.hand))
     points_off = 0 if facts.points == NONE else abs(state.points[side_of(me)] - facts.points)
-    if ledger.faults[0]:
-        return points_off + _FAULT * ledger.faults[0] + _MISDEAL
+    if buffers.faults[0]:
+        return points_off + _FAULT * buffers.faults[0] + _MISDEAL
 
     position = 0
-    for card in story.unseen:
-        if not has(ledger.dealt[0], card):
+    for card in candidate.unseen:
+        if not has(buffers.dealt[0], card):
             while order[position] != NONE:
                 position += 1
             order[position] = card
-    ledger.faults[1] = WRONG_POINTS
-    _walk(state, facts, story, ledger, False)
-    return points_off + _FAULT * ledger.faults[0]
+    buffers.faults[1] = WRONG_POINTS
+    _replay(state, facts, candidate, buffers, False)
+    return points_off + _FAULT * buffers.faults[0]
 
 
 @kernel.inline
@@ -179,43 +187,47 @@ def _swap(items: Ints, size: int, key: int) -> None:
 
 
 @kernel.inline
-def _vary(story: Story, facts: Facts, players: int, key: int) -> None:
+def _mutate(candidate: Candidate, facts: Facts, players: int, key: int) -> None:
     kind = below(derive(key, 0), 8)
     if kind < 5 and facts.loose_cards:
-        _swap(story.plays, facts.loose_cards, key)
+        _swap(candidate.plays, facts.loose_cards, key)
     elif kind < 7:
-        _swap(story.unseen, len(story.unseen), key)
+        _swap(candidate.unseen, len(candidate.unseen), key)
     else:
-        index = below(derive(key, 1), len(story.times))
-        limit = players if index == len(facts.announcements) else len(story.plays) // players + 1
-        story.times[index] = below(derive(key, 2), limit)
+        index = below(derive(key, 1), len(candidate.times))
+        limit = (
+            players if index == len(facts.announcements) else len(candidate.plays) // players + 1
+        )
+        candidate.times[index] = below(derive(key, 2), limit)
 
 
 @kernel.inline
-def _copy(source: Story, target: Story) -> None:
-    for items, room in zip(source, target):  # noqa: B905 (Numba's zip is not strict)
+def _copy(source: Candidate, target: Candidate) -> None:
+    for items, copy in zip(source, target):  # noqa: B905 (Numba's zip is not strict)
         for index in range(len(items)):
-            room[index] = items[index]
+            copy[index] = items[index]
 
 
 @kernel
-def anneal(world: States, facts: Facts, story: Story, key: int, steps: int) -> tuple[int, int]:
-    """Return the least misfit that it met, and that story's first fault."""
-    ledger = Ledger(np.empty(MAX_SEATS, np.int64), np.empty(1, np.int64), np.empty(2, np.int64))
-    tried = Story(story.plays.copy(), story.unseen.copy(), story.times.copy())
+def anneal(
+    world: States, facts: Facts, candidate: Candidate, key: int, steps: int
+) -> tuple[int, int]:
+    """Return the least cost that it met, and that candidate's first fault."""
+    buffers = Buffers(np.empty(MAX_SEATS, np.int64), np.empty(1, np.int64), np.empty(2, np.int64))
+    tried = Candidate(candidate.plays.copy(), candidate.unseen.copy(), candidate.times.copy())
     current = least = 1 << 30
     fault = NONE
     for step in range(steps):
-        misfit = _misfit(world[0], facts, tried, ledger)
-        if misfit < least:
-            least, fault = misfit, ledger.faults[1]
-        if misfit == 0:
+        cost = _cost(world[0], facts, tried, buffers)
+        if cost < least:
+            least, fault = cost, buffers.faults[1]
+        if cost == 0:
             break
-        if fraction(derive(key, -1 - step)) < np.exp(min(0, current - misfit) / _TEMPERATURE):
-            current = misfit
-            _copy(tried, story)
-        _copy(story, tried)
-        _vary(tried, facts, world[0].players, derive(key, step))
+        if fraction(derive(key, -1 - step)) < np.exp(min(0, current - cost) / _TEMPERATURE):
+            current = cost
+            _copy(tried, candidate)
+        _copy(candidate, tried)
+        _mutate(tried, facts, world[0].players, derive(key, step))
     return least, fault
 
 

@@ -21,13 +21,14 @@ def analyze(
     skip: Annotated[int, typer.Option(help="Records to pass over first.")] = 0,
     limit: Annotated[int, typer.Option(help="The most records to review.")] = 10,
     skip_bad: Annotated[bool, typer.Option("--skip-bad", help="Go on past bad lines.")] = False,
-    policy: Annotated[str, typer.Option(help="Or a policy file, to judge by.")] = "policy",
+    policy: Annotated[str, typer.Option(help="Or a policy file, ONNX model or run.")] = "policy",
     worlds: Annotated[int, typer.Option(help="In which each action is tried.")] = 300,
     seed: Annotated[int, typer.Option(help="Decides those worlds.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print an object a record.")] = False,
     workers: Workers = None,
 ) -> None:
     """Review recorded games: each action's chance of winning, the mistakes, and the luck."""
+    from guinote_agents.analysis.appraisal import policy_from
     from guinote_agents.analysis.report import check_report_path, write_report
     from guinote_agents.analysis.reviewing import choices_in, review
     from guinote_env import GuinoteError, read_records
@@ -46,12 +47,13 @@ def analyze(
         print(f"skipped {fault}", file=sys.stderr)
     if not chosen:
         raise GuinoteError(f"{records} has no records{f' after the first {skip}' if skip else ''}")
+    judge = policy_from(policy)  # once, since a run may still be training
     with playing(sum(len(choices_in(each, seat)) for each in chosen), "reviewing") as advance:
         reviews = [
             review(
                 each,
                 seat,
-                policy=policy,
+                policy=judge,
                 worlds=worlds,
                 seed=seed,
                 workers=workers,

@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from guinote_cli.options import SPEC, AsJson, Deals, Ray, Seed, Workers, cluster_at, with_rules
+from guinote_cli.options import (
+    SPEC,
+    AsJson,
+    Deals,
+    Ray,
+    Seed,
+    Workers,
+    cluster_at,
+    with_optional_rules,
+)
 from guinote_cli.progress import playing
 
 if TYPE_CHECKING:
@@ -14,9 +23,9 @@ if TYPE_CHECKING:
     from guinote_env import Rules
 
 
-@with_rules
+@with_optional_rules
 def evaluate(
-    rules: "Rules",
+    rules: "Rules | None",
     a: Annotated[str, typer.Argument(help=f"The agent to rate. {SPEC} + joins two partners.")],
     b: Annotated[str, typer.Argument(help="Its opponent.")],
     deals: Deals = 10_000,

@@ -12,7 +12,7 @@ import typer
 
 from guinote_configs.rules import DEFAULTS, MEANINGS, OPTIONS
 
-SPEC = "A built-in name, a policy file or module:Class."
+SPEC = "A built-in name, a policy file, an ONNX model, RUN, RUN@0.5 or module:Class."
 Deals = Annotated[int, typer.Option(help="Each is played twice, sides swapped.")]
 Seed = Annotated[int, typer.Option(help="Decides the deals and the agents' chances.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
@@ -53,6 +53,29 @@ def with_rules(command: Callable[..., None]) -> Callable[..., None]:
                 name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
             )
         )
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    return run
+    return _with_parameters(run, parameters)
+
+
+def with_optional_rules(command: Callable[..., None]) -> Callable[..., None]:
+    """Like `with_rules`, but the command gets None if none of those flags was typed."""
+    flagged = with_rules(command)
+
+    @wraps(command)
+    def run(context: typer.Context, **arguments: Any) -> None:
+        sources = map(context.get_parameter_source, OPTIONS)
+        if any(source and source.name == "COMMANDLINE" for source in sources):
+            flagged(**arguments)
+        else:
+            command(None, **{name: arguments[name] for name in arguments if name not in OPTIONS})
+
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    context = inspect.Parameter("context", kind, annotation=typer.Context)
+    return _with_parameters(run, [context, *inspect.signature(flagged).parameters.values()])
+
+
+def _with_parameters(
+    command: Callable[..., None], parameters: list[inspect.Parameter]
+) -> Callable[..., None]:
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
+    return command

@@ -11,7 +11,9 @@ def serve(
     port: Annotated[int, typer.Option(help="0 takes any free one.")] = 8000,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     data: Annotated[Path, typer.Option(help="The folder for the database.")] = Path("~/.guinote"),
-    policy: Annotated[Path | None, typer.Option(help="A policy file, as one more level.")] = None,
+    policy: Annotated[
+        Path | None, typer.Option(help="A policy file, an ONNX model or a run, as one more level.")
+    ] = None,
     origin: Annotated[
         list[str] | None,
         typer.Option(help="The URL of a proxy in front, like https://example.org."),

@@ -26,7 +26,7 @@ def serve(
 ) -> None:
     """Run the table until Ctrl-C. `on_ready` is told its URL; port 0 takes any free one.
 
-    `policy` is a file to offer as one more level, and `origins` the URLs of a proxy in front.
+    `policy` is a file or a run to offer as one more level, and `origins` the URLs of a proxy.
     """
     require_extra("table", "the table", "fastapi", "uvicorn", "websockets", "argon2", "openskill")
     import uvicorn

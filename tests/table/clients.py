@@ -15,9 +15,10 @@ SHORT = {"players": 2, "garras": 1, "cotos": 1}
 
 
 @contextmanager
-def serving(folder, *options, port=0, window=WINDOW):
+def serving(folder, *options, port=0, window=WINDOW, without=()):
     """Yield the URL and the process. Only the pace is quicker than a user's."""
     start = (
+        f"import sys; sys.modules.update(dict.fromkeys({without!r}));"
         "from guinote_table import limits; from guinote_cli.main import main;"
         f"limits.PACE = limits.Pace({window}, 0.005, absent=1.5, reading=30);"
         "limits.MESSAGES = limits.Rate(400, 200); main()"

@@ -14,6 +14,7 @@ from guinote_agents.arena.evaluation import Evaluation, Outcomes
 from guinote_agents.arena.saved_results import SavedResults
 from guinote_agents.parallel.cluster import RayExecutor
 from guinote_agents.parallel.pools import in_order, pool_for
+from guinote_agents.policy.agent import Policy
 from guinote_agents.specs import load
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, GuinoteError, Rules
@@ -69,15 +70,17 @@ def evaluate(
 ) -> Evaluation:
     """Play A against B, as agents or specs, over `deals` deals and `matches` matches, each twice.
 
+    Without `rules`, a run plays with its own players and deck.
     All cores are used, unless an agent is an object of yours: that stays in this process if
     `workers` is not given. Results are kept in the file `checkpoint`, and a later call goes on
     from them. `record` is a new file for every game's record, or with `force` one to replace.
     `progress` is told how many more deals or matches are done.
     """
-    rules, seed = rules_from(rules), key_from(seed)
+    seed = key_from(seed)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     matches = whole_number("matches", matches, 0, MAX_DEALS)
     first, second = agent_of("a", a), agent_of("b", b)
+    rules = rules_for([first, second], rules)
     seated = [*members_of(first, rules), *members_of(second, rules)]
     if checkpoint is not None:
         _check_keepable((a, b), rules, deals + matches)
@@ -162,6 +165,15 @@ def agent_of(name: str, entrant: Entrant) -> Agent:
     return (
         load(entrant, 0) if isinstance(entrant, str | os.PathLike) else check_agent(name, entrant)
     )
+
+
+def rules_for(agents: Sequence[Agent], rules: Rules | None) -> Rules:
+    """The given rules, or else the default ones with the players and deck of the first run."""
+    headers = [each.header for each in agents if isinstance(each, Policy) and each.is_from_run]
+    if rules is not None or not headers:
+        return rules_from(rules)
+    players, decks = headers[0].players, headers[0].decks
+    return Rules(players=players, deck=Rules().deck if Rules().deck in decks else decks[0])
 
 
 def _check_keepable(entrants: tuple[Entrant, Entrant], rules: Rules, total: int) -> None:

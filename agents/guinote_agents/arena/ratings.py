@@ -14,7 +14,8 @@ _RESAMPLES = 1000
 def fit(pairs: Sequence[tuple[int, int]], wins: Reals, hands: int) -> Reals:
     """From the hands that each pair's first agent won. Agent 0 is rated 0."""
     agents = max(map(max, pairs)) + 1
-    design = np.array([np.eye(agents)[a] - np.eye(agents)[b] for a, b in pairs])[:, 1:]
+    firsts, seconds = np.eye(agents)[np.transpose(pairs)]
+    design = (firsts - seconds)[:, 1:]
     # One drawn hand more for each pair keeps a clean sweep's rating finite.
     win_rates = (wins + 0.5) / (hands + 1)
     strengths = np.zeros(agents - 1)

@@ -10,11 +10,20 @@ from pathlib import Path
 import numpy as np
 
 from guinote_agents.arena import ratings
-from guinote_agents.arena.duplicate import MAX_DEALS, Entrant, agent_of, evaluate, name_of
+from guinote_agents.arena.duplicate import (
+    MAX_DEALS,
+    Entrant,
+    agent_of,
+    evaluate,
+    name_of,
+    rules_for,
+)
+from guinote_agents.arena.kept_actors import KeptActor, with_kept_actors
+from guinote_agents.arena.learning_curves import LadderOverTime
 from guinote_agents.arena.standings import Ladder, Standing
 from guinote_agents.arena.timing import move_seconds, summarise
 from guinote_env import GuinoteError, Rules
-from guinote_env.game.rules import rules_from
+from guinote_env.game.agent import CompiledAgent
 from guinote_env.support.errors import whole_number
 from guinote_env.support.seeds import key_from
 
@@ -27,20 +36,27 @@ def ladder(
     deals: int = 2_000,
     seed: int = 0,
     *,
+    over_time: bool = False,
     timed_moves: int = 300,
     workers: int | None = None,
     executor: Executor | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> Ladder:
-    """Rate agents or specs, with the first at 0. `checkpoint` is a folder for the pairings."""
+    """Rate agents or specs, with the first at 0. `checkpoint` is a folder for the pairings.
+
+    `over_time` enters every actor that each run kept. The first agent that is no run is then at 0.
+    """
+    actors: dict[str, KeptActor] = {}
+    if over_time and not isinstance(entrants, str):
+        entrants, actors = with_kept_actors(entrants, MAX_ENTRANTS)
     if isinstance(entrants, str) or not 2 <= len(entrants) <= MAX_ENTRANTS:
         raise GuinoteError(f"a ladder takes a list of 2 to {MAX_ENTRANTS} agents")
-    rules, seed = rules_from(rules), key_from(seed)
+    seed = key_from(seed)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     timed_moves = whole_number("timed_moves", timed_moves, 1, 10**6)
     agents = [agent_of("each entrant", entrant) for entrant in entrants]
-    names = list(map(name_of, agents, entrants))
+    rules, names = rules_for(agents, rules), list(map(name_of, agents, entrants))
     if twice := [name for name in names if names.count(name) > 1]:
         raise GuinoteError(
             f"{twice[0]} is entered twice: enter it once, or give two objects of one class a `name`"
@@ -48,6 +64,11 @@ def ladder(
     # Timing comes first, so that an agent which cannot play here fails before the long part.
     times = [summarise(move_seconds(agent, rules, timed_moves, seed)) for agent in agents]
 
+    # Loaded once, so that a run which is still training is the same agent in every pairing.
+    entrants = [
+        agent if isinstance(agent, CompiledAgent) else entrant
+        for agent, entrant in zip(agents, entrants, strict=True)
+    ]
     pairs = [(later, earlier) for earlier, later in combinations(range(len(agents)), 2)]
     results = [
         evaluate(
@@ -66,7 +87,10 @@ def ladder(
         Standing(name, rating, (low, high), **time)
         for name, rating, (low, high), time in zip(names, fitted, bounds, times, strict=True)
     ]
-    return Ladder(tuple(sorted(standings, key=lambda each: -each.rating)), tuple(results))
+    ranked = tuple(sorted(standings, key=lambda each: -each.rating))
+    if over_time:
+        return LadderOverTime(ranked, tuple(results), actors)
+    return Ladder(ranked, tuple(results))
 
 
 def _file_name(*names: str) -> str:

@@ -30,12 +30,18 @@ class Ladder:
     def write_csv(self, path: Where) -> None:
         """A row for each agent, with the share of hands that it won against each other one."""
         names, rates = [each.agent for each in self.standings], self._win_rates()
-        figures = ["rating", "ci95_low", "ci95_high", "ms_mean", "ms_p99"]
-        rows: list[list[object]] = [["agent", *figures, *(f"against {name}" for name in names)]]
-        for each in self.standings:
-            row = [each.agent, each.rating, *each.ci95, each.ms_mean, each.ms_p99]
-            rows.append([*row, *(rates.get((each.agent, name), "") for name in names)])
-        write_csv(path, rows)
+        rows = [
+            self._columns(each)
+            | {f"against {name}": rates.get((each.agent, name), "") for name in names}
+            for each in self.standings
+        ]
+        write_csv(path, [rows[0].keys(), *(row.values() for row in rows)])
+
+    def _columns(self, standing: Standing) -> dict[str, object]:
+        low, high = standing.ci95
+        strength = {"rating": standing.rating, "ci95_low": low, "ci95_high": high}
+        cost = {"ms_mean": standing.ms_mean, "ms_p99": standing.ms_p99}
+        return {"agent": standing.agent, **strength, **cost}
 
     def write_plot(self, path: Where) -> None:
         figure = new_figure(9, 1.4 + 0.4 * len(self.standings))

@@ -43,6 +43,7 @@ class Policy(CompiledAgent):
         super().__init__(seed)
         self.header, self.name = header, name
         self.digests: dict[str, str] = {}  # of the weights, by where they were loaded from
+        self.is_from_run = False
 
     @abstractmethod
     def logits(self, views: Views) -> Floats:

@@ -32,10 +32,13 @@ def load_actor(
     run: Run, snapshot: Snapshot, name: str, seed: int | None = None, plays: str | None = None
 ) -> Policy:
     if snapshot.steps != run.last.steps:
-        return _policy(*_read_file(run.kept_path(snapshot)), name, seed, plays)
-    header, network = run.last_actor()
-    digest = _sha256(network) if isinstance(network, bytes) else digest_of(network)
-    return _policy(header, network, digest, name, seed, plays)
+        header, network, digest = _read_file(run.kept_path(snapshot))
+    else:
+        header, network = run.last_actor()
+        digest = _sha256(network) if isinstance(network, bytes) else digest_of(network)
+    policy = _policy(header, network, digest, name, seed, plays)
+    policy.is_from_run = True
+    return policy
 
 
 def split_fraction(source: Where) -> tuple[Path, str | None]:

@@ -88,7 +88,7 @@ class OnnxPolicy(Policy):
             )
 
     def logits(self, views: Views) -> Floats:
-        inputs = {name: _ENCODERS[name](views) for name in self._inputs}  # type: ignore[operator]
+        inputs = {name: _ENCODERS[name](views) for name in self._inputs}
         logits = np.full((len(views), OUTPUTS), np.nan, np.float32)
         for start in range(0, len(views), _MAX_BATCH):
             rows = slice(start, min(start + _MAX_BATCH, len(views)))

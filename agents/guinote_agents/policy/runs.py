@@ -1,5 +1,6 @@
 """The actors of a training run, read from its folder without the trainer."""
 
+import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -109,6 +110,20 @@ class Run:
             f"the run in {self.path} has not got to {fraction:g} of its budget, only to"
             f" {self.fraction(self.last):.3g}: ask for less, or resume it"
         )
+
+    def snapshots(self) -> list[Snapshot]:
+        """Of every actor that can play, oldest first."""
+        return [*(each for each in self.kept if each.steps != self.last.steps), self.last]
+
+    def name_of(self, snapshot: Snapshot) -> str:
+        """The shortest spec that loads this actor."""
+        if snapshot.steps == self.last.steps:
+            return str(self.path)
+        for digits in range(1, 9):
+            fraction = math.floor((self.fraction(snapshot) + _TOLERANCE / 2) * 10**digits)
+            if fraction < 10**digits and self.at(fraction / 10**digits) == snapshot:
+                return f"{self.path}@0.{fraction:0{digits}}".removesuffix(".0")
+        return str(self.kept_path(snapshot))  # it lies past a budget that was cut
 
     def check_kept(self) -> None:
         if not self.kept:

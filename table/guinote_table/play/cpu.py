@@ -9,6 +9,7 @@ import numpy as np
 
 from guinote_agents import load, review
 from guinote_agents.analysis.verdicts import Verdict
+from guinote_agents.policy.agent import Policy
 from guinote_agents.policy.loading import load_policy
 from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_env import ACTION_NAMES, Game, Rules, View
@@ -45,10 +46,14 @@ class Cpu:
         for level in LEVELS:
             game.apply(_choice(self._agents[level], game.view(game.to_move or 0)))
         _review(game.view(0))
+        if self._custom is not None:  # a model that cannot run also fails here, and not in a match
+            header = self._custom.header
+            game = Game(Rules(players=header.players, deck=header.decks[0]), 0)
+            _choice(self._custom, game.view(game.to_move or 0))
 
     def describe(self) -> dict[str, Any]:
         custom = self._custom and {
-            "name": Path(self._custom.name).stem,
+            "name": _short_name(self._custom),
             **{key: self._custom.metadata[key] for key in ("players", "decks")},
         }
         return {"levels": list(self._agents), "custom": custom}
@@ -88,6 +93,12 @@ class Cpu:
 
     async def review(self, view: View) -> dict[str, Any]:
         return await self._reviewers.run(partial(_review, view))
+
+
+def _short_name(policy: Policy) -> str:
+    """Without the host's folders. What follows a dot in `a@0.5` is no suffix."""
+    path = Path(policy.name)
+    return path.absolute().name if policy.is_from_run else path.stem
 
 
 def _choice(agent: CompiledAgent, view: View) -> str:

@@ -9,6 +9,7 @@ from guinote_agents.kernels import kernel
 from guinote_agents.kernels.network import CHUNK, WORD, Weights, forward, new_layers, pack_inputs
 from guinote_env.lowlevel import (
     ACTIONS,
+    NONE,
     OBSERVATION_SIZE,
     Floats,
     Ints,
@@ -31,6 +32,34 @@ class Network(NamedTuple):
     weights: Weights
 
 
+@kernel.inline
+def _are_equal(first: Ints, second: Ints) -> bool:
+    differences = 0
+    for word in range(len(first)):
+        differences |= first[word] ^ second[word]
+    return differences == 0
+
+
+@kernel
+def deduplicate(inputs: Ints) -> tuple[int, Ints]:
+    """Move the distinct rows to the front. Returns their number, and where each row now is."""
+    places, distinct = np.empty(len(inputs), np.int64), 0
+    table = np.full(2 * len(inputs), NONE, np.int64)  # a hash table, with linear probing
+    for row in range(len(inputs)):
+        key = 0
+        for word in range(inputs.shape[1]):
+            inputs[distinct, word] = inputs[row, word]
+            key = derive(key, inputs[row, word])
+        slot = key % len(table)
+        while table[slot] != NONE and not _are_equal(inputs[table[slot]], inputs[distinct]):
+            slot = (slot + 1) % len(table)
+        if table[slot] == NONE:
+            table[slot] = distinct
+            distinct += 1
+        places[row] = table[slot]
+    return distinct, places
+
+
 @kernel
 def predict(network: Network, states: States, rows: Ints) -> Floats:
     """For each row's mover, from what he sees: the logit of each action, then that of winning."""
@@ -40,13 +69,16 @@ def predict(network: Network, states: States, rows: Ints) -> Floats:
     for index, row in enumerate(rows):
         write_observation(states[row], states[row].mover, observation)
         pack_inputs(observation, positions[states[row].trump], inputs[index])
-    outputs = np.empty((len(rows), ACTIONS + 1), np.float32)
-    forward(weights, inputs, new_layers(weights, min(CHUNK, len(rows))), outputs)
-    logits = np.empty_like(outputs)
+    # In search, many worlds look the same to their mover.
+    distinct, places = deduplicate(inputs)
+    outputs = np.empty((distinct, ACTIONS + 1), np.float32)
+    forward(weights, inputs[:distinct], new_layers(weights, min(CHUNK, distinct)), outputs)
+    logits = np.empty((len(rows), ACTIONS + 1), np.float32)
     for index, row in enumerate(rows):
+        place = places[index]
         for output in range(ACTIONS):
-            logits[index, output_actions[states[row].trump, output]] = outputs[index, output]
-        logits[index, WINNING] = outputs[index, WINNING]
+            logits[index, output_actions[states[row].trump, output]] = outputs[place, output]
+        logits[index, WINNING] = outputs[place, WINNING]
     return logits
 
 

@@ -10,6 +10,7 @@ import safetensors
 import safetensors.numpy
 
 from guinote_agents import evaluate, load
+from guinote_agents.kernels.inference import deduplicate
 from guinote_agents.policy.file import read_policy
 from guinote_agents.policy.tensor_file import digest_of
 from guinote_env import Game, GuinoteError, Rules
@@ -146,3 +147,12 @@ def test_a_header_or_weights_that_cannot_be_used_are_refused(policy_path, change
     rewrite(policy_path, **changes)
     with pytest.raises(GuinoteError, match=words):
         load(policy_path)
+
+
+@pytest.mark.parametrize("size", [0, 1, 500])
+def test_equal_inputs_are_computed_once(size):
+    rows = np.random.default_rng(0).integers(-2, 3, (size, 3))
+    compacted = rows.copy()
+    distinct, places = deduplicate(compacted)
+    assert distinct == len(set(map(tuple, rows)))
+    assert (compacted[:distinct][places] == rows).all()

@@ -36,6 +36,8 @@ bench: install
 	$(BIN)/pip install --quiet --editable '.[bench]'
 	$(BIN)/python -m benchmarks.speed --write
 	$(BIN)/python -m benchmarks.strength --write
+	$(BIN)/python -m benchmarks.networks --write
+	$(BIN)/python -m benchmarks.imitation --write
 	$(BIN)/python -m benchmarks.search --write
 	$(BIN)/python -m benchmarks.records --write
 	$(BIN)/python -m benchmarks.scaling --write

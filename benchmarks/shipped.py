@@ -12,11 +12,11 @@ from pathlib import Path
 from benchmarks.page import machine, publish, table
 from benchmarks.strength import FINAL_SEED, won
 from guinote_agents import Evaluation, evaluate, ladder
+from guinote_agents.policy.runs import is_run
 from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_configs.rules import HOUSE_RULES
 from guinote_env import Rules
 from guinote_train import exploit, export, train
-from guinote_train.runs.checkpoint import is_run
 
 KEPT = Path("runs/shipped")
 PLAYERS = (2, 4)

@@ -1,7 +1,14 @@
 import pytest
 
 # Workers then begin by compiling different kernels, and no long file is left for the end.
-EARLY = "test_search", "test_ppo", "test_commands", "test_cluster", "test_examples", "test_browser"
+EARLY = (
+    "test_search",
+    "test_own_networks",
+    "test_commands",
+    "test_cluster",
+    "test_examples",
+    "test_browser",
+)
 
 
 def pytest_addoption(parser):

@@ -7,8 +7,11 @@ import sys
 
 import pytest
 
+from guinote_agents import evaluate
+from guinote_env import Rules
+from guinote_train import train
 from tests.cli.running import guinote
-from tests.support import ROOT
+from tests.support import ROOT, TINY
 
 EXAMPLES = ROOT / "examples"
 
@@ -22,3 +25,12 @@ def test_an_example_trains_and_is_evaluated(name, tmp_path, scale):
     done = guinote("eval", f"{name}:Player:path={weights}", "random", *options, cwd=EXAMPLES)
     assert done.returncode == 0, done.stderr
     assert not is_full or json.loads(done.stdout)["win_rate"] >= 0.7
+
+
+@pytest.mark.parametrize("spec", ["mlp:Mlp:width=128", "transformer:Transformer"])
+def test_an_example_network_learns(spec, tmp_path, scale, monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLES / "networks")
+    full = {"steps": 1_000_000, "ppo.hands": 512, "ppo.minibatch": 1024, "log.evaluations": 0}
+    train("quick-2p", tmp_path, settings=(full if scale > 1 else TINY) | {"network.actor": spec})
+    result = evaluate(tmp_path, f"{tmp_path}@0", Rules(players=2), 50 * scale)
+    assert scale == 1 or result.win_rate > 0.7

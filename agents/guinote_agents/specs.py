@@ -28,7 +28,7 @@ BUILT_IN = {agent.name.rpartition("-v")[0]: agent for agent in _VERSIONS} | {
     agent.name: agent for agent in _VERSIONS
 }
 _OPTIONS_START = re.compile(r":(?=\s*\w+\s*=)")
-_IMPORT_PATH = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
+IMPORT_PATH = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
 
 
 def load(spec: str | os.PathLike[str], seed: int | None = None) -> Agent:
@@ -67,22 +67,27 @@ def _split_partners(spec: str) -> list[str]:
     return [part.strip() for part in re.split(r"(?<!\d[eE])\+", spec)]
 
 
-def _load_one(spec: str, seed: int | None) -> Agent:
+def split_options(spec: str) -> tuple[str, dict[str, Any]]:
+    """`mine:Bot:depth=2` as "mine:Bot" and its options."""
     target, *rest = _OPTIONS_START.split(spec, maxsplit=1)
-    options = _read_options(rest[0]) if rest else {}
+    return target, _read_options(rest[0]) if rest else {}
+
+
+def _load_one(spec: str, seed: int | None) -> Agent:
+    target, options = split_options(spec)
     if built_in := BUILT_IN.get(target.lower()):
-        return _build(target, built_in, options, seed=seed)
+        return call_with(target, built_in, options, seed=seed)
     head, _, tail = target.partition(":")
     if head.lower() in BUILT_IN and not (tail.isidentifier() and tail[0].isupper()):
         raise GuinoteError(f"write {head}'s options as {head}:key=value, not {brief(spec)}")
-    if (imported := _IMPORT_PATH.fullmatch(target)) and not _exists(target):
+    if (imported := IMPORT_PATH.fullmatch(target)) and not _exists(target):
         module, name = imported.groups()
-        agent = check_agent(spec, _build(target, _import(module, name), options))
+        agent = check_agent(spec, call_with(target, import_class(module, name), options))
         if seed is not None and hasattr(agent, "reset"):
             agent.reset(key_from(seed) % 2**32)
         return agent
     if _exists(target) or set(target) & set("./\\@"):
-        return _build(target, load_policy, options, source=target, seed=seed)
+        return call_with(target, load_policy, options, source=target, seed=seed)
     raise GuinoteError(
         f"there is no agent {brief(target)}: {nearest(target, BUILT_IN)}"
         " (or give the path of a policy file or a run, or module:Class)"
@@ -109,7 +114,7 @@ def _read_value(text: str) -> bool | int | float | str:
     return {"true": True, "false": False}.get(text.lower(), text)
 
 
-def _import(module_name: str, name: str) -> Callable[..., Any]:
+def import_class(module_name: str, name: str) -> Callable[..., Any]:
     try:
         module = importlib.import_module(module_name)
     except Exception as error:
@@ -123,7 +128,7 @@ def _import(module_name: str, name: str) -> Callable[..., Any]:
     return factory
 
 
-def _build(name: str, factory: Callable[..., Any], options: dict[str, Any], **given: Any) -> Any:
+def call_with(name: str, factory: Callable[..., Any], options: dict[str, Any], **given: Any) -> Any:
     signature = inspect.signature(factory)
     known = [key for key in signature.parameters if key not in given]
     takes_any = any(each.kind is each.VAR_KEYWORD for each in signature.parameters.values())

@@ -14,6 +14,7 @@ from guinote_cli import (
     evaluate,
     exploit,
     export,
+    imitate,
     ladder,
     play,
     serve,
@@ -28,6 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command("train")(train.train)
+app.command("imitate")(imitate.imitate)
 app.command("export")(export.export)
 app.command("eval")(evaluate.evaluate)
 app.command("ladder")(ladder.ladder)

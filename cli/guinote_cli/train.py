@@ -25,6 +25,7 @@ def train(
 ) -> None:
     """Train a policy by self-play PPO."""
     import guinote_train
+    from guinote_train.exporting.formats import suffix_for
     from guinote_train.runs.recipe_file import read_overrides
 
     settings = read_overrides(assignments or []) | ({} if seed is None else {"seed": seed})
@@ -36,4 +37,4 @@ def train(
             recipe, out, resume=resume, settings=settings, ray=ray, report=display.show
         )
     print(f"Trained for {progress.steps:,} steps in {progress.seconds:.0f} s.")
-    print(f"Next: guinote export {folder} --out cpu.safetensors")
+    print(f"Next: guinote export {folder} --out cpu{suffix_for(out)}")

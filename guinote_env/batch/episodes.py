@@ -114,14 +114,12 @@ class Episodes:
     def _play(self, agent: Agent, rows: Ints, seeds: Ints) -> None:
         erased = new_states(len(rows))
         row_kernels.erase_rows(self.states, rows, erased)
-        culprit = f"{type(agent).__name__} chose an illegal action: "
+        views = Views._of(erased)
         if hasattr(agent, "act_batch"):
-            choices = agent.act_batch(Views._of(erased), seeds)
+            choices = agent.act_batch(views, seeds)
         else:
             choices = self._act_one_by_one(agent, rows, erased, seeds)
-        actions = self._numbers(choices, rows, culprit)
-        self.check(rows, actions, culprit)
-        self.apply(rows, actions)
+        self.apply(rows, checked_choices(agent, views, choices))
 
     def _act_one_by_one(
         self, agent: Agent, rows: Ints, erased: States, seeds: Ints
@@ -135,21 +133,28 @@ class Episodes:
             choices.append(copies[view.seat][1].act(view))
         return choices
 
-    def _numbers(self, choices: Sequence[str | int], rows: Ints, culprit: str) -> Ints:
-        if isinstance(choices, str) or not hasattr(choices, "__len__") or len(choices) != len(rows):
-            raise GuinoteError(
-                f"act_batch must return one action for each of its {len(rows)} views,"
-                f" not {brief(choices)}"
-            )
-        if isinstance(choices, np.ndarray) and choices.dtype.kind in "iu" and choices.ndim == 1:
-            return choices.astype(np.int64)
-        numbers = np.empty(len(rows), np.int64)
-        for index, choice in enumerate(choices):
+
+def checked_choices(agent: Agent, views: Views, choices: Sequence[str | int]) -> Ints:
+    """The numbers of an agent's actions. Raises unless there is a legal one for each view."""
+    culprit = f"{type(agent).__name__} chose an illegal action: "
+    if isinstance(choices, str) or not hasattr(choices, "__len__") or len(choices) != len(views):
+        raise GuinoteError(
+            f"act_batch must return one action for each of its {len(views)} views,"
+            f" not {brief(choices)}"
+        )
+    if isinstance(choices, np.ndarray) and choices.dtype.kind in "iu" and choices.ndim == 1:
+        numbers = choices.astype(np.int64)
+    else:
+        numbers = np.empty(len(views), np.int64)
+        for row, choice in enumerate(choices):
             try:
-                numbers[index] = action_number(choice)
+                numbers[row] = action_number(choice)
             except IllegalAction:
-                raise refusal(self.states, rows[index], choice, culprit) from None
-        return numbers
+                raise refusal(views._states, row, choice, culprit) from None
+    row = seated.first_refused(views._states, np.arange(len(views)), numbers)
+    if row != NONE:
+        raise refusal(views._states, row, int(numbers[row]), culprit)
+    return numbers
 
 
 def fresh_copy(agent: Agent, seed: int) -> Agent:

@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+import sys
 import time
 from contextlib import suppress
 
@@ -11,9 +12,10 @@ import pytest
 
 from benchmarks.local_cluster import local_cluster
 from guinote_agents import evaluate, ladder
+from guinote_agents.policy.runs import is_run
 from guinote_env import Rules, read_records
 from guinote_train import read_curves, train
-from guinote_train.runs.checkpoint import Checkpoint, is_run
+from guinote_train.runs.checkpoint import Checkpoint
 from tests.cli.running import command, flags
 from tests.support import ROOT, SAMPLES, TINY, same
 
@@ -24,10 +26,10 @@ def cluster():
         yield running
 
 
-def start(cluster, *arguments, address=None, without=()):
+def start(cluster, *arguments, address=None, without=(), folder="tests/agents"):
     line = command(*arguments, "--ray", address or cluster.address, without=without)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen([*cluster.inside, *line], cwd=ROOT / "tests/agents", text=True, **pipes)
+    return subprocess.Popen([*cluster.inside, *line], cwd=ROOT / folder, text=True, **pipes)
 
 
 def output_of(process, status=0):
@@ -72,9 +74,9 @@ def test_training_survives_a_workers_death_and_equals_a_run_in_threads(cluster, 
     run = tmp_path / "run"
     process = start(cluster, "train", "quick-4p", "--out", run, *flags(settings))
     wait_until(lambda: is_run(run) and Checkpoint.read(run).progress.updates, process)
-    crew = workers(cluster, "ray::RayTrainWorker")
-    assert len({each.ppid() for each in crew}) == 2  # one on each node
-    crew[-1].kill()
+    group = workers(cluster, "ray::RayTrainWorker")
+    assert len({each.ppid() for each in group}) == 2  # one on each node
+    group[-1].kill()
     assert Checkpoint.read(run).progress.steps < steps
     assert f"{steps:,} steps" in output_of(process)
     train("quick-4p", tmp_path / "whole", settings=settings)
@@ -93,6 +95,27 @@ def test_a_sweep_is_the_same_as_at_home(cluster, tmp_path):
     )
     again = evaluate(tmp_path / "a/seed=1/policy.safetensors", "random", Rules(players=2), 20)
     assert found["evaluations"]["1"]["point_difference"] == again.point_difference
+
+
+@pytest.mark.full
+def test_a_users_networks_train_as_they_do_in_threads(cluster, tmp_path, monkeypatch):
+    settings = TINY | {"network.actor": "nets:Everything", "network.critic": "nets:Critic"}
+    arguments = "train", "quick-2p", "--out", tmp_path / "a", *flags(settings)
+    output_of(start(cluster, *arguments, folder="tests/train"))
+    monkeypatch.syspath_prepend(ROOT / "tests/train")
+    train("quick-2p", tmp_path / "b", settings=settings)
+    assert same(*(Checkpoint.read(tmp_path / name).part("model.") for name in "ab"))
+
+
+@pytest.mark.full
+def test_a_module_object_trains(cluster, tmp_path):
+    program = (
+        "import guinote_train, nets; net = nets.Linear(); before = net.bias.sum().item();"
+        f"guinote_train.train('quick-2p', '{tmp_path}', settings={TINY}, actor=net,"
+        f" ray='{cluster.address}'); assert net.bias.sum().item() != before"
+    )
+    line = [*cluster.inside, sys.executable, "-c", program]
+    subprocess.run(line, cwd=ROOT / "tests/train", check=True, timeout=400)
 
 
 @pytest.mark.full

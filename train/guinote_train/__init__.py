@@ -1,6 +1,7 @@
 """How Guiñote policies are made. Torch is imported only when training starts."""
 
 from guinote_train.experiments.exploiting import exploit
+from guinote_train.experiments.imitating import imitate
 from guinote_train.experiments.sweep_result import Sweep
 from guinote_train.experiments.sweeping import sweep
 from guinote_train.exporting.formats import export
@@ -8,4 +9,14 @@ from guinote_train.runs.checkpoint import Progress
 from guinote_train.runs.curves import plot_curves, read_curves
 from guinote_train.training import train
 
-__all__ = ["Progress", "Sweep", "exploit", "export", "plot_curves", "read_curves", "sweep", "train"]
+__all__ = [
+    "Progress",
+    "Sweep",
+    "exploit",
+    "export",
+    "imitate",
+    "plot_curves",
+    "read_curves",
+    "sweep",
+    "train",
+]

@@ -14,6 +14,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from guinote_agents.parallel.cluster import (
     RETRIES,
     Connection,
@@ -22,11 +24,14 @@ from guinote_agents.parallel.cluster import (
     enter_folder,
     serialise_job,
 )
+from guinote_agents.policy.runs import CHECKPOINT_NAME
 from guinote_env import GuinoteError
 from guinote_train.loop import Loop
-from guinote_train.ppo.process_group import ProcessGroup
-from guinote_train.runs.checkpoint import FILE_NAME, Checkpoint, Progress, Report
+from guinote_train.networks.actor_critic import build_networks
+from guinote_train.ppo.process_group import DistributedGroup
+from guinote_train.runs.checkpoint import Checkpoint, Progress, Report
 from guinote_train.runs.folder import RAY_PREFIX
+from guinote_train.runs.objects import Modules
 from guinote_train.runs.recipe import Recipe
 
 _POLL_SECONDS = 0.2
@@ -58,23 +63,30 @@ class RayTrainer(Connection):
     def __init__(self, address: str, recipe: Recipe) -> None:
         super().__init__(address)
         is_on_gpus = recipe.device != "cpu" and (recipe.device != "auto" or self.gpus > 0)
-        room, kind = (min(self.gpus, self.cores), "GPUs") if is_on_gpus else (self.cores, "cores")
-        self.size, self._is_on_gpus = recipe.threads_on(max(room, 1)), is_on_gpus
-        if self.size > room:
+        count, kind = (min(self.gpus, self.cores), "GPUs") if is_on_gpus else (self.cores, "cores")
+        self.size, self._is_on_gpus = recipe.threads_on(max(count, 1)), is_on_gpus
+        if self.size > count:
             self.close()
-            fix = "lower threads" if room else "set device=auto"
+            fix = "lower threads" if count else "set device=auto"
             raise GuinoteError(
-                f"the run needs {self.size} {kind}, and the cluster has {room}: add nodes, or {fix}"
+                f"the run needs {self.size} {kind}, and the cluster has {count}:"
+                f" add nodes, or {fix}"
             )
 
-    def train(self, folder: Path, report: Report, should_stop: Callable[[], bool]) -> Checkpoint:
+    def train(
+        self, folder: Path, modules: Modules, report: Report, should_stop: Callable[[], bool]
+    ) -> Checkpoint:
         """From the checkpoint in `folder`, to the last one."""
         import ray
 
         here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
         mailbox = ray.remote(num_cpus=0, label_selector=here)(Mailbox).remote()
         self.callback(ray.kill, mailbox)
-        job = serialise_job(partial(_work, folder.absolute(), Path.cwd(), self._is_on_gpus))
+        # The modules are unpickled only in the caller's folder, where their classes may be.
+        pickled = serialise_job(lambda: modules)
+        job = serialise_job(
+            partial(_work, folder.absolute(), Path.cwd(), pickled, self._is_on_gpus)
+        )
         with tempfile.TemporaryDirectory(prefix=RAY_PREFIX, dir=folder.absolute()) as storage:
             # Ray Train would take Ctrl-C for itself in the main thread.
             fitting = _in_background(partial(self._fit, partial(_guarded, job, mailbox), storage))
@@ -138,24 +150,27 @@ def _guarded(job: SerialisedJob, mailbox: Any) -> None:
             deserialise_job(job)(mailbox)
     except GuinoteError as error:
         ray.get(mailbox.fault.remote(str(error)))
-        raise  # or its peers would wait for it. The next group finds the fault, and returns
+        raise  # or the others would wait for it. The next group finds the fault, and returns
 
 
-def _work(folder: Path, origin: Path, is_on_gpu: bool, mailbox: Any) -> None:
+def _work(
+    folder: Path, origin: Path, modules: SerialisedJob, is_on_gpu: bool, mailbox: Any
+) -> None:
     import ray
     from ray.train import get_context
     from ray.train.torch import get_device
 
-    if not (folder / FILE_NAME).exists():
+    if not (folder / CHECKPOINT_NAME).exists():
         raise GuinoteError(f"{socket.gethostname()} has no {folder}: use a folder that all share")
     enter_folder(origin)
-    peers, should_stop = ProcessGroup(), False
+    group, should_stop = DistributedGroup(), False
 
     def report(progress: Progress, fraction: float) -> None:
         nonlocal should_stop
-        if peers.is_first:
+        if group.is_first:
             should_stop = ray.get(mailbox.post.remote(progress, fraction))
 
-    gpu = get_device() if is_on_gpu else None
-    loop = Loop(Checkpoint.read(folder), folder, get_context().get_world_size(), peers, gpu)
+    run, device = Checkpoint.read(folder), get_device() if is_on_gpu else torch.device("cpu")
+    networks = build_networks(run.recipe, deserialise_job(modules)(), device)
+    loop = Loop(run, folder, networks, get_context().get_world_size(), group)
     loop.run(report, lambda: should_stop)

@@ -6,13 +6,19 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from guinote_env import GuinoteError
 from guinote_env.support.extras import require_extra
 from guinote_env.support.threads import thread_count
-from guinote_train.runs.checkpoint import Progress, Report
+from guinote_train.runs.checkpoint import Checkpoint, Progress, Report
 from guinote_train.runs.folder import claimed, new_run, resumed_run
-from guinote_train.selfplay.opponents import starting_weights
+from guinote_train.runs.objects import Modules, split_modules
+
+if TYPE_CHECKING:
+    from torch.nn import Module
+
+    from guinote_train.networks.actor_critic import Networks
 
 
 def train(
@@ -21,42 +27,84 @@ def train(
     *,
     resume: bool = False,
     settings: Mapping[str, Any] | None = None,
+    actor: "Module | None" = None,
+    critic: "Module | None" = None,
     ray: str | None = None,
     report: Report | None = None,
 ) -> Progress:
     """Train by self-play into the folder `out`, from a shipped recipe's name or a TOML file.
 
-    `settings` overrides the recipe, as in {"ppo.lr": 1e-3}. `ray` is a cluster's address.
-    `report` is called after each update with the progress and the fraction done. Ctrl-C saves
-    the run, then raises KeyboardInterrupt.
+    `settings` overrides the recipe, as in {"ppo.lr": 1e-3}. `actor` and `critic` are short for the
+    settings "network.actor" and "network.critic": such a module ends up with the trained weights.
+    `ray` is a cluster's address. `report` is called after each update with the progress and the
+    fraction done. Ctrl-C saves the run, then raises KeyboardInterrupt.
     """
-    folder, open_run = Path(out), resumed_run if resume else new_run
+    given = {"network.actor": actor, "network.critic": critic}
+    overrides, modules = split_modules(
+        dict(settings or {}) | {name: each for name, each in given.items() if each is not None}
+    )
     # Refuse bad input before anything is written.
-    run = open_run(recipe, settings or {}, folder)
-    if not resume:
-        starting_weights(run.recipe)
-    require_extra("train", "training", "torch", "tensorboard", "filelock")
+    folder, report = Path(out), report or (lambda _progress, _fraction: None)
+    run = open_run(recipe, overrides, folder, resume)
+    networks = starting_networks(run, modules, "cpu" if ray else run.recipe.device)
     from guinote_train.loop import Loop
-    from guinote_train.networks.devices import find_gpu
-    from guinote_train.ppo.process_group import Peers
+    from guinote_train.ppo.process_group import ProcessGroup
     from guinote_train.ray_train import RayTrainer
 
-    gpu = find_gpu(run.recipe.device) if ray is None else None
-    report = report or (lambda _progress, _fraction: None)
-    with nullcontext() if ray is None else RayTrainer(ray, run.recipe) as crew, claimed(folder):
-        # Again, since another process may have written there before this one had the lock.
-        run = open_run(recipe, settings or {}, folder)
-        threads = crew.size if crew else run.recipe.threads_on(thread_count("threads", None))
-        loop = Loop(run, folder, threads, Peers(), gpu)
-        with _stop_requests() as stop:
-            if crew:
+    with nullcontext() if ray is None else RayTrainer(ray, run.recipe) as cluster:
+        threads = cluster.size if cluster else run.recipe.threads_on(thread_count("threads", None))
+        loop = Loop(run, folder, networks, threads, ProcessGroup())
+        with claimed(folder), _stop_requests() as stop:
+            # Another process may have written there before this one had the lock.
+            if open_run(recipe, overrides, folder, resume).progress != run.progress:
+                raise GuinoteError(f"another process has just trained in {folder}: try again")
+            if cluster:
                 loop.save()
-                run = crew.train(folder, report, stop.is_set)
+                run = cluster.train(folder, modules, report, stop.is_set)
             else:
                 loop.run(report, stop.is_set)
+    _load_results(run, modules)
     if run.progress.fraction(run.recipe) < 1:
         raise KeyboardInterrupt
     return run.progress
+
+
+def open_run(
+    recipe: str | os.PathLike[str] | None, overrides: Mapping[str, Any], folder: Path, resume: bool
+) -> Checkpoint:
+    """The new or stored run, whose opponent pool can play. It writes nothing."""
+    run = (resumed_run if resume else new_run)(recipe, overrides, folder)
+    require_extra("train", "training", "torch", "tensorboard", "filelock")
+    from guinote_train.selfplay.opponents import fingerprints
+
+    pool = fingerprints(run.recipe)
+    if resume and pool != run.opponents:
+        raise GuinoteError(
+            f"the run in {folder} had the opponent pool {run.opponents}, not {pool}: set"
+            " mix.opponents and mix.partners to the same agents, or start a new run with"
+            f" --set start={folder}"
+        )
+    run.opponents = pool
+    return run
+
+
+def starting_networks(run: Checkpoint, modules: Modules, device: str) -> "Networks":
+    from guinote_train.networks.actor_critic import build_networks
+    from guinote_train.networks.devices import find_device
+    from guinote_train.start import load_start
+
+    networks = build_networks(run.recipe, modules, find_device(device))
+    if not run.arrays:
+        load_start(run.recipe, networks)
+    return networks
+
+
+def _load_results(run: Checkpoint, modules: Modules) -> None:
+    import torch
+
+    for role, module in modules.items():
+        arrays = run.part(f"model.{role}.")
+        module.load_state_dict({name: torch.tensor(each) for name, each in arrays.items()}, False)
 
 
 @contextmanager

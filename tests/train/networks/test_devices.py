@@ -1,5 +1,4 @@
 import pytest
-import torch
 
 from guinote_env import GuinoteError
 from guinote_train import read_curves, train
@@ -14,11 +13,9 @@ def losses(folder, **settings):
 def test_a_run_through_torchs_passes_follows_one_through_the_kernels(tmp_path, monkeypatch):
     expected = losses(tmp_path / "kernels")
     assert losses(tmp_path / "auto", device="AUTO") == pytest.approx(expected, rel=0.01)
-    monkeypatch.setattr(
-        "guinote_train.networks.devices.find_gpu", lambda _name: torch.device("cpu")
-    )
-    monkeypatch.delattr("guinote_train.ppo.rollout.Passes")
-    assert losses(tmp_path / "torch") == pytest.approx(expected, rel=0.01)
+    monkeypatch.delattr("guinote_train.networks.compiled.forward")
+    found = losses(tmp_path / "torch", **{"network.compiled": False})
+    assert found == pytest.approx(expected, rel=0.01)
 
 
 @pytest.mark.parametrize(("device", "words"), [("cuda:99", "device=auto"), ("gpu", "cpu, auto")])

@@ -7,7 +7,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from guinote_agents import load
 from guinote_env import GuinoteError
 from guinote_train import export, train
-from guinote_train.ppo.update import PPO
+from guinote_train.exporting.formats import suffix_for
 from guinote_train.runs.checkpoint import Checkpoint
 from guinote_train.runs.folder import claimed
 from tests.support import SAMPLES, TINY, same
@@ -63,12 +63,12 @@ def test_a_budget_in_minutes_ends_the_run(tmp_path):
 
 
 def test_nothing_is_overwritten(whole, tmp_path):
-    before = {file: file.read_bytes() for file in whole.iterdir()}
+    before = {file: file.read_bytes() for file in whole.rglob("*.*")}
     with pytest.raises(GuinoteError, match="holds a run: add --resume"):
         train("quick-4p", whole, settings=TINY)
     with pytest.raises(GuinoteError, match="is no policy file"):
         export(whole, whole / "checkpoint.safetensors", force=True)
-    assert {file: file.read_bytes() for file in whole.iterdir()} == before
+    assert {file: file.read_bytes() for file in whole.rglob("*.*")} == before
 
     policy = export(whole, tmp_path / "cpu.safetensors")
     for taken in (tmp_path, policy):
@@ -97,7 +97,7 @@ def test_a_missing_or_damaged_run_is_explained(whole, tmp_path):
 
 
 def test_a_diverged_run_keeps_its_last_good_checkpoint(tmp_path, monkeypatch):
-    monkeypatch.setattr(PPO, "update", lambda *_: {"loss/value": float("nan")})
+    monkeypatch.setattr("guinote_train.ppo.losses.value_loss", lambda values, _: values[:, 0] / 0)
     with pytest.raises(GuinoteError, match="diverged"):
         train("quick-4p", tmp_path, settings=TINY)
     assert Checkpoint.read(tmp_path).progress.updates == 0
@@ -120,8 +120,20 @@ def test_tensorboard_gets_the_curves(whole):
         )
 
 
-def test_the_frozen_checkpoint_of_format_1_opens_exports_and_goes_on(tmp_path):
-    run = shutil.copytree(SAMPLES / "run-v1", tmp_path / "run")
+@pytest.mark.parametrize("sample", ["run-v1", "run-v2"])
+def test_a_frozen_checkpoint_opens_exports_and_goes_on(tmp_path, sample):
+    run = shutil.copytree(SAMPLES / sample, tmp_path / "run")
     assert Checkpoint.read(run).progress.steps == 768
-    assert load(export(run, tmp_path / "cpu.safetensors")).metadata["origin"]["steps"] == 768
+    out = tmp_path / f"cpu{suffix_for(run)}"
+    assert load(export(run, out)).metadata["origin"]["steps"] == 768
     assert train(None, run, resume=True).steps == 2048
+    assert load(f"{run}@0.5").metadata["origin"]["steps"] == 1024
+
+
+def test_a_run_keeps_its_actor_at_each_part_of_its_budget(tmp_path):
+    train("quick-2p", tmp_path / "whole", settings=TINY | {"log.actors": 4})
+    kept = [each.steps for each in Checkpoint.read(tmp_path / "whole").actors]
+    assert kept == [0, 512, 1024, 1536, 2048]
+    half = interrupted(tmp_path / "half", 4, TINY | {"log.actors": 0}, "quick-2p")
+    assert same(load(f"{tmp_path}/whole@0.5").weights, load(half).weights)
+    assert not (half / "actors").exists()

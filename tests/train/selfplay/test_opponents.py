@@ -1,15 +1,12 @@
-import numpy as np
 import pytest
 
 from guinote_agents import load
 from guinote_env import Game, GuinoteError, Rules
 from guinote_train import export, train
-from guinote_train.ppo.process_group import Peers
-from guinote_train.ppo.update import PPO
 from guinote_train.runs.checkpoint import Checkpoint
-from guinote_train.runs.recipe import Recipe
 from guinote_train.runs.recipe_file import read_overrides
 from tests.support import SAMPLES, TINY, same
+from tests.train.ppo.test_update import learner_of
 from tests.train.runs.test_runs import arrays, interrupted
 
 MIXED = TINY | {
@@ -22,17 +19,16 @@ MIXED = TINY | {
 
 
 def test_each_lineup_gets_its_share_and_the_learner_only_its_own_seats():
-    ppo = PPO(Recipe.from_settings(MIXED | {"mix.opponents": "heuristic"}), 1, Peers())
-    movers = []
-    for tables in ppo.seating.by_thread[0]:
-        tables.settle()
+    env, movers = learner_of(MIXED | {"mix.opponents": "heuristic"}).workers[0].env, []
+    env.begin(0)
+    for part in env.parts:
         seen = set()
         for _ in range(60):
-            seen |= set(tables.states["mover"].tolist())
-            legal = tables.states["legal"]
-            assert (legal & (legal - 1)).all()
-            tables.step(np.log2(legal & -legal).astype(np.int64))
-        movers.append((len(tables.states), seen, set(tables.states["deck"].tolist())))
+            seen |= {view.seat for view in part.batch.views()}
+            mask = part.observe()["action_mask"]
+            assert (mask.sum(axis=1) > 1).all()
+            part.step(mask.argmax(axis=1))
+        movers.append((len(part.batch), seen, {view.rules.deck for view in part.batch.views()}))
     decks = {36, 40, 48}
     assert movers == [(4, {0, 1, 2, 3}, decks), (8, {0, 2}, decks), (4, {0, 1, 3}, decks)]
 
@@ -47,22 +43,22 @@ def test_a_mixed_run_resumes_exactly_and_plays_with_every_deck(tmp_path):
         assert agent.act(view) in view.legal_actions
 
 
-@pytest.mark.parametrize("guest", ["tests.agents.mine:First", str(SAMPLES / "run-v1")])
-def test_a_guest_may_be_a_users_agent_or_a_run(tmp_path, guest):
-    settings = TINY | {"steps": 512, "mix.opponents": guest, "mix.opponent_share": 1}
+@pytest.mark.parametrize("frozen", ["tests.agents.mine:First", str(SAMPLES / "run-v1")])
+def test_a_frozen_agent_may_be_a_users_agent_or_a_run(tmp_path, frozen):
+    settings = TINY | {"steps": 512, "mix.opponents": frozen, "mix.opponent_share": 1}
     assert train("quick-2p", tmp_path, settings=settings).steps == 512
 
 
 @pytest.mark.parametrize(
-    ("guest", "words"),
+    ("frozen", "words"),
     [
         ("heurstic", "mix.partners: .*did you mean 'heuristic'"),
         ("heuristic+random", "one seat"),
         (SAMPLES / "run-v1", "is for 2 players"),
     ],
 )
-def test_a_guest_that_cannot_play_is_refused_before_any_work(tmp_path, guest, words):
-    settings = read_overrides([f"mix.partners=[{guest}]", "mix.partner_share=0.5"])
+def test_a_frozen_agent_that_cannot_play_is_refused_before_any_work(tmp_path, frozen, words):
+    settings = read_overrides([f"mix.partners=[{frozen}]", "mix.partner_share=0.5"])
     with pytest.raises(GuinoteError, match=words):
         train("quick-4p", tmp_path / "run", settings=settings)
     assert not (tmp_path / "run").exists()
@@ -79,13 +75,13 @@ def test_a_run_starts_from_a_runs_or_a_policys_weights(tmp_path, kept):
         train("quick-2p", tmp_path / "wide", settings={"start": str(start)})
 
 
-def test_a_guest_may_move_but_not_change_before_a_resume(tmp_path):
-    guest = export(SAMPLES / "run-v1", tmp_path / "guest")
-    settings = TINY | {"mix.opponents": str(guest), "mix.opponent_share": 0.5}
+def test_a_frozen_agent_may_move_but_not_change_before_a_resume(tmp_path):
+    frozen = export(SAMPLES / "run-v1", tmp_path / "frozen")
+    settings = TINY | {"mix.opponents": str(frozen), "mix.opponent_share": 0.5}
     run = interrupted(tmp_path / "run", 1, settings, "quick-2p")
-    moved = guest.rename(tmp_path / "moved")
-    export(SAMPLES / "policy-v1.safetensors", guest)
-    with pytest.raises(GuinoteError, match="had the guests"):
+    moved = frozen.rename(tmp_path / "moved")
+    export(SAMPLES / "policy-v1.safetensors", frozen)
+    with pytest.raises(GuinoteError, match="had the opponent pool"):
         train(None, run, resume=True)
     assert train(None, run, resume=True, settings={"mix.opponents": str(moved)}).steps == 2048
 
@@ -93,7 +89,6 @@ def test_a_guest_may_move_but_not_change_before_a_resume(tmp_path):
 def test_the_chance_of_winning_learns_from_self_play_or_else_from_all_hands():
     def share_counted(share):
         settings = TINY | {"mix.opponents": "random", "mix.opponent_share": share}
-        ppo = PPO(Recipe.from_settings(settings), 1, Peers())
-        return ppo.workers[0].collect(ppo.recipe.ppo, 0, 0).counts_for_winning.mean()
+        return learner_of(settings).workers[0].env.observe()["self_play"].mean()
 
     assert (share_counted(0.25), share_counted(1)) == (0.75, 1)

@@ -1,5 +1,6 @@
 """A grid of settings, each trained from several seeds and played against one opponent."""
 
+import copy
 import hashlib
 import math
 import os
@@ -16,6 +17,7 @@ from guinote_agents.arena.charts import check_plot_path
 from guinote_agents.arena.duplicate import MAX_DEALS
 from guinote_agents.parallel.cluster import enter_folder
 from guinote_agents.parallel.pools import process_pool
+from guinote_agents.policy.runs import is_run
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief, whole_number
 from guinote_env.support.extras import require_extra
@@ -23,14 +25,13 @@ from guinote_env.support.files import Where, typed_path
 from guinote_env.support.seeds import key_from
 from guinote_env.support.threads import thread_count
 from guinote_train.experiments.sweep_result import Point, Sweep, label_of
-from guinote_train.exporting.formats import export
-from guinote_train.runs.checkpoint import Checkpoint, is_run
-from guinote_train.runs.folder import new_run, resumed_run
-from guinote_train.selfplay.opponents import starting_weights
-from guinote_train.training import train
+from guinote_train.exporting.formats import export, suffix_for
+from guinote_train.runs.checkpoint import Checkpoint
+from guinote_train.runs.objects import is_module, split_modules
+from guinote_train.training import open_run, starting_networks, train
 
 MAX_RUNS = 1000
-TABLE_NAME, PLOT_NAME, POLICY_NAME = "sweep.csv", "sweep.png", "policy.safetensors"
+TABLE_NAME, PLOT_NAME = "sweep.csv", "sweep.png"
 _MAX_FOLDER_NAME = 100
 
 
@@ -112,6 +113,8 @@ def _combinations(
     if (runs := seeds * math.prod(map(len, grid.values()))) > MAX_RUNS:
         raise GuinoteError(f"a sweep has up to {MAX_RUNS:,} runs, not {runs:,}: shrink the grid")
     for name, values in grid.items():
+        if any(map(is_module, values)):
+            raise GuinoteError(f"the grid names its runs: list {name} as specs, like 'my_nets:Mlp'")
         if any(value in values[:place] for place, value in enumerate(values)):
             raise GuinoteError(f"the grid lists a value of {name} twice: list each once")
     return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
@@ -131,11 +134,11 @@ def _check(jobs: list[_Job], folder: Path, resume: bool) -> None:
     check_plot_path(folder / PLOT_NAME)
     tables = set()
     for job in jobs:
-        open_run = resumed_run if is_run(job.folder) else new_run
-        recipe = open_run(job.recipe, job.settings, job.folder).recipe
-        if recipe.seed == 0:
-            starting_weights(recipe)
-        tables.add(recipe.rules)
+        overrides, modules = split_modules(job.settings)
+        run = open_run(job.recipe, overrides, job.folder, is_run(job.folder))
+        if run.recipe.seed == 0:
+            starting_networks(run, modules, "cpu")
+        tables.add(run.recipe.rules)
     for rules in tables:
         evaluate("random", jobs[0].against, rules, 1, workers=1)
 
@@ -147,7 +150,8 @@ def _run(job: _Job) -> Evaluation:
             f"a worker has no {job.folder.parent}: use a folder that all nodes share"
         )
     enter_folder(job.origin)
-    train(job.recipe, job.folder, resume=is_run(job.folder), settings=job.settings)
-    policy = export(job.folder, job.folder / POLICY_NAME, force=True)
+    # A copy, since training changes a module that it is given.
+    train(job.recipe, job.folder, resume=is_run(job.folder), settings=copy.deepcopy(job.settings))
+    policy = export(job.folder, job.folder / f"policy{suffix_for(job.folder)}", force=True)
     rules = Checkpoint.read(job.folder).recipe.rules
     return evaluate(policy, job.against, rules, job.deals, job.seed, workers=1)

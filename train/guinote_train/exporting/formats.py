@@ -4,16 +4,18 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from guinote_agents.policy.agent import CompiledPolicy
-from guinote_agents.policy.file import PolicyHeader, read_policy, write_policy
+from guinote_agents.policy.agent import CompiledPolicy, Policy
+from guinote_agents.policy.file import read_policy, write_policy
+from guinote_agents.policy.loading import load_policy, split_fraction
+from guinote_agents.policy.onnx import OnnxPolicy
+from guinote_agents.policy.runs import ONNX_TENSOR, is_run
 from guinote_agents.policy.shipped import ShippedPolicy
-from guinote_agents.policy.tensor_file import Arrays
 from guinote_agents.specs import BUILT_IN
 from guinote_env import GuinoteError, Rules
 from guinote_env.support.errors import one_of
 from guinote_env.support.extras import require_extra
 from guinote_env.support.files import write_atomically
-from guinote_train.runs.checkpoint import Checkpoint, is_run
+from guinote_train.runs.checkpoint import Checkpoint
 
 FORMATS = ("safetensors", "onnx")
 VECTORS_SUFFIX = ".vectors.jsonl"
@@ -28,46 +30,68 @@ def export(
     sample: bool = False,
     force: bool = False,
 ) -> Path:
-    """Write the actor of a run's last checkpoint, a policy file, or "policy" for so many `players`.
+    """Write a run's actor (also `RUN@0.5`), a policy file, or "policy" for so many `players`.
 
     The format is "onnx" by default if `out` ends so. With `sample` the policy draws its actions
     at random. `force` lets it replace an earlier export, and never any other file.
     """
     path = Path(out)
     format = format or ("onnx" if path.suffix.lower() == ".onnx" else "safetensors")
-    header, weights = _read(Path(run), players)
+    format = one_of("format", format.lower(), FORMATS)
+    policy = _read(Path(run), players)
     if sample:
-        header = header.model_copy(update={"plays": "sample"})
-    if one_of("format", format.lower(), FORMATS) == "onnx":
-        _write_onnx(path, header, weights, force)
-    else:
+        policy.header = policy.header.model_copy(update={"plays": "sample"})
+    if format == "onnx":
+        _write_onnx(path, policy, force)
+    elif isinstance(policy, CompiledPolicy):
         _check_free(path, "policy file", _is_policy, force)
-        write_policy(path, header, weights)
+        write_policy(path, policy.header, policy.weights)
+    else:
+        raise GuinoteError(
+            f"{run} can be exported only to ONNX, as a .safetensors file holds the weights of the"
+            f" built-in network: use --out {path.with_suffix('.onnx')}"
+        )
     return path
 
 
-def _read(source: Path, players: int | None) -> tuple[PolicyHeader, Arrays]:
-    if not source.exists():
+def suffix_for(run: Path) -> str:
+    """Of the file that this run's actor is exported to."""
+    return ".onnx" if Checkpoint.read(run).recipe.network.actor else ".safetensors"
+
+
+def _read(source: Path, players: int | None) -> Policy:
+    if not split_fraction(source)[0].exists():
         if BUILT_IN.get(str(source).lower()) is not ShippedPolicy:
             raise GuinoteError(f"there is no run in {source}, and no such file: check its name")
         source = ShippedPolicy().path(Rules.players if players is None else players)
-    is_policy = source.is_file() and not is_run(source)
-    header, weights = read_policy(source) if is_policy else Checkpoint.read(source).policy()
-    if players not in (None, header.players):
-        raise GuinoteError(f"{source} is for {header.players} players: drop --players")
-    return header, weights
+    run = Checkpoint.read(source) if is_run(source) else None
+    lacks_model = run and run.recipe.network.actor and ONNX_TENSOR not in run.arrays
+    policy = _traced_again(run) if run and lacks_model else load_policy(source)
+    if players not in (None, policy.header.players):
+        raise GuinoteError(f"{source} is for {policy.header.players} players: drop --players")
+    return policy
 
 
-def _write_onnx(path: Path, header: PolicyHeader, weights: Arrays, force: bool) -> None:
+def _traced_again(run: Checkpoint) -> Policy:
+    """Training could not export this actor. Its class may have been mended since."""
     require_extra("onnx", "ONNX", "torch", "onnx", "onnxscript")
-    from guinote_train.exporting.onnx_model import is_exported_model, onnx_bytes
+    from guinote_train.exporting.onnx_model import Exporter
+    from guinote_train.networks.actor_critic import stored_actor
+
+    header = run.actor_header()
+    return OnnxPolicy(header, Exporter().model(stored_actor(run), header), header.architecture)
+
+
+def _write_onnx(path: Path, policy: Policy, force: bool) -> None:
+    require_extra("onnx", "ONNX", "torch", "onnx", "onnxscript")
+    from guinote_train.exporting.onnx_model import is_exported_model, model_of
     from guinote_train.exporting.vectors import is_vectors_file, vectors_text
 
     vectors = path.with_suffix(VECTORS_SUFFIX)
     _check_free(path, "exported model", is_exported_model, force)
     _check_free(vectors, "file of test vectors", is_vectors_file, force)
-    model = onnx_bytes(header, weights)
-    write_atomically(vectors, vectors_text(CompiledPolicy(header, weights, str(path))).encode())
+    model = model_of(policy)
+    write_atomically(vectors, vectors_text(policy).encode())
     write_atomically(path, model)
 
 

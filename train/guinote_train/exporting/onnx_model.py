@@ -1,6 +1,7 @@
 """A policy as one ONNX file, from the observation and the mask to the logits."""
 
-import json
+import contextlib
+import io
 import logging
 import warnings
 from pathlib import Path
@@ -8,68 +9,146 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
+from onnx import numpy_helper
 from torch import Tensor, nn
 
-from guinote_agents.policy.architecture import OUTPUT_ACTIONS, policy_inputs, weight_shapes
+from guinote_agents.policy.agent import CompiledPolicy, Policy
 from guinote_agents.policy.file import PolicyHeader
+from guinote_agents.policy.onnx import EXCLUDED, HEADER_KEY, INPUT_SHAPES, OnnxPolicy, header_text
 from guinote_agents.policy.tensor_file import Arrays
-from guinote_env import observation_fields
-from guinote_env.lowlevel import ACTIONS, DECLARE, OBSERVATION_SIZE, SUITS, TO_WIN
-from guinote_train.networks.suit import SuitNetwork
+from guinote_env import Batch, GuinoteError, Rules, observation_fields
+from guinote_env.lowlevel import ACTIONS, DECLARE, TO_WIN
+from guinote_train.networks.actor_critic import example_arrays
+from guinote_train.networks.agent import NetworkPolicy
+from guinote_train.networks.interface import Network, arrays_of, load_into
+from guinote_train.networks.suit import SuitActor
+from guinote_train.runs.checkpoint import under, with_prefix
 
-FORMAT = {"format": "guinote-onnx", "format_version": 1}
-EXCLUDED = -1e9  # the logit of an action that the policy never takes
 _OPSET = 18
+_PREFIX = "actor.module."  # of a network's tensors in a model
+_TOLERANCE = 1e-3  # between the probabilities of a model and of its network
+_FIELDS = observation_fields(1)
 
 
 class Player(nn.Module):
-    """All that `CompiledPolicy` does but the last step, so that an app needs only an encoder."""
+    """All that a policy does but the last step, so that an app needs only an encoder."""
 
-    def __init__(self, header: PolicyHeader, weights: Arrays) -> None:
+    def __init__(self, actor: Network) -> None:
         super().__init__()
-        inputs = policy_inputs(header.players)
-        shapes = weight_shapes(inputs, header.width, header.blocks)
-        self.network = SuitNetwork(inputs, shapes, torch.Generator())
-        self.network.load_state_dict({name: torch.tensor(each) for name, each in weights.items()})
-        self.suit_positions = torch.tensor(inputs.suits.reshape(SUITS, -1))
-        self.table_positions = torch.tensor(inputs.table)
-        self.action_outputs = torch.tensor(np.argsort(OUTPUT_ACTIONS))
+        self.actor = actor
         self.is_declare = torch.arange(ACTIONS) == DECLARE
 
-    def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
-        fields, values = observation_fields(1), observation.float()
-        trumps = values[:, fields["trump"]].argmax(dim=1)
-        suits = values.gather(1, self.suit_positions[trumps]).unflatten(1, (SUITS, -1))
-        outputs = self.network(suits, values.index_select(1, self.table_positions))
-        logits = outputs.gather(1, self.action_outputs[trumps])
+    def forward(
+        self, observation: Tensor, action_mask: Tensor, history: Tensor | None = None
+    ) -> tuple[Tensor, ...]:
+        values, mask = observation.float(), action_mask.float()
+        outputs = self.actor({"observation": values, "action_mask": mask, "history": history})
+        points = 10 * values[:, _FIELDS["our_tens"]].sum(1) + values[:, _FIELDS["our_units"]].sum(1)
+        declares = (mask[:, DECLARE] > 0) & (points >= TO_WIN)
+        allowed = (mask > 0) & ~(self.is_declare ^ declares[:, None])
+        # A network may have masked `declare`, which it is never shown.
+        logits = torch.where(allowed, outputs["logits"].clamp(min=EXCLUDED / 1000), EXCLUDED)
+        return (logits, outputs["win_logit"].sigmoid()) if "win_logit" in outputs else (logits,)
 
-        points = 10 * values[:, fields["our_tens"]].sum(1) + values[:, fields["our_units"]].sum(1)
-        legal = action_mask.float() > 0
-        declares = legal[:, DECLARE] & (points >= TO_WIN)
-        allowed = legal & ~(self.is_declare ^ declares[:, None])
-        return torch.where(allowed, logits, EXCLUDED), outputs[:, -1].sigmoid()
+
+def model_of(policy: Policy) -> bytes:
+    header = policy.header
+    if isinstance(policy, OnnxPolicy):
+        return _with_header(onnx.load_model_from_string(policy.model), header)
+    assert isinstance(policy, CompiledPolicy) and header.width and header.blocks
+    with torch.random.fork_rng(devices=[]):
+        module = SuitActor(header.players, header.width, header.blocks)
+    actor = Network(module, "actor", header.architecture)
+    load_into(actor.tensors(), policy.weights)
+    return _with_header(_traced(actor, header, optimize=True), header)
 
 
-def onnx_bytes(header: PolicyHeader, weights: Arrays) -> bytes:
-    examples = tuple(torch.zeros(2, size, dtype=torch.int8) for size in (OBSERVATION_SIZE, ACTIONS))
+class Exporter:
+    """For a user's actor. Tracing takes seconds, so later models only get new weights."""
+
+    def __init__(self) -> None:
+        self._graph: onnx.ModelProto | None = None
+
+    def model(self, actor: Network, header: PolicyHeader) -> bytes:
+        actor = actor.copy().cpu()
+        if self._graph is not None:
+            weights = with_prefix(_PREFIX, arrays_of(actor.tensors()))
+            for each in self._graph.graph.initializer:
+                if each.name in weights:
+                    each.CopyFrom(numpy_helper.from_array(weights[each.name], each.name))
+            if _agrees(model := _with_header(self._graph, header), actor, header):
+                return model
+        # Optimising would fold weights together, and lose their names.
+        self._graph = _traced(actor, header, optimize=False)
+        if not _agrees(model := _with_header(self._graph, header), actor, header):
+            raise GuinoteError(
+                f"{actor} plays differently as ONNX: in evaluation mode, let it draw no random"
+                " numbers, and treat each row of a batch alone"
+            )
+        return model
+
+
+def _traced(actor: Network, header: PolicyHeader, optimize: bool) -> onnx.ModelProto:
+    unused = {"history"} - set(actor.inputs.values())
+    names, arrays = [name for name in INPUT_SHAPES if name not in unused], _examples(header)
+    player, examples = Player(actor).eval(), tuple(torch.tensor(arrays[name]) for name in names)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it warns of missing vision operators
-    with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(
-            Player(header, weights).eval(),
-            examples,
-            input_names=["observation", "action_mask"],
-            output_names=["logits", "win_chance"],
-            dynamic_shapes=({0: "batch"}, {0: "batch"}),
-            opset_version=_OPSET,
-            verbose=False,
-        )
+    try:
+        # When tracing fails, torch prints the graph so far.
+        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
+            program = torch.onnx.export(
+                player,
+                examples,
+                input_names=names,
+                output_names=["logits", "win_chance"][: len(player(*examples))],
+                dynamic_shapes=tuple({0: "batch"} for _ in names),
+                opset_version=_OPSET,
+                optimize=optimize,
+                verbose=False,
+            )
+    except Exception as error:
+        raise GuinoteError(
+            f"{actor} cannot be exported to ONNX ({_root_cause(error)}): let `forward` use only"
+            " torch's operators, and no branch or shape that depends on a tensor's values"
+        ) from error
     assert program is not None
     model = program.model_proto
     # The exporter notes each node's source file, and those paths are the user's own business.
-    for part in (model.graph, *model.graph.node):
+    for part in (model.graph, *model.graph.node, *model.graph.value_info):
         del part.metadata_props[:]
-    model.metadata_props.add(key="guinote", value=json.dumps(FORMAT | header.model_dump()))
+    return model
+
+
+def _examples(header: PolicyHeader) -> Arrays:
+    return dict(example_arrays(Rules(players=header.players, deck=header.decks[0]), 3))
+
+
+def _root_cause(error: BaseException) -> str:
+    while error.__cause__ is not None:
+        error = error.__cause__
+    first_line = str(error).strip().partition("\n")[0]
+    return f"{type(error).__name__}: {first_line[:200]}"
+
+
+def _agrees(model: bytes, actor: Network, header: PolicyHeader) -> bool:
+    batch = Batch(Rules(players=header.players, deck=header.decks[0]), 16, 1, threads=1)
+    for _ in range(15):
+        batch.step(batch.random_actions())
+    policies = OnnxPolicy(header, model, str(actor)), NetworkPolicy(header, actor, str(actor))
+    exported, original = (each.batch_probabilities(batch.views()) for each in policies)
+    return np.allclose(exported, original, atol=_TOLERANCE)
+
+
+def _with_header(model: onnx.ModelProto, header: PolicyHeader) -> bytes:
+    del model.metadata_props[:]
+    model.metadata_props.add(key=HEADER_KEY, value=header_text(header))
     return model.SerializeToString()
+
+
+def weights_in(model: bytes) -> Arrays:
+    """A user's network's, by their names in its module."""
+    tensors = onnx.load_model_from_string(model).graph.initializer
+    return under(_PREFIX, {each.name: numpy_helper.to_array(each) for each in tensors})
 
 
 def is_exported_model(path: Path) -> bool:
@@ -77,4 +156,4 @@ def is_exported_model(path: Path) -> bool:
         model = onnx.load_model(path, "protobuf", load_external_data=False)
     except Exception:  # protobuf has several ways to say that this is no model
         return False
-    return any(entry.key == "guinote" for entry in model.metadata_props)
+    return any(entry.key == HEADER_KEY for entry in model.metadata_props)

@@ -1,6 +1,7 @@
 """Test vectors, against which an app in another language can check its encoder."""
 
 import json
+import math
 import random
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from guinote_agents.kernels.inference import WINNING, sigmoid
-from guinote_agents.policy.agent import CompiledPolicy
+from guinote_agents.policy.agent import Policy
 from guinote_env import Game, Rules, View, Views
 from guinote_env.lowlevel import bit_indices, sound_actions, state_of
 from guinote_env.text.names import ACTION_NAMES
@@ -20,7 +21,7 @@ _HANDS_FOR_EACH_DECK = 300
 _EXAMPLES = 2  # of each value of the observation, and of each legal action
 
 
-def vectors_text(agent: CompiledPolicy) -> str:
+def vectors_text(agent: Policy) -> str:
     """JSON Lines: a header, then positions that between them set each value that play reaches."""
     lines = [FORMAT | {"observation_version": agent.metadata["observation_version"]}]
     seen: Any = 0
@@ -53,10 +54,10 @@ def _views(players: int, decks: list[int]) -> Iterator[View]:
                 game.apply(chance.choice(spare or view.legal_actions))
 
 
-def _vector(agent: CompiledPolicy, view: View) -> dict[str, Any]:
+def _vector(agent: Policy, view: View) -> dict[str, Any]:
     logits = agent.logits(Views([view]))[0].tolist()
     allowed = bit_indices(sound_actions(state_of(view)[0]))
-    return {
+    vector: dict[str, Any] = {
         "position": {
             "rules": asdict(view.rules),
             "seat": view.seat,
@@ -68,5 +69,7 @@ def _vector(agent: CompiledPolicy, view: View) -> dict[str, Any]:
         "observation": "".join(map(str, view.observation())),
         "action_mask": "".join(map(str, view.action_mask())),
         "logits": {ACTION_NAMES[action]: round(logits[action], 5) for action in allowed},
-        "win_chance": round(sigmoid(logits[WINNING]), 5),
     }
+    if not math.isnan(logits[WINNING]):
+        vector["win_chance"] = round(sigmoid(logits[WINNING]), 5)
+    return vector

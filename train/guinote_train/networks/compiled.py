@@ -1,58 +1,106 @@
-"""A network's compiled forward and backward passes, with any torch loss between them."""
+"""The built-in network behind the same interface, with compiled passes in place of torch's."""
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from guinote_agents.kernels.network import CHUNK, Weights, aligned_zeros, forward, new_layers
-from guinote_agents.policy.architecture import kernel_array, kernel_weights
+from guinote_agents.kernels.network import (
+    CHUNK,
+    Layers,
+    Weights,
+    aligned_zeros,
+    forward,
+    new_layers,
+)
+from guinote_agents.policy.architecture import kernel_array
 from guinote_env.lowlevel import SUITS, Floats, Ints
 from guinote_train.kernels.backward import backward
-from guinote_train.networks.suit import SuitNetwork
+from guinote_train.kernels.packing import pack_rows
+from guinote_train.networks.interface import Arrays, Columns, Network, Tensors
+from guinote_train.networks.suit import TRUMP, SuitNetwork
 
-# Rows between a forward and a backward pass. More would push their layers out of the cache.
-_PIECE = 64 * CHUNK
 _MATRICES = ("to_rows", "own", "suit_out", "table_out")
 
 
-class Passes:
-    """One thread's room for running one network."""
+class CompiledNetwork(Network):
+    """For the CPU only."""
 
-    def __init__(self, network: SuitNetwork) -> None:
-        self._arrays = {name: each.numpy() for name, each in network.state_dict().items()}
-        self._outputs = SUITS * len(network.suit_out_bias) + len(network.table_out_bias)
-        self.refresh()
-        self._chunk_layers = new_layers(self._weights, CHUNK)
-        self._piece_layers = new_layers(self._weights, _PIECE)
+    module: SuitNetwork
 
-    def refresh(self) -> None:
-        """Take up the network's current weights."""
-        self._weights = kernel_weights(self._arrays)
+    def __init__(self, module: SuitNetwork, role: str, name: str) -> None:
+        super().__init__(module, role, name)
+        self._positions = module.inputs.positions()
+        self._spare_layers: list[Layers] = []  # fresh memory would cost a page fault a row
+        self._arrays = _ParameterArrays(list(module.parameters()))
 
-    def outputs(self, inputs: Ints) -> Floats:
-        outputs = np.empty((len(inputs), self._outputs), np.float32)
-        forward(self._weights, inputs, self._chunk_layers, outputs)
-        return outputs
+    def encode(self, arrays: Arrays) -> Tensors:
+        parts = [arrays[name] for name in self.inputs.values()]
+        sources = np.concatenate(parts, axis=1) if len(parts) > 1 else parts[0]
+        words, trumps = pack_rows(sources, TRUMP.start, self._positions)
+        return {f"{self.role}_bits": torch.from_numpy(words), "trump": torch.from_numpy(trumps)}
 
-    def gradients(
-        self, inputs: Ints, rows: Ints, loss: Callable[[Tensor, Ints], Tensor]
-    ) -> list[Tensor]:
-        """Of the sum of `loss(outputs, piece)` over pieces of `rows`."""
-        self.refresh()
-        transposed = _transposed(self._weights)
-        sums = Weights(*(aligned_zeros(each.size).reshape(each.shape) for each in self._weights))
-        for start in range(0, len(rows), _PIECE):
-            piece = rows[start : start + _PIECE]
-            chosen, outputs = inputs[piece], torch.empty(len(piece), self._outputs)
-            forward(self._weights, chosen, self._piece_layers, outputs.numpy())
-            (errors,) = torch.autograd.grad(loss(outputs.requires_grad_(), piece), outputs)
-            backward(transposed, chosen, self._piece_layers, errors.contiguous().numpy(), sums)
-        return [
-            torch.from_numpy(getattr(sums, name)[..., : array.shape[-1]]).contiguous()
-            for name, array in self._arrays.items()
-        ]
+    def forward(self, columns: Columns) -> Tensors:
+        words, weights = columns[f"{self.role}_bits"].numpy(), self._arrays.for_kernels()
+        if torch.is_grad_enabled():
+            passed = words, weights, self._spare_layers, *self._arrays.parameters
+            outputs = _Passes.apply(*passed)  # type: ignore[no-untyped-call]
+        else:
+            outputs = _outputs(weights, words, new_layers(weights, CHUNK))
+        return self.module.named(outputs, columns["trump"])
+
+
+class _ParameterArrays:
+    """Views of the parameters, made once: each call to torch lets another thread take the GIL."""
+
+    def __init__(self, parameters: list[nn.Parameter]) -> None:
+        self.parameters = parameters
+        self._views = Weights(*(each.detach().numpy() for each in parameters))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.parameters,)  # so a copy views the copied parameters
+
+    def for_kernels(self) -> Weights:
+        """Torch's memory is aligned, so only the padded matrices are copies."""
+        return self._views._replace(
+            suit_out=kernel_array(self._views.suit_out, padded=True),
+            table_out=kernel_array(self._views.table_out, padded=True),
+        )
+
+
+class _Passes(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any, words: Ints, weights: Weights, reserve: list[Layers], *parameters: Tensor
+    ) -> Tensor:
+        layers = reserve.pop() if reserve else None
+        if layers is None or layers.mixed.shape[1] < len(words):
+            layers = new_layers(weights, len(words) + len(words) // 8)
+        ctx.kept = weights, words, layers, reserve, [each.shape[-1] for each in parameters]
+        return _outputs(weights, words, layers)
+
+    @staticmethod
+    def backward(ctx: Any, *errors: Tensor) -> tuple[Tensor | None, ...]:
+        weights, words, layers, reserve, columns = ctx.kept
+        del ctx.kept
+        sums = Weights(*(aligned_zeros(each.size).reshape(each.shape) for each in weights))
+        backward(_transposed(weights), words, layers, errors[0].contiguous().numpy(), sums)
+        reserve.append(layers)
+        unpadded = (each[..., :count] for each, count in zip(sums, columns, strict=True))
+        return (
+            None,
+            None,
+            None,
+            *(torch.from_numpy(np.ascontiguousarray(each)) for each in unpadded),
+        )
+
+
+def _outputs(weights: Weights, words: Ints, layers: Layers) -> Tensor:
+    count = SUITS * len(weights.suit_out_bias) + len(weights.table_out_bias)
+    outputs: Floats = np.empty((len(words), count), np.float32)
+    forward(weights, words, layers, outputs)
+    return torch.from_numpy(outputs)
 
 
 def _transposed(weights: Weights) -> Weights:

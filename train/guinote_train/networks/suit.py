@@ -1,19 +1,32 @@
-"""The network that actor and critic both use, in torch. docs/policy-format.md defines it."""
+"""The built-in network, as plain torch modules. docs/policy-format.md defines it."""
 
 import math
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from guinote_agents.policy.architecture import Inputs
-from guinote_env.lowlevel import SUITS
+from guinote_agents.policy.architecture import (
+    OUTPUT_ACTIONS,
+    SUIT_OUTPUTS,
+    TABLE_OUTPUTS,
+    Inputs,
+    policy_inputs,
+    select_inputs,
+    weight_shapes,
+)
+from guinote_env import observation_fields
+from guinote_env.lowlevel import RANKS, STATE_SIZE, SUITS
+from guinote_train.networks.interface import LINEUP_SIZE
 
-# Muon trains these; Adam trains the rest.
-HIDDEN_MATRICES = ("mix", "to_rows", "own")
+TRUMP = observation_fields(1)["trump"]
+# Announcing is nearly always right, so the untrained actor already leans to it.
+_ANNOUNCEMENT_BIAS = 3.0
+_VALUES = 2  # for the mover's side: the outcome, and the point difference still to come
 
 
 class SuitNetwork(nn.Module):
-    """It owns the weights. Training runs it through `passes`, which must agree with `forward`."""
+    """Four rows that share their weights, one for each suit. `compiled` must agree with it."""
 
     suit_in: Tensor
     table_in: Tensor
@@ -27,32 +40,85 @@ class SuitNetwork(nn.Module):
     suit_out_bias: Tensor
     table_out: Tensor
     table_out_bias: Tensor
+    suit_positions: Tensor
+    table_positions: Tensor
 
     def __init__(
-        self, inputs: Inputs, shapes: dict[str, tuple[int, ...]], generator: torch.Generator
+        self, inputs: Inputs, width: int, blocks: int, suit_outputs: int, table_outputs: int
     ) -> None:
         super().__init__()
         self.inputs = inputs
-        for name, shape in shapes.items():
+        for name, shape in weight_shapes(
+            inputs, width, blocks, suit_outputs, table_outputs
+        ).items():
             weights = torch.zeros(shape)
             if not name.endswith("bias"):
                 # Small outputs start the policy near uniform and the values near 0.
                 gain = 0.01 if name.endswith("out") else 0.6
-                weights.normal_(std=gain / math.sqrt(shape[-2]), generator=generator)
+                weights.normal_(std=gain / math.sqrt(shape[-2]))
             self.register_parameter(name, nn.Parameter(weights))
+        self.register_buffer("suit_positions", torch.tensor(inputs.suits).flatten(1), False)
+        self.register_buffer("table_positions", torch.tensor(inputs.table), False)
 
-    def forward(self, suits: Tensor, table: Tensor) -> Tensor:
-        """From inputs of (batch, 4, n) and (batch, m) to each suit's outputs, then the table's."""
-        bias = self.in_bias[[0] + [1] * (SUITS - 1)]
+    def hidden_matrices(self) -> list[Tensor]:
+        return [self.mix, self.to_rows, self.own]
+
+    def run(self, source: Tensor) -> dict[str, Tensor]:
+        """`source` starts with the observation."""
+        trumps = source[:, TRUMP].argmax(dim=1)
+        suits = source.gather(1, self.suit_positions[trumps]).unflatten(1, (SUITS, -1))
+        table = source.index_select(1, self.table_positions)
+        bias = torch.cat([self.in_bias[:1], self.in_bias[1:].expand(SUITS - 1, -1)])
         rows = (suits @ self.suit_in + (table @ self.table_in)[:, None] + bias).relu()
         for level in range(len(self.own)):
             shared = self._mixed(level, rows) @ self.to_rows[level] + self.row_bias[level]
             rows = rows + (rows @ self.own[level] + shared[:, None]).relu()
         by_suit = rows @ self.suit_out + self.suit_out_bias
         by_table = self._mixed(-1, rows) @ self.table_out + self.table_out_bias
-        return torch.cat([by_suit.flatten(1), by_table], dim=1)
+        return self.named(torch.cat([by_suit.flatten(1), by_table], dim=1), trumps)
+
+    def named(self, outputs: Tensor, trumps: Tensor) -> dict[str, Tensor]:
+        """From each row's outputs, trumps first, and then the table's."""
+        raise NotImplementedError
 
     def _mixed(self, level: int, rows: Tensor) -> Tensor:
         from_trump, from_plain = self.mix[level]
         trump, plain = rows[:, 0], rows[:, 1:].sum(dim=1)
         return (trump @ from_trump + plain @ from_plain + self.mix_bias[level]).relu()
+
+
+class SuitActor(SuitNetwork):
+    action_outputs: Tensor
+
+    def __init__(self, players: int, width: int, blocks: int) -> None:
+        super().__init__(policy_inputs(players), width, blocks, SUIT_OUTPUTS, TABLE_OUTPUTS)
+        self.register_buffer("action_outputs", torch.tensor(np.argsort(OUTPUT_ACTIONS)), False)
+        with torch.no_grad():
+            self.suit_out_bias[RANKS] = _ANNOUNCEMENT_BIAS
+            self.table_out_bias[0] = _ANNOUNCEMENT_BIAS  # the exchange
+
+    def forward(self, observation: Tensor) -> dict[str, Tensor]:
+        return self.run(observation)
+
+    def named(self, outputs: Tensor, trumps: Tensor) -> dict[str, Tensor]:
+        logits = outputs.gather(1, self.action_outputs.index_select(0, trumps))
+        return {"logits": logits, "win_logit": outputs[:, -1]}
+
+
+class SuitCritic(SuitNetwork):
+    """It sees all the hands, and who is playing them."""
+
+    def __init__(self, players: int, width: int, blocks: int) -> None:
+        planes = [("hands", place) for place in range(players)]
+        planes += [(field, 0) for field in ("unseen", "face_up", "trick", "winning")]
+        flags = [("suit_led", 0), ("sung", 0)]
+        flags += [("hidden_suits", place) for place in range(players)]
+        suits, table = select_inputs(planes, flags, players)
+        inputs = Inputs(suits, np.append(table, STATE_SIZE + np.arange(LINEUP_SIZE)))
+        super().__init__(inputs, width, blocks, 0, _VALUES)
+
+    def forward(self, state: Tensor, lineup: Tensor) -> dict[str, Tensor]:
+        return self.run(torch.cat([state, lineup], dim=1))
+
+    def named(self, outputs: Tensor, trumps: Tensor) -> dict[str, Tensor]:
+        return {"values": outputs}

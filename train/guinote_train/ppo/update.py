@@ -1,152 +1,115 @@
-"""Proximal policy optimisation, with each thread playing and learning from its own hands.
+"""One update of PPO, from top to bottom: rollout, advantages, losses and steps.
 
-Networks this small gain nothing from torch's own threads, but two whole workers run twice as fast.
+Each worker runs it on its own hands. They meet only in `worker.step`, which averages gradients.
 """
 
-from collections import defaultdict
-from concurrent.futures import Executor
-from statistics import fmean
-from typing import NamedTuple
-
-import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
+from torch.nn.functional import pad
 
-from guinote_env.lowlevel import Ints, derive
-from guinote_train.networks.actor_critic import ActorCritic
-from guinote_train.ppo.optimiser import Optimiser
-from guinote_train.ppo.process_group import Peers
-from guinote_train.ppo.rollout import Experience, Worker
-from guinote_train.runs.recipe import Recipe
-from guinote_train.selfplay.opponents import PastSelves, lineups
-from guinote_train.selfplay.shards import Shards
-
-_DEALS_STREAM, _PLAY_STREAM = 0, 1
-_SHAPING_ENDS_AT = 0.8
+from guinote_train.networks.interface import Columns, Network, Tensors
+from guinote_train.ppo import losses
+from guinote_train.ppo.advantages import explained_variance, gae, importance_weights, normalised
+from guinote_train.ppo.rollout import RolloutBuffer, by_decision, chosen, sample_actions, shuffled
+from guinote_train.ppo.schedule import Schedule
+from guinote_train.ppo.worker import Worker, check_finite
+from guinote_train.runs.recipe import PPOSettings
 
 
-class Gradients(NamedTuple):
-    actor: list[Tensor]
-    critic: list[Tensor]
-    figures: dict[str, float]
+def update(worker: Worker, settings: PPOSettings, schedule: Schedule) -> list[Tensors]:
+    """Return each minibatch's figures."""
+    rollout, last_values = play(worker, settings.turns)
+    decisions, fit = with_targets(rollout, last_values, settings.lam, schedule.shaping)
+    decisions["weight"] = importance_weights(
+        decisions["advantage"], decisions["log_probability"], settings.actor_share, worker.generator
+    )
+    figures = []
+    for _ in range(settings.epochs):
+        minibatches = shuffled(decisions, settings.minibatches, worker.generator)
+        drawn = [each.where("weight") for each in minibatches]
+        for rows, actor_rows in zip(minibatches, drawn, strict=True):
+            figures.append(learn(worker, rows, actor_rows, settings, schedule) | fit)
+    return figures
 
 
-class PPO:
-    def __init__(
-        self, recipe: Recipe, threads: int, peers: Peers, gpu: torch.device | None = None
-    ) -> None:
-        """`threads` counts those of all the peers."""
-        self.recipe, self._threads, self._peers = recipe, threads, peers
-        self.model = ActorCritic(recipe)
-        self.optimisers = {
-            "actor": Optimiser(self.model.actor),
-            "critic": Optimiser(self.model.critic),
-        }
-        self.past = PastSelves(recipe.rules.players)
-        key = derive(recipe.seed, _DEALS_STREAM)
-        self.seating = Shards(recipe, lineups(recipe, self.past), threads, key, peers)
-        self.workers = {
-            thread: Worker(self.model, tables, gpu)
-            for thread, tables in self.seating.by_thread.items()
-        }
+@torch.no_grad()
+def play(worker: Worker, turns: int) -> tuple[RolloutBuffer, Tensor]:
+    """The actor decides in every hand. Rewards and values are side 0's, whoever is to move."""
+    actor, critic, rollout = worker.actor.eval(), worker.critic.eval(), RolloutBuffer(turns)
 
-    def update(self, number: int, progress: float, pool: Executor) -> dict[str, float]:
-        """Play, then learn. All its randomness comes from the recipe's seed and `number`."""
-        settings = self.recipe.ppo
-        key = derive(derive(self.recipe.seed, _PLAY_STREAM), number)
-        warmth = min(1.0, progress / settings.warmup) ** 2 if settings.warmup else 1.0
-        pace = {"actor": (1 - progress) * warmth, "critic": 1 - progress}
-        entropy_bonus = settings.entropy + progress * (settings.final_entropy - settings.entropy)
-        shaping = settings.shaping * max(0.0, 1 - progress / _SHAPING_ENDS_AT)
-        if self.recipe.mix.uses_past:
-            actor = {name: each.numpy() for name, each in self.model.actor.state_dict().items()}
-            self.past.prepare(actor, progress, key)
+    for turn in range(turns):
+        seen = worker.observe(actor, critic)
+        log_policy = losses.masked_log_softmax(actor(seen)["logits"], seen["action_mask"])
+        action = sample_actions(log_policy, seen["action_mask"], worker.generator)
+        rollout.put(turn, seen | {"action": action, "values": values_of(critic, seen)})
+        rollout.put(turn, worker.act(action) | {"log_probability": chosen(log_policy, action)})
+    check_finite(actor, "logits", rollout["log_probability"])
+    check_finite(critic, "values", rollout["values"])
+    return rollout, values_of(critic, worker.observe(critic))
 
-        playing = [
-            pool.submit(worker.collect, settings, shaping, derive(key, thread))
-            for thread, worker in self.workers.items()
-        ]
-        experiences = [job.result() for job in playing]
 
-        figures = defaultdict(list)
-        shuffler = np.random.default_rng(key)
-        minibatches = settings.hands * settings.turns // settings.minibatch
-        for _ in range(settings.epochs):
-            orders = [shuffler.permutation(size * settings.turns) for size in self.seating.sizes]
-            pieces = (np.array_split(orders[thread], minibatches) for thread in self.workers)
-            for parts in zip(*pieces, strict=True):
-                learning = [
-                    pool.submit(self.gradients, *share, entropy_bonus)
-                    for share in zip(self.workers.values(), experiences, parts, strict=True)
-                ]
-                shares = [job.result() for job in learning]
-                stepping = {
-                    name: pool.submit(
-                        self.optimisers[name].step,
-                        *(gradients, settings.lr * pace[name], settings.muon_lr * pace[name]),
-                    )
-                    for name, gradients in self._mean(shares).items()
-                }
-                for name, job in stepping.items():
-                    figures[f"gradient/{name}"].append(job.result())
-                for share in shares:
-                    for name, value in share.figures.items():
-                        figures[name].append(value)
+def values_of(critic: Network, seen: Columns) -> Tensor:
+    values = critic(seen)["values"] * seen["sign"][:, None]
+    return pad(values, (0, 2 - values.shape[1]))
 
-        figures["critic/explained_variance"] = [each.explained_variance for each in experiences]
-        figures["schedule/lr"] = [settings.lr * pace["actor"]]
-        figures["schedule/entropy"] = [entropy_bonus]
-        return {name: fmean(values) for name, values in figures.items()}
 
-    def _mean(self, shares: list[Gradients]) -> dict[str, list[Tensor]]:
-        """By network, over this process's threads and its peers'."""
-        by_weight = zip(*(each.actor + each.critic for each in shares), strict=True)
-        sums = self._peers.add_up([sum(each[1:], start=each[0]) for each in by_weight])
-        means, in_actor = [each / self._threads for each in sums], len(shares[0].actor)
-        return {"actor": means[:in_actor], "critic": means[in_actor:]}
+def with_targets(
+    rollout: Columns, last_values: Tensor, lam: float, shaping: float
+) -> tuple[Tensors, Tensors]:
+    """The decisions, with targets from the mover's side; and how well the critic foresaw them."""
+    rewards, done, sign = rollout["rewards"], rollout["done"], rollout["sign"]
+    values = torch.cat([rollout["values"], last_values[None]])
+    # Rewards, values and advantages come in two: for the outcome, and for the points.
+    advantages = gae(rewards, values, done[..., None], lam)
+    # With λ = 1 it is the hand's real outcome. The critic stands in where play goes on.
+    expected = values[..., 0].clamp(-1, 1)
+    outcome = sign * (gae(rewards[..., 0], expected, done, 1.0) + expected[:-1])
+    targets = {
+        "advantage": normalised(sign * (advantages[..., 0] + shaping * advantages[..., 1])),
+        "returns": sign[..., None] * (advantages + values[:-1]),
+        "outcome": outcome,
+    }
+    fit = explained_variance(sign * values[:-1, :, 0], outcome)
+    return by_decision({**rollout, **targets}), {"critic/explained_variance": fit}
 
-    def gradients(
-        self, worker: Worker, experience: Experience, rows: Ints, entropy_bonus: float
-    ) -> Gradients:
-        settings = self.recipe.ppo
-        figures: dict[str, float] = defaultdict(float)
 
-        def column(name: str, piece: Ints) -> Tensor:
-            return torch.from_numpy(getattr(experience, name).take(piece, axis=0))
+def learn(
+    worker: Worker, rows: Columns, actor_rows: Columns, settings: PPOSettings, schedule: Schedule
+) -> Tensors:
+    """One step for each network. Nothing here waits for the device."""
+    size, actor, critic = len(rows["action"]), worker.actor.train(), worker.critic.train()
+    loss, figures = actor_loss(actor, actor_rows, size, settings, schedule.entropy)
+    gradients = {"actor": actor.gradient(loss)}
+    loss, critic_figures = critic_loss(critic, rows, size)
+    gradients["critic"] = critic.gradient(loss)
+    return figures | critic_figures | worker.step(gradients, schedule.step_sizes)
 
-        def mean(name: str, values: Tensor) -> Tensor:
-            """This piece's part of the minibatch's mean, which is logged too."""
-            part = values.sum() / len(rows)
-            figures[name] += part.item()
-            return part
 
-        def actor_loss(outputs: Tensor, piece: Ints) -> Tensor:
-            logits, win_logits = outputs.split(outputs.shape[1] - 1, dim=1)
-            log_policy = torch.where(column("legal", piece), logits, -50.0).log_softmax(dim=1)
-            entropy = -(log_policy.exp() * log_policy).sum(dim=1)
-            chosen = log_policy.gather(1, column("outputs", piece)[:, None])[:, 0]
-            log_ratio = chosen - column("log_probabilities", piece)
-            ratio, advantages = log_ratio.exp(), column("advantages", piece)
-            clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-            policy_loss = -torch.minimum(ratio * advantages, clipped * advantages)
-            win_loss = functional.binary_cross_entropy_with_logits(
-                win_logits[:, 0], column("win_targets", piece), reduction="none"
-            ) * column("counts_for_winning", piece)
-            weights = column("actor_weights", piece)
-            mean("policy/kl", weights * (ratio - 1 - log_ratio).detach())
-            mean("policy/clip_fraction", weights * (ratio != clipped))
-            return (
-                mean("loss/policy", weights * policy_loss)
-                - entropy_bonus * mean("policy/entropy", weights * entropy)
-                + settings.win_weight * mean("loss/win_chance", weights * win_loss)
-            )
+def actor_loss(
+    actor: Network, rows: Columns, size: int, settings: PPOSettings, entropy_bonus: float
+) -> tuple[Tensor, Tensors]:
+    """The mean over a minibatch of `size`, estimated from the rows that were drawn from it."""
+    outputs, weights = actor(rows), rows["weight"] / size
+    log_policy = losses.masked_log_softmax(outputs["logits"], rows["action_mask"])
+    log_ratio = chosen(log_policy, rows["action"]) - rows["log_probability"]
+    policy = weights @ losses.clipped_policy_loss(log_ratio, rows["advantage"], settings.clip)
+    entropy = weights @ losses.entropy(log_policy)
+    figures = actor.own_losses(outputs, rows, weights)
+    loss = policy - entropy_bonus * entropy + sum(figures.values())
+    if "win_logit" in outputs:
+        win = (weights * rows["self_play"]) @ losses.win_loss(outputs["win_logit"], rows["outcome"])
+        loss, figures["loss/win_chance"] = loss + settings.win_weight * win, win
+    return loss, figures | {
+        "loss/policy": policy,
+        "policy/entropy": entropy,
+        "policy/kl": weights @ losses.approximate_kl(log_ratio.detach()),
+        "policy/clip_fraction": (weights * losses.is_clipped(log_ratio, settings.clip)).sum(),
+    }
 
-        def critic_loss(values: Tensor, piece: Ints) -> Tensor:
-            errors = values - column("value_targets", piece)
-            return mean("loss/value", errors.square().mean(dim=1))
 
-        kept = rows[experience.actor_weights[rows] > 0]
-        actor = worker.actor.gradients(experience.actor_inputs, kept, actor_loss)
-        critic = worker.critic.gradients(experience.critic_inputs, rows, critic_loss)
-        return Gradients(actor, critic, figures)
+def critic_loss(critic: Network, rows: Columns, size: int) -> tuple[Tensor, Tensors]:
+    outputs = critic(rows)
+    errors = losses.value_loss(outputs["values"], rows["returns"])
+    figures = critic.own_losses(outputs, rows, torch.full_like(errors, 1 / size))
+    figures["loss/value"] = errors.mean()
+    return torch.stack(list(figures.values())).sum(), figures

@@ -1,24 +1,29 @@
 """The checkpoint file: all that a run needs to go on. Reading it needs no torch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from guinote_agents.policy.file import PolicyHeader
-from guinote_agents.policy.tensor_file import Arrays, kind_of, read_tensors, release, write_tensors
+from guinote_agents.policy.runs import CHECKPOINT_NAME, CHECKPOINT_VERSION, Snapshot, actor_header
+from guinote_agents.policy.tensor_file import Arrays, read_tensors, release, write_tensors
 from guinote_env import GuinoteError
 from guinote_train.runs.recipe import Recipe
 
-FILE_NAME = "checkpoint.safetensors"
-FORMAT_VERSION = 1
+Value = TypeVar("Value")
 
 
-def is_run(path: Path) -> bool:
-    """A run's folder, or its checkpoint under any name."""
-    return (path / FILE_NAME).exists() if path.is_dir() else kind_of(path) == "checkpoint"
+def with_prefix(prefix: str, arrays: Mapping[str, Value]) -> dict[str, Value]:
+    return {prefix + name: array for name, array in arrays.items()}
+
+
+def under(prefix: str, arrays: Mapping[str, Value]) -> dict[str, Value]:
+    """Those whose names start so, without that start."""
+    named = arrays.items()
+    return {name.removeprefix(prefix): each for name, each in named if name.startswith(prefix)}
 
 
 class Progress(BaseModel):
@@ -28,6 +33,7 @@ class Progress(BaseModel):
     steps: int = Field(default=0, ge=0)
     seconds: float = Field(default=0.0, ge=0)
     win_rates: dict[str, float] = {}
+    agreement: float | None = None  # with a teacher, on hands that training never saw
 
     def fraction(self, recipe: Recipe) -> float:
         spent = (
@@ -47,7 +53,8 @@ class _Header(BaseModel):
     overrides: dict[str, Any]
     settings: dict[str, Any]
     progress: Progress
-    guests: list[str] = []
+    opponents: list[str] = Field([], validation_alias=AliasChoices("opponents", "guests"))
+    actors: list[Snapshot] = []
 
 
 @dataclass
@@ -57,17 +64,18 @@ class Checkpoint:
     recipe: Recipe
     progress: Progress
     arrays: Arrays
-    guests: list[str] = field(default_factory=list)  # what decides each one's play
+    opponents: list[str] = field(default_factory=list)  # what decides the play of each in the pool
+    actors: list[Snapshot] = field(default_factory=list)  # those that are kept in the folder
 
     @classmethod
     def read(cls, run: Path) -> Self:
         """From a run's folder, or from the file itself."""
-        path = run / FILE_NAME if run.is_dir() else run
+        path = run / CHECKPOINT_NAME if run.is_dir() else run
         if not path.exists():
             raise GuinoteError(
                 f"there is no run in {run}: give the --out folder of `guinote train`"
             )
-        fields, arrays = read_tensors(path, "checkpoint", FORMAT_VERSION)
+        fields, arrays = read_tensors(path, "checkpoint", CHECKPOINT_VERSION)
         try:
             header = _Header.model_validate(fields)
             recipe = Recipe.from_settings(header.settings)
@@ -76,9 +84,8 @@ class Checkpoint:
             raise GuinoteError(
                 f"{path} has a header that this release cannot use ({fault}): upgrade guinote"
             ) from None
-        return cls(
-            header.recipe_name, header.overrides, recipe, header.progress, arrays, header.guests
-        )
+        kept = header.opponents, header.actors
+        return cls(header.recipe_name, header.overrides, recipe, header.progress, arrays, *kept)
 
     def write(self, run: Path) -> None:
         header = _Header(
@@ -87,30 +94,19 @@ class Checkpoint:
             overrides=self.overrides,
             settings=self.recipe.settings(),
             progress=self.progress,
-            guests=self.guests,
+            opponents=self.opponents,
+            actors=self.actors,
         )
         write_tensors(
-            run / FILE_NAME, "checkpoint", FORMAT_VERSION, header.model_dump(), self.arrays
+            run / CHECKPOINT_NAME,
+            "checkpoint",
+            CHECKPOINT_VERSION,
+            header.model_dump(),
+            self.arrays,
         )
 
     def part(self, prefix: str) -> Arrays:
-        named = self.arrays.items()
-        return {
-            name.removeprefix(prefix): array for name, array in named if name.startswith(prefix)
-        }
+        return under(prefix, self.arrays)
 
-    def policy(self) -> tuple[PolicyHeader, Arrays]:
-        """The actor alone."""
-        recipe = self.recipe
-        origin = {"release": release(), "recipe": self.recipe_name, "steps": self.progress.steps}
-        header = PolicyHeader.model_validate(
-            {
-                "width": recipe.network.width,
-                "blocks": recipe.network.blocks,
-                "players": recipe.rules.players,
-                "decks": sorted({rules.deck for rules in recipe.tables()}),
-                "plays": "best",
-                "origin": origin | {"settings": recipe.settings()},
-            }
-        )
-        return header, self.part("model.actor.")
+    def actor_header(self) -> PolicyHeader:
+        return actor_header(self.recipe_name, self.recipe.settings(), self.progress.steps)

@@ -8,11 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from guinote_agents.policy.runs import CHECKPOINT_NAME
 from guinote_env import GuinoteError
-from guinote_train.runs.checkpoint import FILE_NAME, Checkpoint, Progress
+from guinote_train.runs.checkpoint import Checkpoint, Progress
+from guinote_train.runs.objects import is_label
 from guinote_train.runs.recipe import Recipe
 from guinote_train.runs.recipe_file import overridden, read_settings
-from guinote_train.selfplay.opponents import fingerprints
 
 RAY_PREFIX = ".ray-"  # of a folder that Ray Train needs while it runs
 _LOCK_NAME = ".lock"
@@ -21,6 +22,7 @@ _MAY_CHANGE_ON_RESUME = (
     "minutes",
     "threads",
     "device",
+    "network.compiled",
     "log.",
     "mix.opponents",
     "mix.partners",
@@ -33,41 +35,36 @@ def new_run(
     if recipe is None:
         raise GuinoteError("name a recipe, like quick-2p, or add --resume to go on with a run")
     settings = Recipe.from_settings(overridden(read_settings(recipe), overrides))
-    if (folder / FILE_NAME).exists():
+    if (folder / CHECKPOINT_NAME).exists():
         raise GuinoteError(f"{folder} holds a run: add --resume to go on, or choose another --out")
     if folder.exists() and (not folder.is_dir() or set(folder.iterdir()) - _leftovers(folder)):
         raise GuinoteError(f"{folder} is not an empty folder: choose another --out")
-    guests = fingerprints(settings)
-    return Checkpoint(Path(recipe).stem, dict(overrides), settings, Progress(), {}, guests)
+    return Checkpoint(Path(recipe).stem, dict(overrides), settings, Progress(), {})
 
 
 def resumed_run(
     recipe: str | os.PathLike[str] | None, overrides: Mapping[str, Any], folder: Path
 ) -> Checkpoint:
     """The stored run. A recipe or a setting that is given again must agree with it."""
-    if not (folder / FILE_NAME).exists():
+    if not (folder / CHECKPOINT_NAME).exists():
         raise GuinoteError(f"there is no run in {folder} to resume: drop --resume to start one")
     run = Checkpoint.read(folder)
     stored, overrides = run.recipe.settings(), overridden(run.overrides, overrides)
     given = stored if recipe is None else read_settings(recipe)
     wanted = Recipe.from_settings(overridden(given, overrides))
     for name, value in wanted.settings().items():
-        if value != stored[name] and not name.startswith(_MAY_CHANGE_ON_RESUME):
+        # An object has no spec to compare. Its tensors must fit the checkpoint's.
+        is_object = value and stored[name] and (is_label(value) or is_label(stored[name]))
+        if value != stored[name] and not is_object and not name.startswith(_MAY_CHANGE_ON_RESUME):
             raise GuinoteError(
                 f"the run in {folder} has {name} = {stored[name]}, not {value}: resume it"
                 " without a recipe or that setting, or start a new run in another --out"
             )
-    guests = fingerprints(wanted)
-    if guests != run.guests:
-        raise GuinoteError(
-            f"the run in {folder} had the guests {run.guests}, not {guests}: set mix.opponents and"
-            f" mix.partners to the same agents, or start a new run with --set start={folder}"
-        )
     return replace(run, recipe=wanted, overrides=overrides)
 
 
 def _leftovers(folder: Path) -> set[Path]:
-    return {folder / _LOCK_NAME, *folder.glob(f".{FILE_NAME}.*.tmp")}
+    return {folder / _LOCK_NAME, *folder.glob(f".{CHECKPOINT_NAME}.*.tmp")}
 
 
 @contextmanager

@@ -16,13 +16,15 @@ from pydantic import (
 )
 
 from guinote_agents.policy.architecture import MAX_BLOCKS, MAX_WIDTH, WIDTH_STEP
+from guinote_agents.specs import MAX_SPEC_LENGTH
 from guinote_env import GuinoteError, Rules
 from guinote_env.game.rules import OPTIONS
 from guinote_env.support.errors import brief, nearest
 from guinote_env.support.seeds import MAX_SEED
 
 MAX_DECISIONS_IN_UPDATE = 2**22  # about 1.5 GB of experience
-PAST = "past"  # as a guest: the actor's earlier selves
+PAST = "past"  # in the opponent pool: the actor's earlier selves
+ROLES = ("actor", "critic")
 _MAX_THREADS = 256
 # Beyond this, shares get so small that the threads mostly wait for the interpreter.
 _MIN_ROWS_PER_THREAD = 512
@@ -44,6 +46,12 @@ def _known_device(name: str) -> str:
     return name.lower()
 
 
+def _unless_built_in(spec: str | None) -> str | None:
+    return None if spec is None or spec.strip().lower() in ("built-in", "none") else spec.strip()
+
+
+_Spec = Annotated[str, Field(min_length=1, max_length=MAX_SPEC_LENGTH)]
+NetworkSpec = Annotated[_Spec | None, AfterValidator(_unless_built_in)]
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Real = Annotated[float, BeforeValidator(_not_a_flag)]
 _Listed = BeforeValidator(_as_list)
@@ -54,6 +62,9 @@ class Section(BaseModel):
 
 
 class NetworkSettings(Section):
+    actor: NetworkSpec = None
+    critic: NetworkSpec = None
+    compiled: bool = True
     width: Whole = Field(default=64, gt=0, le=MAX_WIDTH, multiple_of=WIDTH_STEP)
     blocks: Whole = Field(default=2, ge=1, le=MAX_BLOCKS)
     critic_width: Whole = Field(default=64, gt=0, le=MAX_WIDTH, multiple_of=WIDTH_STEP)
@@ -109,8 +120,13 @@ class PPOSettings(Section):
             )
         return self
 
+    @property
+    def minibatches(self) -> int:
+        return self.hands * self.turns // self.minibatch
+
 
 class LogSettings(Section):
+    actors: Whole = Field(default=10, ge=0, le=1000)
     checkpoint_seconds: Real = Field(default=30, ge=0)
     evaluations: Whole = Field(default=10, ge=0, le=10_000)
     evaluation_deals: Whole = Field(default=500, ge=1, le=10**6)
@@ -123,6 +139,7 @@ class Recipe(Section):
     threads: Whole | None = Field(default=None, ge=1, le=_MAX_THREADS)
     device: Annotated[str, AfterValidator(_known_device)] = "cpu"
     start: str | None = None
+    teacher: str | None = None
     rules: Annotated[Rules, BeforeValidator(lambda options: Rules(**options))] = Rules()
     network: NetworkSettings = NetworkSettings()
     ppo: PPOSettings = PPOSettings()
@@ -146,9 +163,11 @@ class Recipe(Section):
         if self.mix.decks and self.rules.deck not in self.mix.decks:
             raise GuinoteError(f"mix.decks must include rules.deck, which is {self.rules.deck}")
         for role in ("opponent", "partner"):
-            guests, share = getattr(self.mix, f"{role}s"), getattr(self.mix, f"{role}_share")
-            if share * self.ppo.hands < len(guests):
-                raise GuinoteError(f"mix.{role}_share gives a guest less than one hand: raise it")
+            pool, share = getattr(self.mix, f"{role}s"), getattr(self.mix, f"{role}_share")
+            if share * self.ppo.hands < len(pool):
+                raise GuinoteError(f"mix.{role}_share gives an agent less than one hand: raise it")
+        if self.teacher and (self.mix.opponents or self.mix.partners):
+            raise GuinoteError("a teacher plays every seat: drop mix.opponents and mix.partners")
         if len(self.mix.decks) > self.ppo.hands:
             raise GuinoteError("mix.decks has more entries than ppo.hands has hands: shorten it")
         return self

@@ -1,51 +1,59 @@
-"""All the hands in play: shared among lineups and decks, and then among threads."""
+"""All the hands in play: shared out among lineups and decks, and then among workers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
 
 import numpy as np
 
 from guinote_agents.policy.tensor_file import Arrays
-from guinote_env import GuinoteError, Snapshot
-from guinote_env.lowlevel import Ints, copy_rows, derive, new_states
-from guinote_train.ppo.process_group import Peers
+from guinote_env import Batch, GuinoteError, Snapshot
+from guinote_env.lowlevel import Ints
 from guinote_train.runs.recipe import Recipe
-from guinote_train.selfplay.env import SelfPlayEnv
-from guinote_train.selfplay.opponents import Lineup
+from guinote_train.selfplay.env import Lineup, LineupBatch, SelfPlayEnv, training_rules
 
 
 class Shards:
     def __init__(
-        self, recipe: Recipe, lineups: Sequence[Lineup], threads: int, key: int, peers: Peers
+        self,
+        recipe: Recipe,
+        lineups: Sequence[Lineup],
+        needs: Collection[str],
+        key: int,
+        ranks: Sequence[int],
+        workers: int,
+        engine_threads: int,
     ) -> None:
-        self._size, self._peers = recipe.ppo.hands, peers
-        decks = np.resize([rules.deck for rules in recipe.tables()], self._size)
-        ends = np.rint(np.cumsum([lineup.share for lineup in lineups]) * self._size).astype(int)
-        self._rows: dict[SelfPlayEnv, Ints] = {}
-        self.by_thread: dict[int, list[SelfPlayEnv]] = {
-            thread: [] for thread in peers.places(threads)
-        }
-        self.sizes = np.bincount(np.arange(self._size) % threads)  # in hands, the peers' too
-        for lineup, rows in zip(lineups, np.split(np.arange(self._size), ends[:-1]), strict=True):
-            for thread, own_tables in self.by_thread.items():
-                if len(own := rows[rows % threads == thread]):
-                    tables = SelfPlayEnv(
-                        recipe.rules, decks[own].tolist(), lineup, derive(key, own[0])
-                    )
-                    self._rows[tables] = own
-                    own_tables.append(tables)
+        """It holds the hands of these `ranks` among the run's `workers`."""
+        size, tables = recipe.ppo.hands, recipe.tables()
+        self._all = Batch(training_rules(tables), size, key, threads=1)
+        ends = np.rint(np.cumsum([lineup.share for lineup in lineups]) * size).astype(int)
+        by_lineup = list(zip(lineups, np.split(np.arange(size), ends[:-1]), strict=True))
+        self._rows: dict[LineupBatch, Ints] = {}
+        self.envs: dict[int, SelfPlayEnv] = {}  # by rank
+        for rank in ranks:
+            parts = {}
+            for lineup, rows in by_lineup:
+                if len(own := rows[rows % workers == rank]):
+                    own_tables = [tables[row % len(tables)] for row in own]
+                    parts[LineupBatch(own_tables, lineup, needs, engine_threads)] = own
+            self.envs[rank] = SelfPlayEnv(list(parts))
+            self._rows |= parts
+        self._hand_out()
 
-    def to_arrays(self) -> Arrays:
-        """With the peers' hands."""
-        states, (keys, agent_keys) = new_states(self._size), np.empty((2, self._size), np.int64)
-        own = [(rows, *tables.snapshot()) for tables, rows in self._rows.items()]
-        for rows, hands, guest_keys in self._peers.gather(own):
-            copy_rows(hands._states, np.arange(len(rows)), states, rows)
-            keys[rows], agent_keys[rows] = hands._keys, guest_keys
-        return Snapshot(states, keys).to_arrays() | {"agent_keys": agent_keys}
+    def _hand_out(self) -> None:
+        for part, rows in self._rows.items():
+            part.restore(self._all.snapshot(rows))
+
+    def to_arrays(self, all_gather: Callable[[list[Any]], list[Any]]) -> Arrays:
+        """With the other processes' hands."""
+        own = [(part.batch.snapshot(), rows) for part, rows in self._rows.items()]
+        for hands, rows in all_gather(own):
+            self._all.restore(hands, rows)
+        return self._all.snapshot().to_arrays()
 
     def restore(self, arrays: Arrays) -> None:
         hands = Snapshot.from_arrays(arrays)
-        if len(hands) != self._size or np.shape(arrays.get("agent_keys", ())) != (self._size,):
+        if len(hands) != len(self._all):
             raise GuinoteError("the stored hands do not fit the run's settings")
-        for tables, rows in self._rows.items():
-            tables.restore(hands, arrays["agent_keys"], rows)
+        self._all.restore(hands)
+        self._hand_out()

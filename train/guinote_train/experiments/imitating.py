@@ -1,0 +1,74 @@
+"""A run that copies an agent, or the players of a file of records."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from guinote_agents import load
+from guinote_agents.policy.agent import Policy
+from guinote_env import GuinoteError, Rules, read_records
+from guinote_env.support.files import Where
+from guinote_train.imitation.records import holds_records
+from guinote_train.runs.checkpoint import Progress, Report
+from guinote_train.runs.recipe_file import overridden
+from guinote_train.training import train
+
+if TYPE_CHECKING:
+    from torch.nn import Module
+
+# Without a budget, each recorded hand is learnt about ten times. More would only memorise it.
+_STEPS_FOR_EACH_HAND = 300
+
+
+def imitate(
+    source: Where,
+    out: Where,
+    *,
+    players: int | None = None,
+    minutes: float | None = None,
+    resume: bool = False,
+    settings: Mapping[str, Any] | None = None,
+    actor: "Module | None" = None,
+    report: Report | None = None,
+) -> Progress:
+    """Train an actor to choose as `source` does: an agent's spec, or a file of records.
+
+    The result's `agreement` is the share of equal choices in hands that training never saw.
+    `players` is by default the source's own number, or 4. The rest is as for `train`.
+    """
+    spec, given = os.fspath(source), dict(settings or {})
+    given |= {} if minutes is None else {"minutes": minutes}
+    given |= {} if players is None else {"rules.players": players}
+    if holds_records(spec):
+        recipe, own = "imitate-records", _settings_of_records(spec, given.get("rules.players"))
+    else:
+        agent = load(spec, 0)
+        recipe = "imitate-search" if getattr(agent, "is_slow", False) else "imitate"
+        own = (
+            _table_of(agent.header.players, agent.header.decks) if isinstance(agent, Policy) else {}
+        )
+    if "rules.deck" in given or "mix.decks" in given:
+        own = {name: own[name] for name in own if "deck" not in name}
+    chosen = overridden(own, given | {"teacher": spec})
+    return train(recipe, out, resume=resume, settings=chosen, actor=actor, report=report)
+
+
+def _settings_of_records(path: str, players: int | None) -> dict[str, Any]:
+    hands: Counter[tuple[int, int]] = Counter()
+    for record in read_records(path):
+        if players in (None, record.rules.players):
+            hands[record.rules.players, record.rules.deck] += len(record.hands)
+    sizes = {size for size, _ in hands}
+    if not sizes:
+        which = "" if players is None else f" of {players} players"
+        raise GuinoteError(f"{path} holds no hands{which}: write some with `guinote eval --record`")
+    if len(sizes) > 1:
+        raise GuinoteError(f"{path} holds hands of 2 and of 4 players: choose with --players")
+    table = _table_of(sizes.pop(), sorted(deck for _, deck in hands))
+    return table | {"steps": _STEPS_FOR_EACH_HAND * hands.total()}
+
+
+def _table_of(players: int, decks: Sequence[int]) -> dict[str, Any]:
+    deck = Rules.deck if Rules.deck in decks else decks[0]
+    return {"rules.players": players, "rules.deck": deck, "mix.decks": list(decks)}

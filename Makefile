@@ -3,37 +3,47 @@ BIN := .venv/bin
 PLAYERS ?= 2
 RUN := runs/demo-$(PLAYERS)p-$(shell date +%Y%m%d-%H%M%S)
 
+# The extras of pyproject.toml that each target needs. `packages` installs them in one run of pip.
+extras.demo := train
+extras.serve := table
+extras.notebooks := train analysis
+extras.lint := train analysis table dev
+extras.test := train analysis table dev ray examples
+extras.test-full := $(extras.test)
+extras.bench := $(extras.test) bench
+extras.browser := dev
+extras.install := $(extras.test)
+
 # Installing compiles nothing, so each module must keep its bytecode when it is first imported.
 unexport PYTHONDONTWRITEBYTECODE
 
 # With glibc, freed memory is overwritten, so a kernel that reads it fails its tests.
 PYTEST := MALLOC_PERTURB_=165 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo serve test test-full lint bench notebooks browser system-browser install
+.PHONY: demo serve test test-full lint bench notebooks browser system-browser install packages
 
-demo: install
+demo: packages
 	$(BIN)/guinote train quick-$(PLAYERS)p --out $(RUN)
 	$(BIN)/guinote export $(RUN) --out $(RUN)/policy.safetensors
 	$(BIN)/guinote eval $(RUN)/policy.safetensors random --players $(PLAYERS) --seed 1
 	$(BIN)/guinote eval $(RUN)/policy.safetensors heuristic --players $(PLAYERS) --seed 1
 
-serve: install
+serve: packages
 	$(BIN)/guinote serve
 
-test: install browser
+test: packages browser
 	$(PYTEST)
 
-test-full: install browser
+test-full: packages browser
 	$(PYTEST) --full
 
-lint: install
+lint: packages
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: install
-	$(BIN)/pip install --quiet --editable '.[bench]'
+bench: packages
 	$(BIN)/python -m benchmarks.speed --write
 	$(BIN)/python -m benchmarks.strength --write
 	$(BIN)/python -m benchmarks.networks --write
@@ -43,21 +53,37 @@ bench: install
 	$(BIN)/python -m benchmarks.scaling --write
 	$(BIN)/python -m benchmarks.tables --write
 
-notebooks: install
+notebooks: packages
 	$(BIN)/jupyter-execute --inplace --timeout 3600 notebooks/*.ipynb
 
 # For the tests of the page: the system's Chromium, else Debian's, else Playwright's own.
-browser: install system-browser
+browser: packages system-browser
 	@command -v chromium >/dev/null || $(BIN)/playwright install chromium
 
 system-browser:
 	@command -v chromium >/dev/null || test "$$(id -u)" != 0 \
 		|| { apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } || true
 
-install: .venv/installed
+install: packages
 
-.venv/installed: pyproject.toml
+EXTRAS := $(sort $(foreach goal,$(or $(MAKECMDGOALS),demo),$(extras.$(goal))))
+INSTALLED := $(notdir $(shell find .venv/extras -type f -newer pyproject.toml 2>/dev/null))
+PIP_INSTALL := $(BIN)/pip install --quiet --no-compile
+
+ifneq ($(filter-out $(INSTALLED),$(EXTRAS)),)
+packages: $(BIN)/pip $(if $(filter train,$(EXTRAS)),.venv/torch-chosen)
+	$(PIP_INSTALL) --editable ".[$(shell echo $(EXTRAS) | tr ' ' ,)]"
+	@mkdir -p .venv/extras && touch $(EXTRAS:%=.venv/extras/%)
+endif
+
+# On Linux the usual torch brings several GB of CUDA, which is of no use without a GPU.
+.venv/torch-chosen: | $(BIN)/pip
+	@test "$$(uname)" != Linux || nvidia-smi -L >/dev/null 2>&1 \
+		|| $(BIN)/pip show torch >/dev/null 2>&1 \
+		|| { echo "Installing torch for the CPU."; $(PIP_INSTALL) torch==2.13.0+cpu 2>/dev/null; } \
+		|| echo "pip found no such build, and may take one of several GB. See docs/installing.md."
+	@touch $@
+
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile torch==2.13.0 --editable '.[train,onnx,analysis,ray,table,examples,dev]'
-	touch $@

@@ -111,6 +111,9 @@ class Game(Position):
 
     __copy__ = copy
 
+    def __deepcopy__(self, _memo: object) -> Self:
+        return self.copy()
+
     def __getstate__(self) -> tuple[Rules, Deals, int, list[str]]:
         return self.rules, self.deals, self.leader, self.actions
 

@@ -4,10 +4,13 @@ import codecs
 import io
 import os
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
+
+import webencodings
 
 from guinote_env.support.errors import GuinoteError
 
@@ -65,26 +68,31 @@ def check_writable(path: Path, *endings: str) -> None:
         raise GuinoteError(f"cannot write {path}: name a file in a folder that you may write in")
 
 
+codecs.register_error(
+    "guinote.windows",
+    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[attr-defined]
+)
+
+
+def decoded(chunks: Iterable[bytes]) -> Iterator[str]:
+    """Text as editors save it: in UTF-8, UTF-16 or Windows-1252, with any kind of line end."""
+    texts, _ = webencodings.iter_decode(chunks, "utf-8", errors="guinote.windows")
+    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+    yield from map(line_ends.decode, texts)
+    yield line_ends.decode("", final=True)
+
+
 def text_lines(stream: BinaryIO, limit: int) -> Iterator[tuple[int, str | None]]:
     """Each line that is not blank, with its number. None stands for one over `limit` characters."""
-    buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
-    is_wide = buffered.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encoding, errors = ("utf-16", "replace") if is_wide else ("utf-8", "surrogateescape")
-    text, number = io.TextIOWrapper(buffered, encoding, errors), 0
-    while line := text.readline(limit + 1):
-        number += 1
-        if len(line.rstrip("\n")) > limit:
-            yield number, None
-            while line and not line.endswith("\n"):
-                line = text.readline(limit)
-        elif line := _mended(line).strip().lstrip("\N{BOM}"):
-            yield number, line
-
-
-def _mended(line: str) -> str:
-    """What is not UTF-8 was most likely saved by Windows."""
-    try:
-        line.encode()
-    except UnicodeError:
-        return line.encode(errors="surrogateescape").decode("cp1252", "replace")
-    return line
+    number, line = 1, ""
+    for text in chain(decoded(iter(stream.read1, b"")), "\n"):  # type: ignore[attr-defined]
+        for piece in io.StringIO(text):
+            if len(line) <= limit:
+                line += piece.removesuffix("\n")
+                if len(line) > limit:
+                    yield number, None
+            if piece.endswith("\n"):
+                # Files that were joined have a BOM at each joint.
+                if len(line) <= limit and (line := line.strip().lstrip("\N{BOM}")):
+                    yield number, line
+                number, line = number + 1, ""

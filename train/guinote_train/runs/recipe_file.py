@@ -1,6 +1,5 @@
 """Recipes as people write them: TOML files, and `name=value` on the command line."""
 
-import codecs
 import os
 import re
 import tomllib
@@ -12,6 +11,7 @@ from typing import Any
 
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief, nearest
+from guinote_env.support.files import decoded
 from guinote_train.runs.recipe import flatten
 
 MAX_BYTES = 2**16
@@ -33,25 +33,15 @@ def read_settings(recipe: str | os.PathLike[str]) -> dict[str, Any]:
         raise GuinoteError(f"cannot read the recipe {recipe}: {error.strerror}") from None
     if len(content) > MAX_BYTES:
         raise GuinoteError(f"{recipe} is no recipe: it is over the limit of {MAX_BYTES:,} bytes")
+    text = "".join(decoded([content])).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        return flatten(tomllib.loads(_decode(content)))
-    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        return flatten(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
         raise GuinoteError(f"{recipe} is not valid TOML: {error}") from None
     except RecursionError:
         raise GuinoteError(
             f"{recipe} nests too deeply: a recipe has one level of [sections]"
         ) from None
-
-
-def _decode(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = content.decode("utf-16")
-    else:
-        try:
-            text = content.decode("utf-8-sig")
-        except UnicodeError:
-            text = content.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
 
 
 def read_overrides(assignments: Iterable[str]) -> dict[str, Any]:

@@ -1,4 +1,8 @@
+import os
+
 import pytest
+
+os.environ["LANGUAGE"] = "en"  # whatever the developer's locale
 
 # Workers then begin by compiling different kernels, and no long file is left for the end.
 EARLY = (

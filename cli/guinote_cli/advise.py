@@ -1,7 +1,6 @@
 """`guinote advise`"""
 
 import json
-import re
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,39 +8,36 @@ import typer
 
 from guinote_cli.options import SPEC, with_rules
 from guinote_cli.progress import chatter_diverted
+from guinote_cli.terminal import Language
 
 if TYPE_CHECKING:
     from guinote_env import Agent, Record, Rules
 
-_QUESTIONS = {
-    "trumps": "Trumps (the face-up card, or its suit)",
-    "hand": "Your hand",
-    "played": "Cards of the finished tricks, in order if you can",
-    "trick": "Cards on the table now, in order",
-    "cantes": "Cantes, like me:copas, left:40",
-    "exchange": "The exchange, like partner:1O",
-    "carried": "In a vuelta, the first deal's points: ours and theirs",
-    "points": "Points now: ours and theirs",
-}
 
-
-def _fact(name: str, *flags: str) -> Any:
-    return typer.Option(*flags, help=f"{_QUESTIONS[name]}.", rich_help_panel="What you know")
+def _fact(meaning: str, *flags: str) -> Any:
+    return typer.Option(*flags, help=meaning, rich_help_panel="What you know")
 
 
 @with_rules
 def advise(
     rules: "Rules",
-    trumps: Annotated[str | None, _fact("trumps", "--trumps", "--trump")] = None,
-    hand: Annotated[str | None, _fact("hand")] = None,
-    played: Annotated[str | None, _fact("played")] = None,
-    trick: Annotated[str | None, _fact("trick")] = None,
-    cantes: Annotated[list[str] | None, _fact("cantes", "--cantes", "--cante")] = None,
-    exchange: Annotated[str | None, _fact("exchange")] = None,
-    carried: Annotated[str | None, _fact("carried")] = None,
-    points: Annotated[str | None, _fact("points")] = None,
+    context: typer.Context,
+    stray_words: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    trumps: Annotated[
+        str | None, _fact("The face-up card, or its suit.", "--trumps", "--trump")
+    ] = None,
+    hand: Annotated[str | None, _fact("Your cards.")] = None,
+    played: Annotated[str | None, _fact("The finished tricks, in order if you can.")] = None,
+    trick: Annotated[str | None, _fact("The cards on the table, in order.")] = None,
+    cantes: Annotated[
+        list[str] | None, _fact("Like me:copas,left:40.", "--cantes", "--cante")
+    ] = None,
+    exchange: Annotated[str | None, _fact("Who took which card, like partner:1O.")] = None,
+    carried: Annotated[str | None, _fact("In a vuelta, the first deal's points.")] = None,
+    points: Annotated[str | None, _fact("Ours and theirs, like 45-30.")] = None,
     agent: Annotated[str, typer.Option(help=f"Who advises. {SPEC}")] = "expert",
     seed: Annotated[int, typer.Option(help="Decides the agent's chances.")] = 0,
+    language: Language = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Answer records from the standard input, line by line.")
     ] = False,
@@ -50,43 +46,24 @@ def advise(
     from dataclasses import asdict
 
     import guinote_agents
+    from guinote_cli.terminal.questions import facts_in, situation_from
+    from guinote_cli.terminal.screen import advice_text
+    from guinote_env.text.language import speaking
 
-    adviser = guinote_agents.load(agent, seed)
-    told = {"trumps": trumps, "hand": hand, "played": played, "trick": trick, "points": points}
-    told |= {
-        "cantes": ",".join(cantes) if cantes else None,
-        "exchange": exchange,
-        "carried": carried,
-    }
-    if as_json and not any(told.values()):
-        _answer_records(adviser, seed)
-        return
-    if not (trumps and hand):
-        told |= {name: _ask(name) for name in _QUESTIONS if told[name] is None}
-    facts = {name: _read_fact(name, text) for name, text in told.items() if text and text.strip()}
-    trumps, hand = facts.pop("trumps", ""), facts.pop("hand", "")
-    situation = guinote_agents.Situation(rules, trumps=trumps, hand=hand, **facts)
-    with chatter_diverted():
-        advice = guinote_agents.advise(situation, adviser, seed)
-    print(json.dumps(asdict(advice)) if as_json else advice)
-
-
-def _ask(name: str) -> str:
-    print(f"{_QUESTIONS[name]}: ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline(10_000)
-
-
-def _read_fact(name: str, text: str) -> Any:
-    from guinote_env import GuinoteError
-    from guinote_env.support.errors import brief
-
-    if name == "cantes":
-        return [each for each in re.split("[,;]", text) if each.strip()]
-    if name not in ("points", "carried"):
-        return text.strip()
-    if not (pair := re.fullmatch(r"\s*(\d{1,4})\s*(?:[-,;:/ ]|to|a)\s*(\d{1,4})\s*", text)):
-        raise GuinoteError(f"{name} is two numbers, ours first, like 45-30, not {brief(text)}")
-    return int(pair[1]), int(pair[2])
+    with speaking(language or ("en" if as_json else None)):
+        adviser, told = (
+            guinote_agents.load(agent, seed),
+            facts_in(context.params, stray_words or []),
+        )
+        if as_json and not any(told.values()):
+            _answer_records(adviser, seed)
+            return
+        if (source := context.get_parameter_source("players")) and source.name == "COMMANDLINE":
+            told["players"] = str(rules.players)
+        situation = situation_from(rules, told)
+        with chatter_diverted():
+            advice = guinote_agents.advise(situation, adviser, seed)
+        print(json.dumps(asdict(advice)) if as_json else advice_text(advice))
 
 
 def _answer_records(agent: "Agent", seed: int) -> None:

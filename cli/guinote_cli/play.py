@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from guinote_cli.options import SPEC, with_rules
+from guinote_cli.terminal import Language
 
 if TYPE_CHECKING:
     from guinote_env import Rules
@@ -29,13 +30,16 @@ def play(
     ] = None,
     hints: Annotated[str, typer.Option(help="The agent that gives hints.")] = "expert",
     seed: Annotated[int | None, typer.Option(help="Decides the deals.")] = None,
+    language: Language = None,
 ) -> None:
     """Play a whole match in the terminal."""
     from guinote_cli.terminal.seating import new_setup, resumed_setup
     from guinote_cli.terminal.session import Session
+    from guinote_env.text.language import speaking
 
-    if resume is None:
-        setup = new_setup(rules, against, partner, seed)
-    else:
-        setup = resumed_setup(resume, rules, against, partner, seed)
-    Session(setup, hints, save).run()
+    with speaking(language):
+        if resume is None:
+            setup = new_setup(rules, against, partner, seed)
+        else:
+            setup = resumed_setup(resume, rules, against, partner, seed)
+        Session(setup, hints, save).run()

@@ -7,6 +7,7 @@ from functools import cache
 from guinote_env.engine.bits import bit_indices
 from guinote_env.engine.cards import CARDS, EXCHANGE, RANKS, SING, deck_cards
 from guinote_env.support.errors import GuinoteError, IllegalAction, brief
+from guinote_env.text.language import tr
 from guinote_env.text.spelling import standard_name
 
 SUIT_LETTERS = "OCEB"
@@ -27,7 +28,9 @@ def spoken(action: str) -> str:
     if number < CARDS:
         suit, rank = divmod(number, RANKS)
         return f"{_FIGURES.get(rank + 1, rank + 1)} de {SUIT_NAMES[suit]}"
-    return f"sing {SUIT_NAMES[number - SING]}" if number < EXCHANGE else ACTION_NAMES[number]
+    if number < EXCHANGE:
+        return tr("sing {suit}", suit=SUIT_NAMES[number - SING])
+    return tr(ACTION_NAMES[number])
 
 
 def _number_of(name: str) -> int | None:

@@ -15,6 +15,7 @@ from guinote_env.engine.cards import (
 )
 from guinote_env.engine.state import ASKING, BEFORE_LAST_DRAW, OVER, PLAYING, State, States
 from guinote_env.support.errors import IllegalAction
+from guinote_env.text.language import tr
 from guinote_env.text.names import CARD_NAMES, SUIT_NAMES, action_number, names_in
 
 REASONS = {
@@ -46,7 +47,7 @@ class Reason(NamedTuple):
     suit: str = ""
 
     def __str__(self) -> str:
-        return REASONS[self.key].format(card=self.card, suit=self.suit)
+        return tr(REASONS[self.key], card=self.card, suit=self.suit)
 
 
 def refusal(states: States, row: int, action: str | int, prefix: str = "") -> IllegalAction:
@@ -57,7 +58,8 @@ def refusal(states: States, row: int, action: str | int, prefix: str = "") -> Il
         reason = str(why_not(hand, action_number(action)))
     except IllegalAction as unknown:
         reason = str(unknown)
-    return IllegalAction(f"{prefix}{reason}: legal are {', '.join(names_in(hand[0]['legal']))}")
+    legal = ", ".join(map(tr, names_in(hand[0]["legal"])))
+    return IllegalAction(prefix + tr("{reason}: legal are {legal}", reason=reason, legal=legal))
 
 
 def why_not(hand: States, action: int) -> Reason:

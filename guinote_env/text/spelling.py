@@ -1,18 +1,19 @@
-"""Cards and actions as people write them: `1O`, `1o`, `as de oros`, `Rey de Copas`."""
+"""Cards and actions as people write them: `1O`, `1o`, `as de oros`, `Sota y Rey de Copas`."""
 
 import re
 import unicodedata
 
 from guinote_env.support.errors import GuinoteError, brief
+from guinote_env.text.language import tr
 
 MAX_TEXT = 2000
 
 
-def _meanings(spellings: dict[str, str]) -> dict[str, str]:
+def meanings(spellings: dict[str, str]) -> dict[str, str]:
     return {word: meaning for meaning, words in spellings.items() for word in words.split()}
 
 
-_SUITS = _meanings(
+SUIT_WORDS = meanings(
     {
         "O": "o oro oros coins gold golds",
         "C": "c copa copas cups",
@@ -20,7 +21,7 @@ _SUITS = _meanings(
         "B": "b basto bastos clubs batons",
     }
 )
-_RANKS = {str(number): str(number) for number in range(1, 13)} | _meanings(
+RANK_WORDS = {str(number): str(number) for number in range(1, 13)} | meanings(
     {
         "1": "as uno ace",
         "2": "dos two",
@@ -36,57 +37,89 @@ _RANKS = {str(number): str(number) for number in range(1, 13)} | _meanings(
         "12": "rey doce king",
     }
 )
-_VERBS = _meanings(
+VERB_WORDS = meanings(
     {
-        "sing": "sing canto cantar cante",
-        "exchange": "exchange cambio cambiar",
+        "sing": "sing sings sang canto cantar cante canta cantado",
+        "exchange": "exchange exchanged cambio cambiar cambia cambie cambiado",
         "declare": "declare declaro declarar",
         "ask": "ask pregunto preguntar",
         "pass": "pass paso pasar",
     }
 )
-_FILLERS = {"de", "of", "el", "la", "the", "y", "and", "en", "in"}
+_FILLERS = {
+    *("of", "the", "and", "in", "my"),
+    *("de", "del", "el", "la", "los", "las", "un", "una", "y", "en", "mi", "he", "ha"),
+    *("tengo", "llevo", "juego", "echo", "tiro"),
+}
+_TRUMPS = {"trump", "trumps", "triunfo", "triunfos", "pinta", "pintan", "pinte", "es", "son"}
+_PUNCTUATION = set(",;:.¿?¡![]-\N{EN DASH}\N{EM DASH}")
+# Phones and word processors curl them.
+QUOTES = {
+    "'": "'",
+    '"': '"',
+    "“": "”",
+    "«": "»",
+    "\N{LEFT SINGLE QUOTATION MARK}": "\N{RIGHT SINGLE QUOTATION MARK}",
+}
+QUOTE_MARKS = "".join([*QUOTES, *QUOTES.values()])
+_IGNORED = _FILLERS | _TRUMPS | _PUNCTUATION | set(QUOTE_MARKS)
 
 
-def _words(text: str) -> list[str]:
-    plain = unicodedata.normalize("NFKD", text).lower()
-    plain = "".join(letter for letter in plain if not unicodedata.combining(letter))
-    return [word for word in re.findall(r"\d+|[^\W\d]+|[^\w\s,;]", plain) if word not in _FILLERS]
+def plain(text: str) -> str:
+    """In lower case, and without accents."""
+    letters = unicodedata.normalize("NFKD", text).lower()
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def words_in(text: str) -> list[str]:
+    """Those that carry meaning. Any other sign is a word too, so that it is refused."""
+    return [word for word in re.findall(r"\d+|[^\W\d]+|\S", plain(text)) if word not in _IGNORED]
 
 
 def standard_name(text: str) -> str:
     """The engine's name for one action, or "" if the text is none."""
-    match _words(text) if len(text) <= MAX_TEXT else []:
-        case [rank, suit] if rank in _RANKS and suit in _SUITS:
-            return _RANKS[rank] + _SUITS[suit]
-        case [verb, suit] if _VERBS.get(verb) == "sing" and suit in _SUITS:
-            return f"sing {_SUITS[suit]}"
+    match words_in(text) if len(text) <= MAX_TEXT else []:
+        case [rank, suit] if rank in RANK_WORDS and suit in SUIT_WORDS:
+            return RANK_WORDS[rank] + SUIT_WORDS[suit]
+        case [verb, suit] if VERB_WORDS.get(verb) == "sing" and suit in SUIT_WORDS:
+            return f"sing {SUIT_WORDS[suit]}"
         case [verb]:
-            return _VERBS.get(verb, "")
+            return VERB_WORDS.get(verb, "")
     return ""
 
 
 def suit_letter(text: str) -> str | None:
-    words = _words(text[:MAX_TEXT])
-    return _SUITS.get(words[0]) if len(words) == 1 else None
+    words = words_in(text[:MAX_TEXT])
+    return SUIT_WORDS.get(words[0]) if len(words) == 1 else None
 
 
 def read_cards(text: str) -> list[str]:
-    """The cards in a text like "1O 3o, as de copas y Rey de Bastos", by their names."""
+    """The cards in a text like "1O 3o, as y dos de copas, Rey de Bastos", by their names."""
     if not isinstance(text, str) or len(text) > MAX_TEXT:
-        raise GuinoteError(f"cards are text of up to {MAX_TEXT:,} characters, not {brief(text)}")
-    words, cards = [word for word in _words(text) if word not in "-.[]'\""], []
-    for rank, suit in zip(words[::2], [*words[1::2], ""], strict=False):
-        if rank not in _RANKS or suit not in _SUITS:
-            raise GuinoteError(_why_no_card(rank, suit))
-        cards.append(_RANKS[rank] + _SUITS[suit])
+        message = "cards are text of up to {most:,} characters, not {text}"
+        raise GuinoteError(tr(message, most=MAX_TEXT, text=brief(text)))
+    cards: list[str] = []
+    ranks: list[str] = []
+    for word in words_in(text):
+        if word in RANK_WORDS:
+            ranks.append(word)
+        elif word not in SUIT_WORDS or not ranks:
+            raise GuinoteError(_why_no_card([word] if word.isdigit() else [*ranks[-1:], word]))
+        elif len(word) == 1 and len(ranks) > 1:  # "10 3C" is more likely a slip for "1O 3C"
+            raise GuinoteError(_why_no_card(ranks[:1]))
+        else:
+            cards += [RANK_WORDS[rank] + SUIT_WORDS[word] for rank in ranks]
+            ranks = []
+    if ranks:
+        raise GuinoteError(_why_no_card(ranks[:1]))
     return cards
 
 
-def _why_no_card(rank: str, suit: str) -> str:
-    if rank.endswith("0") and rank[:-1] in _RANKS and suit not in _SUITS:
-        return f"{rank} has no suit: for oros write {rank[:-1]}O, with the letter O and not a zero"
-    return (
-        f"{brief(f'{rank} {suit}'.strip())} is not a card: write its number and its suit,"
-        " like 1O, 12c or sota de espadas"
+def _why_no_card(words: list[str]) -> str:
+    if words[-1].endswith("0") and words[-1][:-1] in RANK_WORDS:
+        message = "{rank}0 has no suit: for oros write {rank}O, with the letter O and not a zero"
+        return tr(message, rank=words[-1][:-1])
+    return tr(
+        "{text} is not a card: write its number and its suit, like 1O, 12c or sota de espadas",
+        text=brief(" ".join(words)),
     )

@@ -1,14 +1,42 @@
+import io
 import json
+import re
 import subprocess
 
+import pytest
+
 from guinote_agents import load
-from guinote_env import ACTION_NAMES, Game, Match, Record, Rules, read_records, write_records
+from guinote_cli.main import app
+from guinote_env import (
+    ACTION_NAMES,
+    Game,
+    GuinoteError,
+    Match,
+    Record,
+    Rules,
+    read_records,
+    write_records,
+)
 from guinote_env.text.names import spoken
 from tests.cli.running import command, guinote
 from tests.support import find
 
 # Tried in turn, these get through any match.
 ANYTHING = "\n".join([*ACTION_NAMES[:48], "pass", ""]) * 150
+
+
+@pytest.fixture
+def advise(monkeypatch, capfd):
+    """In this process, to spare the start of another."""
+
+    def run(*arguments, typed="", is_person=False):
+        keyboard = io.TextIOWrapper(io.BytesIO(typed.encode()))
+        keyboard.isatty = lambda: is_person
+        monkeypatch.setattr("sys.stdin", keyboard)
+        app(["advise", "--agent=heuristic", *arguments], standalone_mode=False)
+        return capfd.readouterr()
+
+    return run
 
 
 def test_a_match_is_saved_resumed_finished_and_reviewed(tmp_path):
@@ -60,6 +88,51 @@ def test_advise_asks_what_it_was_not_told():
     typed = "oros\nas de copas 2c 4e 5e 6b 7b\n\nTres de Copas\n"
     done = guinote("advise", "--players=2", "--agent=heuristic", typed=typed)
     assert done.stdout.startswith("Advice: As de copas")
+
+
+@pytest.mark.parametrize("first", ["mano a mano\r\n", "\N{BOM}2\n"])
+def test_advise_asks_for_the_players(first, advise):
+    out, err = advise(typed=f"{first}oros\n1c 2c 4e 5e 6b 7b\n1E 2E\n3C\n")
+    assert out.startswith("Advice: As de copas")
+    assert (err.startswith("Players, 2 or 4"), "Assuming" in err) == (True, False)
+
+
+def test_advise_says_so_when_it_assumes_four_players(advise):
+    by_flags = advise("--trumps=oros", "--hand=1c 2c 4e 5e 6b 7b", "--trick=4C 5C 3C")
+    by_script = advise(typed="oros\n1c 2c 4e 5e 6b 7b\n\n4C 5C 3C\n")
+    assert by_flags.out == by_script.out != ""
+    assert all("Assuming 4 players" in each.err for each in (by_flags, by_script))
+
+
+def test_advise_asks_a_person_again_after_a_slip(advise):
+    out, err = advise(typed="3\n2\noros\n70\n1c 2c 4e 5e 6b 7b\n\n3C\nno\n\n\n\n", is_person=True)
+    assert out.startswith("Advice: As de copas")
+    assert (err.count("Players"), err.count("Your hand"), "write 7O" in err) == (2, 2, True)
+
+
+def test_advise_reads_and_answers_spanish(advise):
+    said = (
+        "--hand “as y dos de copas, sota y rey de espadas, 6 y 7 de bastos” --trumps «pintan oros»"
+        " --played “as y tres de espadas” --cantes “yo:veinte en espadas” --players 2"
+        " --points “41 malas a 0” --language es"
+    )
+    written = ["--players=2", "--trumps=O", "--hand=1C 2C 10E 12E 6B 7B", "--played=1E 3E"]
+    english = advise(*written, "--cantes=me:E", "--points=41-0").out
+    assert advise(*said.split()).out == english.replace("Advice", "Consejo").replace(
+        "Chance of winning the hand", "Probabilidad de ganar la mano"
+    )
+    with pytest.raises(GuinoteError, match="'3O' belongs to no option"):
+        advise("--hand", "1O", "3O")
+
+
+def test_play_speaks_the_locales_language(tmp_path, monkeypatch):
+    monkeypatch.setenv("LANGUAGE", "es_ES")
+    options = "--players=2", "--garras=1", "--cotos=1", "--seed=1", "--hints=policy"
+    done = guinote("play", "heuristic", *options, cwd=tmp_path, typed=f"ÚLTIMA\nlas 40\n{ANYTHING}")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "Aún no se ha jugado" in done.stdout
+    assert done.stdout.endswith(" la partida.\n")
+    assert not re.findall(r"(?i)\b(?:you|the|is|to|played|hand)\b", done.stdout)
 
 
 def test_advise_answers_each_line_before_the_next_is_sent():

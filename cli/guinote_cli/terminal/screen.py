@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from rich.console import Console
 from rich.text import Text
 
+from guinote_agents.analysis.advice import Advice
 from guinote_env import Event, View
+from guinote_env.text.language import tr
 from guinote_env.text.names import CARD_NAMES, SUIT_LETTERS, SUIT_NAMES, spoken
 
 HELP = """\
@@ -14,6 +16,22 @@ Announce with: sing copas, exchange, declare, ask, pass.
 Also: hint, last (the last trick), save FILE, quit, help."""
 _COLOURS = dict(zip(SUIT_LETTERS, ("yellow", "red", "bright_blue", "green"), strict=True))
 _PLACES = {2: ("You", "Opponent"), 4: ("You", "Right", "Partner", "Left")}
+# Of the person and of another seat, since Spanish verbs differ. A card may follow.
+_DEEDS = {
+    "play": ("You played", "{who} played"),
+    "trick": ("You won the trick.", "{who} won the trick."),
+    "draw": ("You drew", "{who} drew"),
+    "exchange": ("You exchanged, and took", "{who} exchanged, and took"),
+    "sing": ("You sang in {suit}.", "{who} sang in {suit}."),
+    "hidden 20": ("You sang a 20.", "{who} sang a 20."),
+    "ask": ("You asked: the 20 is in {suit}.", "{who} asked: the 20 is in {suit}."),
+    "declare": ("You declared.", "{who} declared."),
+}
+
+
+def advice_text(advice: Advice) -> str:
+    _, *lines = str(advice).splitlines()
+    return "\n".join([tr("Advice: {action}", action=spoken(advice.action)), *map(tr, lines)])
 
 
 def _suit(letter: str) -> str:
@@ -39,7 +57,7 @@ class Screen:
         self._console.print(Text.assemble(*parts))
 
     def who(self, seat: int) -> str:
-        return _PLACES[self._players][(seat - self._seat) % self._players]
+        return tr(_PLACES[self._players][(seat - self._seat) % self._players])
 
     def ours_and_theirs(self, pair: Sequence[int]) -> str:
         return f"{pair[self._seat % 2]}-{pair[1 - self._seat % 2]}"
@@ -54,37 +72,33 @@ class Screen:
     def _event(self, event: Event, *, is_vuelta: bool) -> None:
         who = self.who(event.seat)
         card = _cards([event.card] if event.card else [])
-        match event.kind:
-            case "deal":
-                opening = "Nobody has won, so there is a vuelta. " if is_vuelta else ""
-                self.say(f"\n{opening}Face up: ", card, f". First to lead: {who}.")
-            case "play":
-                self.say(f"  {who} played ", card)
-            case "trick":
-                self.say(f"  {who} won the trick.")
-            case "draw":
-                self.say(f"  {who} drew ", card)
-            case "exchange":
-                self.say(f"  {who} exchanged, and took ", card)
-            case "sing":
-                self.say(f"  {who} sang {f'in {_suit(event.suit)}' if event.suit else 'a 20'}.")
-            case "ask":
-                self.say(f"  {who} asked: the 20 is in {_suit(str(event.suit))}.")
-            case _:
-                self.say(f"  {who} declared.")
+        if event.kind == "deal":
+            opening = tr("Nobody has won, so there is a vuelta. ") if is_vuelta else ""
+            self.say("\n", opening, tr("Face up: "), card, tr(". First to lead: {who}.", who=who))
+            return
+        kind = "hidden 20" if event.kind == "sing" and not event.suit else event.kind
+        suit = event.suit and _suit(event.suit)
+        deed = tr(_DEEDS[kind][event.seat != self._seat], who=who, suit=suit)
+        self.say(f"  {deed}", *([] if deed.endswith(".") else [" ", card]))
 
     def position(self, view: View) -> None:
-        stock = f"{view.face_up} face up, {view.stock} to draw" if view.stock else "arrastre"
+        drawing = tr("{card} face up, {stock} to draw", card=view.face_up, stock=view.stock)
         self.say(
-            f"\nTrumps {_suit(view.trump)}, {stock}. Points {self.ours_and_theirs(view.points)}."
+            "\n",
+            tr(
+                "Trumps {suit}, {stage}. Points {points}.",
+                suit=_suit(view.trump),
+                stage=drawing if view.stock else "arrastre",
+                points=self.ours_and_theirs(view.points),
+            ),
         )
         if view.trick:
-            self.say("Table: ", _cards(view.trick))
+            self.say(tr("Table: "), _cards(view.trick))
         legal = view.legal_actions
-        self.say("Hand:  ", _cards(view.hand, legal))
+        self.say(tr("Hand:  "), _cards(view.hand, legal))
         if set(legal) != set(view.hand):
             choices = (each if each in CARD_NAMES else spoken(each) for each in legal)
-            self.say(f"You may: {', '.join(choices)}")
+            self.say(tr("You may: {choices}", choices=", ".join(choices)))
 
     def last_trick(self, view: View) -> None:
         history = view.history
@@ -92,4 +106,4 @@ class Screen:
         for event in history[ends[-1] - self._players : ends[-1] + 1] if ends else ():
             self._event(event, is_vuelta=False)
         if not ends:
-            self.say("No trick has been played in this hand.")
+            self.say(tr("No trick has been played in this hand."))

@@ -14,6 +14,7 @@ from guinote_env.game.match import match_of
 from guinote_env.lowlevel import derive
 from guinote_env.support.errors import brief
 from guinote_env.support.seeds import key_from
+from guinote_env.text.language import tr
 
 PERSON = "human"
 _DEFAULT = "expert"
@@ -39,26 +40,30 @@ def resumed_setup(
 ) -> MatchSetup:
     records = list(islice(read_records(path), 2))
     if len(records) != 1:
-        raise GuinoteError(f"{path} must hold one record: copy the match's line into its own file")
+        message = "{path} must hold one record: copy the match's line into its own file"
+        raise GuinoteError(tr(message, path=path))
     record, names = records[0], records[0].players
     if rules not in (Rules(), record.rules) and rules != Rules(players=record.rules.players):
-        raise GuinoteError(f"the match in {path} has its own rules: drop the rules' flags")
+        message = "the match in {path} has its own rules: drop the rules' flags"
+        raise GuinoteError(tr(message, path=path))
     resumed = record.resume(seed)
     match = match_of([resumed], key_from(seed)) if isinstance(resumed, Game) else resumed
     if match.winner is not None:
-        raise GuinoteError(f"the match in {path} is over: review it with `guinote analyze`")
+        message = "the match in {path} is over: review it with `guinote analyze`"
+        raise GuinoteError(tr(message, path=path))
     seat = names.index(PERSON) if PERSON in names else 0
     seat = seat if record.seat is None else record.seat
 
     def stored(name: str, fix: str) -> str:
         if not is_built_in(name):  # a record may come from anybody, so it loads no file or module
-            raise GuinoteError(f"{brief(name)} in {path} is no built-in agent: {fix}")
+            message = "{name} in {path} is no built-in agent: {fix}"
+            raise GuinoteError(tr(message, name=brief(name), path=path, fix=fix))
         return name
 
     others = dict.fromkeys(names[1 - seat % 2 :: 2])
-    against = against or "+".join(stored(name, "name the other side") for name in others)
+    against = against or "+".join(stored(name, tr("name the other side")) for name in others)
     if len(names) == 4:
-        partner = partner or stored(names[seat ^ 2], "give --partner")
+        partner = partner or stored(names[seat ^ 2], tr("give --partner"))
     setup = _seated(match, seat, against, partner, seed)
     return setup._replace(file=path) if Record(match, setup.names) == record else setup
 
@@ -73,7 +78,7 @@ def _seated(
     if rules.players == 4:
         seated[seat ^ 2] = (load(partner, 0), partner) if partner else (members[0], specs[0])
     elif partner is not None:
-        raise GuinoteError("with 2 players nobody has a partner: drop --partner")
+        raise GuinoteError(tr("with 2 players nobody has a partner: drop --partner"))
     for agent, _ in seated.values():
         if isinstance(agent, CompiledAgent):
             agent.check_views(Views([Game(rules, 0).view(0)]))

@@ -1,22 +1,22 @@
 """The turns of a match between one person and some agents."""
 
 import secrets
-import sys
 import time
 from pathlib import Path
 
 from guinote_agents import advise, load
 from guinote_agents.team import choice_of
-from guinote_cli.terminal.screen import HELP, Screen
+from guinote_cli.terminal.keyboard import read_line
+from guinote_cli.terminal.screen import HELP, Screen, advice_text
 from guinote_cli.terminal.seating import MatchSetup
 from guinote_env import Agent, GuinoteError, Record, View, write_records
 from guinote_env.batch.episodes import fresh_copy
 from guinote_env.lowlevel import derive
 from guinote_env.records.storage import check_free
 from guinote_env.support.errors import brief, printable
-from guinote_env.text.spelling import standard_name
-
-_MAX_LINE = 4096
+from guinote_env.text.language import tr
+from guinote_env.text.speech import read_own_cante
+from guinote_env.text.spelling import QUOTE_MARKS, plain, standard_name
 
 
 class _Quit(Exception):
@@ -34,12 +34,12 @@ class Session:
     def run(self) -> None:
         screen, names = self._screen, self._setup.names
         others = (f"{screen.who(seat)}: {printable(names[seat])}" for seat in self._setup.agents)
-        screen.say(f"{'. '.join(others)}.\n{HELP}")
+        screen.say(f"{'. '.join(others)}.\n{tr(HELP)}")
         try:
             while self._match.winner is None:
                 self._play_hand()
             has_won = self._match.winner == self._setup.seat % 2
-            screen.say(f"You {'win' if has_won else 'lose'} the match.")
+            screen.say(tr("You win the match.") if has_won else tr("You lose the match."))
         except (_Quit, KeyboardInterrupt):
             screen.say("")
         finally:
@@ -51,7 +51,8 @@ class Session:
         if self._file is not None:
             self._save()
             verb = "play --resume" if self._match.winner is None else "analyze"
-            self._screen.say(f"Saved. Next: guinote {verb} {printable(str(self._file))}")
+            command = f"guinote {verb} {printable(str(self._file))}"
+            self._screen.say(tr("Saved. Next: {command}", command=command))
 
     def _play_hand(self) -> None:
         match, setup, screen = self._match, self._setup, self._screen
@@ -66,11 +67,12 @@ class Session:
                 break
             self._take_turn(agents.get(view.to_move), view.to_move)
             self._save()
-        outcome = "win" if view.winner == setup.seat % 2 else "lose"
+        has_won = view.winner == setup.seat % 2
+        outcome = tr("You win the hand") if has_won else tr("You lose the hand")
         points, garras, cotos = map(
             screen.ours_and_theirs, (view.points, match.garras, match.cotos)
         )
-        screen.say(f"\nYou {outcome} the hand, {points}. Garras {garras}, cotos {cotos}.")
+        screen.say(f"\n{outcome}, {points}. Garras {garras}, cotos {cotos}.")
 
     def _take_turn(self, agent: Agent | None, seat: int) -> None:
         view = self._match.view(seat)
@@ -82,27 +84,29 @@ class Session:
             self._screen.position(view)
             while self._match.view(seat) == view and self._match.winner is None:
                 try:
-                    self._run_command(_read_line())
+                    self._run_command(_next_command())
                 except GuinoteError as error:
                     self._screen.say(printable(str(error)))
 
     def _run_command(self, line: str) -> None:
         view, screen = self._match.view(self._setup.seat), self._screen
         word, _, rest = line.partition(" ")
-        match word.lower():
+        match plain(word):
             case "quit" | "q" | "exit" | "salir":
                 raise _Quit
             case "help" | "?" | "ayuda":
-                screen.say(HELP)
+                screen.say(tr(HELP))
             case "hint" | "h" | "pista":
-                screen.say(str(advise(view, self._adviser)))
-            case "last" | "ultima" | "última":
+                screen.say(advice_text(advise(view, self._adviser)))
+            case "last" | "ultima":
                 screen.last_trick(view)
             case "save" | "guardar":
                 if not rest.strip() and self._file is None:
-                    raise GuinoteError("name the file, like: save match.jsonl")
-                self._choose_file(Path(rest.strip().strip("'\"") or str(self._file)))
-                screen.say(f"The match is kept in {printable(str(self._file))} from now on.")
+                    raise GuinoteError(tr("name the file, like: save match.jsonl"))
+                name = rest.strip().strip(QUOTE_MARKS)
+                self._choose_file(Path(name or str(self._file)))
+                kept = printable(str(self._file))
+                screen.say(tr("The match is kept in {path} from now on.", path=kept))
             case "":
                 screen.position(view)
             case _:
@@ -112,7 +116,8 @@ class Session:
     def _choose_file(self, path: Path) -> None:
         path = check_free(path, True)
         if path.exists() and not (self._file and self._file.exists() and path.samefile(self._file)):
-            raise GuinoteError(f"{path} exists: choose another file, or go on with --resume {path}")
+            message = "{path} exists: choose another file, or go on with --resume {path}"
+            raise GuinoteError(tr(message, path=path))
         write_records(path, Record(self._match, self._setup.names), force=True)
         self._file = path
 
@@ -122,22 +127,24 @@ class Session:
 
 
 def _action_meant(line: str, view: View) -> str:
-    verb, _, worth = line.partition(" ")
-    if standard_name(f"{verb} O") == "sing O" and worth in ("", "20", "40"):
-        cantes = [each for each in view.legal_actions if each.startswith("sing")]
-        if worth:
-            cantes = [each for each in cantes if each.endswith(view.trump) == (worth == "40")]
-        if len(cantes) != 1:
-            raise GuinoteError("name the cante's suit, like: sing copas")
-        return cantes[0]
-    if not standard_name(line):
-        raise GuinoteError(f"{brief(line)} is not an action: type a card like 1O, or help")
-    return line
+    cante = read_own_cante(line)
+    if cante is None:
+        if not standard_name(line):
+            message = "{text} is not an action: type a card like 1O, or help"
+            raise GuinoteError(tr(message, text=brief(line)))
+        return line
+    if cante.suit or cante.worth == "40":
+        return f"sing {cante.named(view.trump)}"
+    cantes = [each for each in view.legal_actions if each.startswith("sing")]
+    if cante.worth:
+        cantes = [each for each in cantes if not each.endswith(view.trump)]
+    if len(cantes) != 1:
+        raise GuinoteError(tr("name the cante's suit, like: sing copas"))
+    return cantes[0]
 
 
-def _read_line() -> str:
+def _next_command() -> str:
     print("> ", end="", flush=True)
-    line = sys.stdin.buffer.readline(_MAX_LINE)
-    if not line:
+    if (line := read_line()) is None:
         raise _Quit
-    return line.decode(sys.stdin.encoding, "replace").lstrip("\N{BOM}").strip()
+    return line

@@ -11,9 +11,22 @@ def test_cards_are_read_as_people_write_them():
         assert action_number(spoken(name)) == action_number(spoken(name).upper()) == number
 
 
+def test_cards_may_share_a_suit_that_is_spelt_out():
+    text = "“Tengo as y dos de copas, sota y rey de espadas, 6 y 7 de bastos.”"
+    assert read_cards(text) == ["1C", "2C", "10E", "12E", "6B", "7B"]
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
-    [("70", "letter O"), ("13O", "not a card"), ("rey", "not a card"), ("1O " * 999, "2,000")],
+    [
+        ("70", "letter O"),
+        ("10 3C", "write 1O"),
+        ("6 7B", "not a card"),
+        ("1O oros", "not a card"),
+        ("13O", "not a card"),
+        ("rey", "not a card"),
+        ("1O " * 999, "2,000"),
+    ],
     ids=lambda text: text[:9],
 )
 def test_what_is_no_card_is_refused(text, words):

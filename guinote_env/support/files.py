@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 import webencodings
 
@@ -68,10 +68,11 @@ def check_writable(path: Path, *endings: str) -> None:
         raise GuinoteError(f"cannot write {path}: name a file in a folder that you may write in")
 
 
-codecs.register_error(
-    "guinote.windows",
-    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[attr-defined]
-)
+def _as_windows(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("guinote.windows", _as_windows)
 
 
 def decoded(chunks: Iterable[bytes]) -> Iterator[str]:

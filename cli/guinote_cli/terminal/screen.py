@@ -16,12 +16,12 @@ Announce with: sing copas, exchange, declare, ask, pass.
 Also: hint, last (the last trick), save FILE, quit, help."""
 _COLOURS = dict(zip(SUIT_LETTERS, ("yellow", "red", "bright_blue", "green"), strict=True))
 _PLACES = {2: ("You", "Opponent"), 4: ("You", "Right", "Partner", "Left")}
-# Of the person and of another seat, since Spanish verbs differ. A card may follow.
+# Of the person and of another seat, since Spanish verbs differ. The card follows a final space.
 _DEEDS = {
-    "play": ("You played", "{who} played"),
+    "play": ("You played ", "{who} played "),
     "trick": ("You won the trick.", "{who} won the trick."),
-    "draw": ("You drew", "{who} drew"),
-    "exchange": ("You exchanged, and took", "{who} exchanged, and took"),
+    "draw": ("You drew ", "{who} drew "),
+    "exchange": ("You exchanged, and took ", "{who} exchanged, and took "),
     "sing": ("You sang in {suit}.", "{who} sang in {suit}."),
     "hidden 20": ("You sang a 20.", "{who} sang a 20."),
     "ask": ("You asked: the 20 is in {suit}.", "{who} asked: the 20 is in {suit}."),
@@ -79,7 +79,7 @@ class Screen:
         kind = "hidden 20" if event.kind == "sing" and not event.suit else event.kind
         suit = event.suit and _suit(event.suit)
         deed = tr(_DEEDS[kind][event.seat != self._seat], who=who, suit=suit)
-        self.say(f"  {deed}", *([] if deed.endswith(".") else [" ", card]))
+        self.say(f"  {deed}", card if deed.endswith(" ") else "")
 
     def position(self, view: View) -> None:
         drawing = tr("{card} face up, {stock} to draw", card=view.face_up, stock=view.stock)

@@ -20,12 +20,13 @@ def export(
     sample: Annotated[
         bool, typer.Option("--sample", help="Draw actions at random, not always the best one.")
     ] = False,
+    float16: Annotated[bool, typer.Option("--float16", help="Halve a policy file's size.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace an earlier export.")] = False,
 ) -> None:
     """Write a policy as one file that plays without torch."""
     import guinote_train
 
     path = guinote_train.export(
-        run, out, format=format, players=players, sample=sample, force=force
+        run, out, format=format, players=players, sample=sample, float16=float16, force=force
     )
     print(f"Wrote {path} ({path.stat().st_size / 1000:,.0f} kB).")

@@ -1,11 +1,15 @@
+import math
+from collections import Counter
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
 
 from guinote_agents import evaluate, load
-from guinote_env import Batch, Rules
+from guinote_env import Batch, Game, GuinoteError, Rules
 from guinote_train import export, train
-from guinote_train.networks.suit import SuitActor
+from guinote_train.networks.suit import BeliefActor
 from guinote_train.runs.checkpoint import Checkpoint
 
 SMALL = {
@@ -57,7 +61,7 @@ def test_the_chance_of_winning_predicts_better_than_a_constant(learner):
 
 def test_the_exported_file_chooses_like_the_torch_network(learner):
     agent, rules, run = learner
-    actor = SuitActor(rules.players, 32, 2)
+    actor = BeliefActor(rules.players, 32, 2)
     actor.load_state_dict(
         {name: torch.tensor(each) for name, each in run.part("model.actor.").items()}
     )
@@ -74,3 +78,40 @@ def test_the_exported_file_chooses_like_the_torch_network(learner):
         assert agent.win_chance(views[0]) == pytest.approx(
             outputs["win_logit"][0].sigmoid().item(), abs=1e-5
         )
+
+
+def test_the_belief_is_what_the_loss_fits_and_knows_more_than_the_count_of_cards(learner):
+    agent, rules, run = learner
+    actor = BeliefActor(rules.players, 32, 2)
+    actor.load_state_dict(
+        {name: torch.tensor(each) for name, each in run.part("model.actor.").items()}
+    )
+    batch, learnt, counted = Batch(rules, 64, seed=8, state=True), [], []
+    for turn in range(60):
+        step = batch.step(agent.act_batch(batch.views(), np.arange(64)))
+        losses = actor.loss(
+            actor(torch.tensor(step.observation).float()), torch.tensor(step.state).float()
+        )
+        for row in range(turn % 4, 64, 4):
+            game = batch.game(row)
+            view, surprise = game.view(game.to_move), 0
+            seats = {card: seat for seat in range(rules.players) for card in game.view(seat).hand}
+            belief = agent.belief(view)
+            places = Counter(map(seats.get, belief))
+            for card, chances in belief.items():
+                surprise -= math.log(chances.get(seats.get(card), 1 - sum(chances.values())))
+                counted.append(-math.log(places[seats.get(card)] / len(belief)))
+            assert losses["belief"][row].item() == pytest.approx(0.003 * surprise, abs=1e-5)
+            learnt.append(surprise)
+    assert sum(learnt) < sum(counted)
+
+
+def test_float16_halves_the_file_and_hardly_changes_the_play(learner, tmp_path):
+    agent, rules, _ = learner
+    half = export(agent.name, tmp_path / "half.safetensors", float16=True)
+    assert half.stat().st_size < 0.52 * Path(agent.name).stat().st_size
+    view = Game(rules, 0).view(0)
+    assert load(half).probabilities(view) == pytest.approx(agent.probabilities(view), abs=0.01)
+    for source, name in [(agent.name, "half.onnx"), ("policy-v1", "old.safetensors")]:
+        with pytest.raises(GuinoteError, match="drop --float16"):
+            export(source, tmp_path / name, float16=True)

@@ -2,6 +2,7 @@
 
 from guinote_agents import load
 from guinote_agents.policy.agent import CompiledPolicy
+from guinote_agents.policy.architecture import V1, V2, widened
 from guinote_agents.policy.file import PolicyHeader
 from guinote_agents.policy.onnx import OnnxPolicy
 from guinote_agents.policy.runs import is_run
@@ -17,6 +18,15 @@ from guinote_train.runs.objects import is_label
 from guinote_train.runs.recipe import Recipe
 
 
+def with_architecture_of_start(recipe: Recipe) -> Recipe:
+    """Unless the recipe names one."""
+    if recipe.start is None or "architecture" in recipe.network.model_fields_set:
+        return recipe
+    header = _read(recipe.start, recipe.rules.players)[0]
+    changed = {"network.architecture": header.architecture} if header.is_built_in else {}
+    return Recipe.from_settings(recipe.settings() | changed)
+
+
 def load_start(recipe: Recipe, networks: Networks) -> None:
     """Load the actor that `start` names, and a run's critic too if it fits."""
     if recipe.start is None:
@@ -24,6 +34,10 @@ def load_start(recipe: Recipe, networks: Networks) -> None:
     header, weights, critic_weights = _read(recipe.start, recipe.rules.players)
     _check_settings(recipe, header)
     actor, critic = networks["actor"].tensors(), networks["critic"].tensors()
+    if (header.architecture, recipe.network.architecture) == (V1, V2):
+        weights = widened(weights, len(actor["suit_out_bias"]))
+        if critic_weights and "suit_in" in critic_weights:
+            critic_weights = widened(critic_weights, 0)
     if critic_weights is None and not header.is_built_in:
         # A model lacks what play does not need, and has constants of its own.
         actor = {name: actor[name] for name in actor if name in weights} or actor
@@ -71,6 +85,7 @@ def _check_settings(recipe: Recipe, header: PolicyHeader) -> None:
     if header.is_built_in:
         wanted |= {"network.actor": None, "network.width": header.width}
         wanted |= {"network.blocks": header.blocks}
+        wanted |= {} if header.architecture == V1 else {"network.architecture": header.architecture}
     elif recipe.network.actor is None:
         is_object = is_label(header.architecture)
         wanted["network.actor"] = "module:Class" if is_object else header.architecture

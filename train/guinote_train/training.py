@@ -76,7 +76,10 @@ def open_run(
     run = (resumed_run if resume else new_run)(recipe, overrides, folder)
     require_extra("train", "training", "torch", "tensorboard", "filelock")
     from guinote_train.selfplay.opponents import fingerprints
+    from guinote_train.start import with_architecture_of_start
 
+    if not resume:
+        run.recipe = with_architecture_of_start(run.recipe)
     pool = fingerprints(run.recipe)
     if resume and pool != run.opponents:
         raise GuinoteError(

@@ -6,11 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guinote_agents.kernels import kernel
+from guinote_agents.kernels.facts import SUIT_FACT_WORDS, TABLE_FACTS, put_facts
 from guinote_agents.kernels.network import CHUNK, WORD, Weights, forward, new_layers, pack_inputs
 from guinote_env.lowlevel import (
     ACTIONS,
     NONE,
     OBSERVATION_SIZE,
+    SUITS,
+    Bytes,
     Floats,
     Ints,
     States,
@@ -28,8 +31,26 @@ WINNING = ACTIONS  # the last output
 
 class Network(NamedTuple):
     positions: NDArray[np.uint16]  # by trump, each input's place in the observation
+    has_facts: bool
     output_actions: Ints
     weights: Weights
+
+
+@kernel.inline
+def input_words(positions: int, has_facts: bool) -> int:
+    return has_facts * SUIT_FACT_WORDS - (-(positions + has_facts * TABLE_FACTS) // WORD)
+
+
+@kernel.inline
+def write_inputs(
+    source: Bytes, trump: int, positions: NDArray[np.uint16], has_facts: bool, words: Ints
+) -> None:
+    """As bits: the suits' facts, the values at `positions`, and the table's facts."""
+    first = has_facts * SUIT_FACT_WORDS
+    words[:first] = 0
+    pack_inputs(source, positions, words[first:])
+    if has_facts:
+        put_facts(source, trump, words, WORD * first + len(positions))
 
 
 @kernel.inline
@@ -61,18 +82,28 @@ def deduplicate(inputs: Ints) -> tuple[int, Ints]:
 
 
 @kernel
-def predict(network: Network, states: States, rows: Ints) -> Floats:
-    """For each row's mover, from what he sees: the logit of each action, then that of winning."""
-    positions, output_actions, weights = network
+def outputs_of(network: Network, states: States, rows: Ints) -> tuple[Floats, Ints]:
+    """The outputs for what the rows' movers see, and which of them belongs to each row."""
+    positions, has_facts, _, weights = network
     observation = np.empty(OBSERVATION_SIZE, np.int8)
-    inputs = np.empty((len(rows), -(-positions.shape[1] // WORD)), np.int64)
+    inputs = np.empty((len(rows), input_words(positions.shape[1], has_facts)), np.int64)
     for index, row in enumerate(rows):
+        trump = states[row].trump
         write_observation(states[row], states[row].mover, observation)
-        pack_inputs(observation, positions[states[row].trump], inputs[index])
+        write_inputs(observation, trump, positions[trump], has_facts, inputs[index])
     # In search, many worlds look the same to their mover.
     distinct, places = deduplicate(inputs)
-    outputs = np.empty((distinct, ACTIONS + 1), np.float32)
+    size = SUITS * len(weights.suit_out_bias) + len(weights.table_out_bias)
+    outputs = np.empty((distinct, size), np.float32)
     forward(weights, inputs[:distinct], new_layers(weights, min(CHUNK, distinct)), outputs)
+    return outputs, places
+
+
+@kernel
+def predict(network: Network, states: States, rows: Ints) -> Floats:
+    """For each row's mover, from what he sees: the logit of each action, then that of winning."""
+    output_actions = network.output_actions
+    outputs, places = outputs_of(network, states, rows)
     logits = np.empty((len(rows), ACTIONS + 1), np.float32)
     for index, row in enumerate(rows):
         place = places[index]

@@ -15,7 +15,8 @@ from guinote_agents.kernels.inference import (
     rows_with_a_choice,
     sigmoid,
 )
-from guinote_agents.policy.architecture import policy_network
+from guinote_agents.policy.architecture import SUIT_OUTPUTS, V2, policy_inputs, policy_network
+from guinote_agents.policy.belief import Holders, holders_of
 from guinote_agents.policy.file import PolicyHeader
 from guinote_agents.policy.tensor_file import Arrays
 from guinote_env import GuinoteError, View, Views
@@ -86,6 +87,13 @@ class Policy(CompiledAgent):
             )
         return float(np.float32(sigmoid(logit)))
 
+    def belief(self, view: View) -> Holders:
+        """For each unseen card, the network's chance that each other seat holds it."""
+        raise GuinoteError(
+            f"{self.name} puts out no belief, as a policy file of {V2} does:"
+            " guinote_agents.infer(view, policy=...) estimates one from the plays seen"
+        )
+
     def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
         states = states_of(views)
         rows = rows_with_a_choice(states)
@@ -136,7 +144,15 @@ class CompiledPolicy(Policy):
     ) -> None:
         super().__init__(header, name, seed)
         self.weights = weights
-        self._network = policy_network(header.players, weights)
+        self._inputs = policy_inputs(header.players, header.architecture)
+        self._network = policy_network(self._inputs, weights)
+
+    def belief(self, view: View) -> Holders:
+        self._batch_of(view)
+        if self.header.architecture != V2:
+            return super().belief(view)
+        network = policy_network(self._inputs, self.weights, slice(SUIT_OUTPUTS, None))
+        return holders_of(network, view)
 
     def logits(self, views: Views) -> Floats:
         return predict(self._network, states_of(views), np.arange(len(views)))

@@ -1,7 +1,8 @@
-"""The network `suit-residual-v1`: what it reads, and the shapes of its weights.
+"""The built-in networks: what they read, and the shapes of their weights.
 
-It has one row for each suit, trumps first, and the rows share their weights. Its input is a plain
-selection from the observation, so that any runtime can make it from the tables here.
+They have one row for each suit, trumps first, and the rows share their weights. The input of
+`suit-residual-v1` is a plain selection from the observation. `suit-residual-v2` also reads facts
+that follow from the observation, and puts out a belief about the unseen cards.
 """
 
 import math
@@ -12,13 +13,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from guinote_agents.kernels.facts import SUIT_FACTS, TABLE_FACTS
 from guinote_agents.kernels.inference import Network
 from guinote_agents.kernels.matrices import LANES
 from guinote_agents.kernels.network import Weights, aligned_zeros
 from guinote_env import state_fields
 from guinote_env.lowlevel import ACTIONS, CARDS, EXCHANGE, RANKS, SING, SUITS, Floats, Ints
 
-NAME = "suit-residual-v1"
+V1, V2 = ARCHITECTURES = "suit-residual-v1", "suit-residual-v2"
 OBSERVATION_VERSION = 1
 WIDTH_STEP, MAX_WIDTH, MAX_BLOCKS = LANES, 1024, 32
 
@@ -48,6 +50,7 @@ class Inputs(NamedTuple):
 
     suits: Ints  # by trump, row and input
     table: Ints
+    has_facts: bool = False  # before a suit's other inputs, and after the table's
 
     def positions(self) -> NDArray[np.uint16]:
         """By trump, in the kernels' order: each input of all four rows, then the table's."""
@@ -90,12 +93,18 @@ def select_inputs(
 
 
 @cache
-def policy_inputs(players: int) -> Inputs:
+def policy_inputs(players: int, architecture: str = V1) -> Inputs:
     planes = [(field, 0) for field in ("hand", "unseen", "face_up", "trick", "winning")]
     # With two players the arrastre hides nothing, so there is nothing to rule out.
     about_others = ("played", "shown") if players == 2 else ("played", "shown", "ruled_out")
     planes += [(field, place) for field in about_others for place in range(1, players)]
-    return select_inputs(planes, [("suit_led", 0), ("sung", 0), ("my_hidden_20s", 0)], players)
+    inputs = select_inputs(planes, [("suit_led", 0), ("sung", 0), ("my_hidden_20s", 0)], players)
+    return inputs._replace(has_facts=architecture != V1)
+
+
+def suit_outputs_of(players: int, architecture: str) -> int:
+    """The belief follows the actions, with the suit's cards for each other place."""
+    return SUIT_OUTPUTS + (architecture != V1) * (players - 1) * RANKS
 
 
 def weight_shapes(
@@ -107,8 +116,8 @@ def weight_shapes(
 ) -> dict[str, tuple[int, ...]]:
     """A matrix is (inputs, outputs). docs/policy-format.md gives the computation."""
     return {
-        "suit_in": (inputs.suits.shape[-1], width),
-        "table_in": (len(inputs.table), width),
+        "suit_in": (inputs.suits.shape[-1] + inputs.has_facts * SUIT_FACTS, width),
+        "table_in": (len(inputs.table) + inputs.has_facts * TABLE_FACTS, width),
         "in_bias": (2, width),
         "mix": (blocks + 1, 2, width, width),
         "mix_bias": (blocks + 1, width),
@@ -137,5 +146,22 @@ def kernel_weights(arrays: Mapping[str, Floats]) -> Weights:
     )
 
 
-def policy_network(players: int, arrays: Mapping[str, Floats]) -> Network:
-    return Network(policy_inputs(players).positions(), OUTPUT_ACTIONS, kernel_weights(arrays))
+def policy_network(
+    inputs: Inputs, arrays: Mapping[str, Floats], columns: slice = slice(SUIT_OUTPUTS)
+) -> Network:
+    """It computes only these `columns` of a suit's outputs: by default, the actions'."""
+    cut = {name: arrays[name][..., columns] for name in ("suit_out", "suit_out_bias")}
+    weights = kernel_weights({**arrays, **cut})
+    return Network(inputs.positions(), inputs.has_facts, OUTPUT_ACTIONS, weights)
+
+
+def widened(arrays: Mapping[str, Floats], suit_outputs: int) -> dict[str, Floats]:
+    """Weights of version 1 as those of version 2, which computes the same until it learns."""
+    beliefs = 0, suit_outputs - len(arrays["suit_out_bias"])
+    return {
+        **arrays,
+        "suit_in": np.pad(arrays["suit_in"], ((SUIT_FACTS, 0), (0, 0))),
+        "table_in": np.pad(arrays["table_in"], ((0, TABLE_FACTS), (0, 0))),
+        "suit_out": np.pad(arrays["suit_out"], ((0, 0), beliefs)),
+        "suit_out_bias": np.pad(arrays["suit_out_bias"], beliefs),
+    }

@@ -1,4 +1,4 @@
-"""The policy file: a header that says what it is for, and float32 weights."""
+"""The policy file: a header that says what it is for, and its weights."""
 
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -7,12 +7,14 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from guinote_agents.policy.architecture import (
+    ARCHITECTURES,
     MAX_BLOCKS,
     MAX_WIDTH,
-    NAME,
     OBSERVATION_VERSION,
+    V1,
     WIDTH_STEP,
     policy_inputs,
+    suit_outputs_of,
     weight_shapes,
 )
 from guinote_agents.policy.tensor_file import Arrays, read_tensors, write_tensors
@@ -26,7 +28,7 @@ FORMAT_VERSION = 1
 class PolicyHeader(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    architecture: str = NAME  # for a user's network, a description that is never imported
+    architecture: str = V1  # for a user's network, a description that is never imported
     observation_version: int = OBSERVATION_VERSION
     width: int | None = Field(default=None, gt=0, le=MAX_WIDTH, multiple_of=WIDTH_STEP)
     blocks: int | None = Field(default=None, ge=1, le=MAX_BLOCKS)
@@ -38,12 +40,12 @@ class PolicyHeader(BaseModel):
     @model_validator(mode="after")
     def _check_size(self) -> Self:
         if self.is_built_in and None in (self.width, self.blocks):
-            raise ValueError(f"{NAME} needs width and blocks")
+            raise ValueError(f"{self.architecture} needs width and blocks")
         return self
 
     @property
     def is_built_in(self) -> bool:
-        return self.architecture == NAME
+        return self.architecture in ARCHITECTURES
 
     def to_dict(self) -> dict[str, Any]:
         """As files store it: a user's network has no width and blocks."""
@@ -57,10 +59,10 @@ def write_policy(path: Path, header: PolicyHeader, weights: Arrays) -> None:
 
 def read_policy(path: Path) -> tuple[PolicyHeader, Arrays]:
     fields, weights = read_tensors(path, "policy", FORMAT_VERSION)
-    _require(path, fields, "architecture", NAME)
+    _require(path, fields, "architecture", *ARCHITECTURES)
     header = parse_header(path, fields)
     check_weights(path, header, weights)
-    return header, weights
+    return header, {name: array.astype(np.float32) for name, array in weights.items()}
 
 
 def parse_header(source: Where, fields: dict[str, Any]) -> PolicyHeader:
@@ -73,8 +75,8 @@ def parse_header(source: Where, fields: dict[str, Any]) -> PolicyHeader:
         raise GuinoteError(f"{source} has a bad header ({detail}): export it again") from None
 
 
-def _require(source: Where, fields: dict[str, Any], name: str, value: object) -> None:
-    if fields.get(name) != value:
+def _require(source: Where, fields: dict[str, Any], name: str, *values: object) -> None:
+    if fields.get(name) not in values:
         raise GuinoteError(
             f"{source} needs {name} {brief(fields.get(name))}, which this release lacks:"
             " upgrade guinote"
@@ -84,11 +86,11 @@ def _require(source: Where, fields: dict[str, Any], name: str, value: object) ->
 def check_weights(path: Path, header: PolicyHeader, weights: Arrays) -> None:
     if not header.is_built_in or header.width is None or header.blocks is None:
         raise GuinoteError(f"{path} can hold only the built-in network: export this one as ONNX")
-    inputs = policy_inputs(header.players)
-    shapes = weight_shapes(inputs, header.width, header.blocks)
+    inputs = policy_inputs(header.players, header.architecture)
+    suit_outputs = suit_outputs_of(header.players, header.architecture)
+    shapes = weight_shapes(inputs, header.width, header.blocks, suit_outputs)
     if {name: array.shape for name, array in weights.items()} != shapes:
         raise GuinoteError(f"the weights of {path} do not fit its header: export it again")
-    if not all(
-        array.dtype == np.float32 and np.isfinite(array).all() for array in weights.values()
-    ):
+    kinds = [np.float32] if header.architecture == V1 else [np.float32, np.float16]
+    if not all(array.dtype in kinds and np.isfinite(array).all() for array in weights.values()):
         raise GuinoteError(f"the weights of {path} are not finite float32 numbers: train it again")

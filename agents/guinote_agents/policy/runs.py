@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from guinote_agents.policy.architecture import V1
 from guinote_agents.policy.file import PolicyHeader, check_weights
 from guinote_agents.policy.onnx import read_header
 from guinote_agents.policy.tensor_file import Arrays, kind_of, read_tensors, release
@@ -32,16 +33,13 @@ def kept_actor_path(folder: Path, steps: int, is_onnx: bool) -> Path:
     return folder / "actors" / f"{steps}.{'onnx' if is_onnx else 'safetensors'}"
 
 
-def actor_header(
-    recipe_name: str, settings: Mapping[str, Any], steps: int, architecture: str | None = None
-) -> PolicyHeader:
-    """From a run's settings by dotted name. `architecture` stands in for `network.actor`."""
-    architecture = architecture or settings.get("network.actor")
-    network = (
-        {"architecture": architecture}
-        if architecture
-        else {"width": settings["network.width"], "blocks": settings["network.blocks"]}
-    )
+def actor_header(recipe_name: str, settings: Mapping[str, Any], steps: int) -> PolicyHeader:
+    """From a run's settings by dotted name."""
+    if own := settings.get("network.actor"):
+        network = {"architecture": own}
+    else:
+        network = {name: settings[f"network.{name}"] for name in ("width", "blocks")}
+        network["architecture"] = settings.get("network.architecture", V1)
     origin = {"release": release(), "recipe": recipe_name, "steps": steps}
     return PolicyHeader.model_validate(
         {

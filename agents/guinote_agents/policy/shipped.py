@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from guinote_agents.policy.agent import PLAYS, Policy
+from guinote_agents.policy.belief import Holders
 from guinote_agents.policy.loading import load_policy
 from guinote_env import View, Views
 from guinote_env.game.agent import CompiledAgent
@@ -57,6 +58,9 @@ class ShippedPolicy(CompiledAgent):
     def win_chance(self, view: View) -> float:
         return self.for_players(view.rules.players).win_chance(view)
 
+    def belief(self, view: View) -> Holders:
+        return self.for_players(view.rules.players).belief(view)
+
     def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
         actions = np.empty(len(views), np.int64)
         for players, _, rows, states in by_table(views):
@@ -66,5 +70,5 @@ class ShippedPolicy(CompiledAgent):
         return actions
 
 
-# Whatever has `for_players`, `probabilities` and `win_chance`.
+# Whatever has `for_players`, `probabilities`, `win_chance` and `belief`.
 AnyPolicy: TypeAlias = Policy | ShippedPolicy

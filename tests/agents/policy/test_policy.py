@@ -156,3 +156,14 @@ def test_equal_inputs_are_computed_once(size):
     distinct, places = deduplicate(compacted)
     assert distinct == len(set(map(tuple, rows)))
     assert (compacted[:distinct][places] == rows).all()
+
+
+def test_the_frozen_sample_of_the_second_network_plays_as_it_did():
+    agent = load(SAMPLES / "policy-v2.safetensors")
+    view = Game(Rules(players=2), 1).view(0)
+    assert agent.probabilities(view) == pytest.approx(
+        {"11O": 0.1513, "12O": 0.0009, "2C": 0.3443, "10C": 0.0008, "2E": 0.5017, "10B": 0.001},
+        abs=1e-3,
+    )
+    assert agent.win_chance(view) == pytest.approx(0.5597, abs=1e-3)
+    assert agent.belief(view)["1O"] == pytest.approx({1: 0.2497}, abs=1e-3)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from guinote_agents import evaluate, load
+from guinote_agents.policy.architecture import V1
 from guinote_env import Batch, Game, GuinoteError, Rules, Views
 from guinote_train import export
 from guinote_train.runs.recipe import Recipe
@@ -20,7 +21,7 @@ def test_a_shipped_file_is_small_and_comes_from_its_whole_recipe(players):
     assert shipped.path(players).stat().st_size <= 10**6
     assert origin["recipe"] == f"policy-{players}p"
     recipe = Recipe.from_settings(read_settings(origin["recipe"]))
-    assert Recipe.from_settings(origin["settings"]) == recipe
+    assert Recipe.from_settings({"network.architecture": V1} | origin["settings"]) == recipe
 
 
 def test_the_files_of_a_version_never_change():

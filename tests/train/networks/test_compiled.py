@@ -6,7 +6,12 @@ from guinote_env import Rules
 from guinote_train.networks.actor_critic import example_arrays
 from guinote_train.networks.compiled import CompiledNetwork
 from guinote_train.networks.interface import Network
-from guinote_train.networks.suit import SuitActor, SuitCritic, SuitNetwork
+from guinote_train.networks.suit import BeliefActor, SuitActor, SuitCritic, SuitNetwork
+
+
+class CriticWithFacts(SuitCritic):
+    def __init__(self, *sizes):
+        super().__init__(*sizes, "suit-residual-v2")
 
 
 class ManyOutputs(SuitActor):
@@ -17,7 +22,7 @@ class ManyOutputs(SuitActor):
         return {"logits": outputs[:, :56], "rest": outputs[:, 56:]}
 
 
-@pytest.mark.parametrize("kind", [SuitActor, SuitCritic, ManyOutputs])
+@pytest.mark.parametrize("kind", [SuitActor, BeliefActor, SuitCritic, CriticWithFacts, ManyOutputs])
 @pytest.mark.parametrize(("width", "blocks", "size"), [(16, 1, 1), (48, 3, 53), (32, 2, 1700)])
 def test_the_compiled_passes_are_torchs(kind, width, blocks, size):
     torch.manual_seed(0)
@@ -27,7 +32,7 @@ def test_the_compiled_passes_are_torchs(kind, width, blocks, size):
         weight.data += 0.1 * torch.randn(weight.shape)
     results = []
     for passes in (Network, CompiledNetwork):
-        network = passes(module, "critic" if kind is SuitCritic else "actor", "")
+        network = passes(module, "critic" if issubclass(kind, SuitCritic) else "actor", "")
         named = network(network.encode(arrays)).values()
         outputs = torch.cat([each.reshape(size, -1) for each in named], dim=1)
         targets = torch.randn(outputs.shape, generator=torch.Generator().manual_seed(1))

@@ -4,12 +4,16 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+
 from guinote_agents.policy.agent import CompiledPolicy, Policy
+from guinote_agents.policy.architecture import V2
 from guinote_agents.policy.file import read_policy, write_policy
 from guinote_agents.policy.loading import load_policy, split_fraction
 from guinote_agents.policy.onnx import OnnxPolicy
 from guinote_agents.policy.runs import ONNX_TENSOR, is_run
 from guinote_agents.policy.shipped import ShippedPolicy
+from guinote_agents.policy.tensor_file import Arrays
 from guinote_agents.specs import BUILT_IN
 from guinote_env import GuinoteError, Rules
 from guinote_env.support.errors import one_of
@@ -28,12 +32,14 @@ def export(
     format: str | None = None,
     players: int | None = None,
     sample: bool = False,
+    float16: bool = False,
     force: bool = False,
 ) -> Path:
     """Write a run's actor (also `RUN@0.5`), a policy file, or "policy" for so many `players`.
 
     The format is "onnx" by default if `out` ends so. With `sample` the policy draws its actions
-    at random. `force` lets it replace an earlier export, and never any other file.
+    at random. `float16` halves a policy file. `force` lets it replace an earlier export, and never
+    any other file.
     """
     path = Path(out)
     format = format or ("onnx" if path.suffix.lower() == ".onnx" else "safetensors")
@@ -41,11 +47,13 @@ def export(
     policy = _read(Path(run), players)
     if sample:
         policy.header = policy.header.model_copy(update={"plays": "sample"})
+    if float16 and (format == "onnx" or policy.header.architecture != V2):
+        raise GuinoteError(f"only a .safetensors file of {V2} can be float16: drop --float16")
     if format == "onnx":
         _write_onnx(path, policy, force)
     elif isinstance(policy, CompiledPolicy):
         _check_free(path, "policy file", _is_policy, force)
-        write_policy(path, policy.header, policy.weights)
+        write_policy(path, policy.header, _halved(policy.weights) if float16 else policy.weights)
     else:
         raise GuinoteError(
             f"{run} can be exported only to ONNX, as a .safetensors file holds the weights of the"
@@ -80,6 +88,12 @@ def _traced_again(run: Checkpoint) -> Policy:
 
     header = run.actor_header()
     return OnnxPolicy(header, Exporter().model(stored_actor(run), header), header.architecture)
+
+
+def _halved(weights: Arrays) -> Arrays:
+    if max(np.abs(each).max() for each in weights.values()) > np.finfo(np.float16).max:
+        raise GuinoteError("a weight is too large for float16: drop --float16")
+    return {name: each.astype(np.float16) for name, each in weights.items()}
 
 
 def _write_onnx(path: Path, policy: Policy, force: bool) -> None:

@@ -21,7 +21,7 @@ from guinote_env.lowlevel import ACTIONS, DECLARE, TO_WIN
 from guinote_train.networks.actor_critic import example_arrays
 from guinote_train.networks.agent import NetworkPolicy
 from guinote_train.networks.interface import Network, arrays_of, load_into
-from guinote_train.networks.suit import SuitActor
+from guinote_train.networks.suit import ACTORS
 from guinote_train.runs.checkpoint import under, with_prefix
 
 _OPSET = 18
@@ -57,7 +57,7 @@ def model_of(policy: Policy) -> bytes:
         return _with_header(onnx.load_model_from_string(policy.model), header)
     assert isinstance(policy, CompiledPolicy) and header.width and header.blocks
     with torch.random.fork_rng(devices=[]):
-        module = SuitActor(header.players, header.width, header.blocks)
+        module = ACTORS[header.architecture](header.players, header.width, header.blocks)
     actor = Network(module, "actor", header.architecture)
     load_into(actor.tensors(), policy.weights)
     return _with_header(_traced(actor, header, optimize=True), header)

@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 import torch
 from torch import nn
 
-from guinote_agents.policy.architecture import NAME
 from guinote_agents.specs import IMPORT_PATH, call_with, import_class, split_options
 from guinote_env import Batch, GuinoteError, Rules
 from guinote_env.support.errors import brief
@@ -20,7 +19,7 @@ from guinote_train.networks.interface import (
     load_into,
     misfit,
 )
-from guinote_train.networks.suit import SuitActor, SuitCritic
+from guinote_train.networks.suit import ACTORS, SuitActor, SuitCritic
 from guinote_train.runs.checkpoint import Checkpoint
 from guinote_train.runs.objects import Modules, is_label
 from guinote_train.runs.recipe import ROLES, Recipe
@@ -42,7 +41,7 @@ def build_network(recipe: Recipe, role: str, modules: Modules, device: torch.dev
         if spec is None:
             is_compiled = recipe.network.compiled and device.type == "cpu"
             kind = CompiledNetwork if is_compiled else Network
-            return kind(_built_in(recipe, role), role, NAME).to(device)
+            return kind(_built_in(recipe, role), role, recipe.network.architecture).to(device)
         with blaming(f"the {role} {spec}", "copy.deepcopy"):
             given = copy.deepcopy(modules.get(role))
         module = _from_spec(spec, role) if given is None else given
@@ -69,8 +68,8 @@ def stored_actor(run: Checkpoint) -> Network:
 def _built_in(recipe: Recipe, role: str) -> SuitActor | SuitCritic:
     sizes, players = recipe.network, recipe.rules.players
     if role == "actor":
-        return SuitActor(players, sizes.width, sizes.blocks)
-    return SuitCritic(players, sizes.critic_width, sizes.critic_blocks)
+        return ACTORS[sizes.architecture](players, sizes.width, sizes.blocks)
+    return SuitCritic(players, sizes.critic_width, sizes.critic_blocks, sizes.architecture)
 
 
 def is_module_class(spec: str) -> bool:

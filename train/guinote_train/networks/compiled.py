@@ -38,8 +38,12 @@ class CompiledNetwork(Network):
     def encode(self, arrays: Arrays) -> Tensors:
         parts = [arrays[name] for name in self.inputs.values()]
         sources = np.concatenate(parts, axis=1) if len(parts) > 1 else parts[0]
-        words, trumps = pack_rows(sources, TRUMP.start, self._positions)
-        return {f"{self.role}_bits": torch.from_numpy(words), "trump": torch.from_numpy(trumps)}
+        words, trumps = pack_rows(
+            sources, TRUMP.start, self._positions, self.module.inputs.has_facts
+        )
+        packed = {f"{self.role}_bits": words, "trump": trumps}
+        packed |= {name: arrays[name] for name in self.targets.values() if name in arrays}
+        return {name: torch.from_numpy(each) for name, each in packed.items()}
 
     def forward(self, columns: Columns) -> Tensors:
         words, weights = columns[f"{self.role}_bits"].numpy(), self._arrays.for_kernels()

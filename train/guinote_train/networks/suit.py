@@ -6,20 +6,29 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from guinote_agents.kernels.facts import SUIT_FACTS
 from guinote_agents.policy.architecture import (
     OUTPUT_ACTIONS,
+    ROW_SUITS,
     SUIT_OUTPUTS,
     TABLE_OUTPUTS,
+    V1,
+    V2,
     Inputs,
     policy_inputs,
     select_inputs,
+    suit_outputs_of,
     weight_shapes,
 )
-from guinote_env import observation_fields
-from guinote_env.lowlevel import RANKS, STATE_SIZE, SUITS
+from guinote_env import state_fields
+from guinote_env.lowlevel import CARDS, RANKS, STATE_SIZE, SUITS
+from guinote_train.networks.facts import Facts
 from guinote_train.networks.interface import LINEUP_SIZE
 
-TRUMP = observation_fields(1)["trump"]
+_FIELDS = state_fields(1)
+TRUMP = _FIELDS["trump"]
+_BELIEF_WEIGHT = 0.003  # for each unseen card
+_IMPOSSIBLE = -30.0
 # Announcing is nearly always right, so the untrained actor already leans to it.
 _ANNOUNCEMENT_BIAS = 3.0
 _VALUES = 2  # for the mover's side: the outcome, and the point difference still to come
@@ -40,6 +49,7 @@ class SuitNetwork(nn.Module):
     suit_out_bias: Tensor
     table_out: Tensor
     table_out_bias: Tensor
+    row_suits: Tensor
     suit_positions: Tensor
     table_positions: Tensor
 
@@ -57,6 +67,10 @@ class SuitNetwork(nn.Module):
                 gain = 0.01 if name.endswith("out") else 0.6
                 weights.normal_(std=gain / math.sqrt(shape[-2]))
             self.register_parameter(name, nn.Parameter(weights))
+        if inputs.has_facts:
+            # Facts start silent, so that a rare pattern adds no noise before it is learnt.
+            self.facts, self.suit_in.data[:SUIT_FACTS] = Facts(), 0
+        self.register_buffer("row_suits", torch.tensor(ROW_SUITS), False)
         self.register_buffer("suit_positions", torch.tensor(inputs.suits).flatten(1), False)
         self.register_buffer("table_positions", torch.tensor(inputs.table), False)
 
@@ -68,6 +82,12 @@ class SuitNetwork(nn.Module):
         trumps = source[:, TRUMP].argmax(dim=1)
         suits = source.gather(1, self.suit_positions[trumps]).unflatten(1, (SUITS, -1))
         table = source.index_select(1, self.table_positions)
+        if self.inputs.has_facts:
+            facts = self.facts(source)
+            by_suit = facts[:, : SUITS * SUIT_FACTS].unflatten(1, (SUITS, -1))
+            order = self.row_suits[trumps][..., None].expand(-1, -1, SUIT_FACTS)
+            suits = torch.cat([by_suit.gather(1, order), suits], dim=2)
+            table = torch.cat([table, facts[:, SUITS * SUIT_FACTS :]], dim=1)
         bias = torch.cat([self.in_bias[:1], self.in_bias[1:].expand(SUITS - 1, -1)])
         rows = (suits @ self.suit_in + (table @ self.table_in)[:, None] + bias).relu()
         for level in range(len(self.own)):
@@ -88,11 +108,19 @@ class SuitNetwork(nn.Module):
 
 
 class SuitActor(SuitNetwork):
+    """`suit-residual-v1`."""
+
+    architecture = V1
     action_outputs: Tensor
 
     def __init__(self, players: int, width: int, blocks: int) -> None:
-        super().__init__(policy_inputs(players), width, blocks, SUIT_OUTPUTS, TABLE_OUTPUTS)
-        self.register_buffer("action_outputs", torch.tensor(np.argsort(OUTPUT_ACTIONS)), False)
+        by_suit = suit_outputs_of(players, self.architecture)
+        inputs = policy_inputs(players, self.architecture)
+        super().__init__(inputs, width, blocks, by_suit, TABLE_OUTPUTS)
+        # By trump, each action's output. A row's further outputs lie between them.
+        outputs = np.argsort(OUTPUT_ACTIONS)
+        outputs += outputs // SUIT_OUTPUTS * (by_suit - SUIT_OUTPUTS)
+        self.register_buffer("action_outputs", torch.tensor(outputs), False)
         with torch.no_grad():
             self.suit_out_bias[RANKS] = _ANNOUNCEMENT_BIAS
             self.table_out_bias[0] = _ANNOUNCEMENT_BIAS  # the exchange
@@ -105,16 +133,47 @@ class SuitActor(SuitNetwork):
         return {"logits": logits, "win_logit": outputs[:, -1]}
 
 
+class BeliefActor(SuitActor):
+    """`suit-residual-v2`."""
+
+    architecture = V2
+
+    def named(self, outputs: Tensor, trumps: Tensor) -> dict[str, Tensor]:
+        rows = outputs[:, :-TABLE_OUTPUTS].unflatten(1, (SUITS, -1))
+        # By row, place and rank. Play needs no more work on them.
+        holders = rows[..., SUIT_OUTPUTS:].unflatten(2, (-1, RANKS))
+        return super().named(outputs, trumps) | {"holders": holders}
+
+    def loss(self, outputs: dict[str, Tensor], state: Tensor) -> dict[str, Tensor]:
+        """Cross-entropy of where each unseen card is: in the stock, or at one of the places."""
+        trumps, places = state[:, TRUMP].argmax(dim=1), outputs["holders"].shape[2]
+        suit_rows = self.row_suits[trumps].argsort()[..., None, None].expand_as(outputs["holders"])
+        logits = outputs["holders"].gather(1, suit_rows).transpose(1, 2).flatten(2)
+        held, ruled_out = (
+            state[:, _FIELDS[name]].unflatten(1, (-1, CARDS))[:, 1 : 1 + places]
+            for name in ("hands", "ruled_out")
+        )
+        stock = state[:, _FIELDS["arrastre"], None].expand(-1, 1, CARDS)
+        choices = torch.cat([_IMPOSSIBLE * stock, logits + _IMPOSSIBLE * ruled_out], dim=1)
+        truth = torch.cat([1 - held.sum(1, True), held], dim=1)
+        errors = -(truth * choices.log_softmax(dim=1)).sum(1) * state[:, _FIELDS["unseen"]]
+        return {"belief": _BELIEF_WEIGHT * errors.sum(1)}
+
+
+ACTORS = {kind.architecture: kind for kind in (SuitActor, BeliefActor)}
+
+
 class SuitCritic(SuitNetwork):
     """It sees all the hands, and who is playing them."""
 
-    def __init__(self, players: int, width: int, blocks: int) -> None:
+    def __init__(self, players: int, width: int, blocks: int, architecture: str = V1) -> None:
         planes = [("hands", place) for place in range(players)]
         planes += [(field, 0) for field in ("unseen", "face_up", "trick", "winning")]
         flags = [("suit_led", 0), ("sung", 0)]
         flags += [("hidden_suits", place) for place in range(players)]
-        suits, table = select_inputs(planes, flags, players)
-        inputs = Inputs(suits, np.append(table, STATE_SIZE + np.arange(LINEUP_SIZE)))
+        suits, table, _ = select_inputs(planes, flags, players)
+        table = np.append(table, STATE_SIZE + np.arange(LINEUP_SIZE))
+        inputs = Inputs(suits, table, has_facts=architecture != V1)
         super().__init__(inputs, width, blocks, 0, _VALUES)
 
     def forward(self, state: Tensor, lineup: Tensor) -> dict[str, Tensor]:

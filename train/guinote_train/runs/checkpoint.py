@@ -7,6 +7,7 @@ from typing import Any, Self, TypeAlias, TypeVar
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
+from guinote_agents.policy.architecture import V1
 from guinote_agents.policy.file import PolicyHeader
 from guinote_agents.policy.runs import CHECKPOINT_NAME, CHECKPOINT_VERSION, Snapshot, actor_header
 from guinote_agents.policy.tensor_file import Arrays, read_tensors, release, write_tensors
@@ -78,7 +79,7 @@ class Checkpoint:
         fields, arrays = read_tensors(path, "checkpoint", CHECKPOINT_VERSION)
         try:
             header = _Header.model_validate(fields)
-            recipe = Recipe.from_settings(header.settings)
+            recipe = Recipe.from_settings({"network.architecture": V1} | header.settings)
         except (ValidationError, GuinoteError) as error:
             fault = error.errors()[0]["loc"][0] if isinstance(error, ValidationError) else error
             raise GuinoteError(

@@ -51,6 +51,7 @@ def resumed_run(
     run = Checkpoint.read(folder)
     stored, overrides = run.recipe.settings(), overridden(run.overrides, overrides)
     given = stored if recipe is None else read_settings(recipe)
+    given = {"network.architecture": stored["network.architecture"]} | given
     wanted = Recipe.from_settings(overridden(given, overrides))
     for name, value in wanted.settings().items():
         # An object has no spec to compare. Its tensors must fit the checkpoint's.

@@ -1,6 +1,5 @@
 """From a spec such as `heuristic`, `cpu.onnx`, `runs/a@0.5` or `mine:Bot:depth=2` to an agent."""
 
-import contextlib
 import importlib
 import inspect
 import os
@@ -9,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from guinote_agents.bots import HeuristicAgent
+from guinote_agents.options import read_value, split_options, split_partners
 from guinote_agents.policy.loading import load_policy, split_fraction
 from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_agents.search.baselines import IsmctsAgent, PimcAgent
@@ -19,6 +19,7 @@ from guinote_env.game.agent import RandomAgent, check_agent
 from guinote_env.lowlevel import derive
 from guinote_env.support.errors import brief, nearest
 from guinote_env.support.seeds import key_from
+from guinote_env.support.users_code import users_code
 
 MAX_SPEC_LENGTH = 4096
 
@@ -27,7 +28,7 @@ _VERSIONS = (RandomAgent, HeuristicAgent, PimcAgent, IsmctsAgent, ShippedPolicy,
 BUILT_IN = {agent.name.rpartition("-v")[0]: agent for agent in _VERSIONS} | {
     agent.name: agent for agent in _VERSIONS
 }
-_OPTIONS_START = re.compile(r":(?=\s*\w+\s*=)")
+_TEXT_ANNOTATIONS = (str, str | None, "str", "str | None")
 IMPORT_PATH = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
 
 
@@ -40,11 +41,14 @@ def load(spec: str | os.PathLike[str], seed: int | None = None) -> Agent:
             f"an agent's spec is text of 1 to {MAX_SPEC_LENGTH} characters, like 'heuristic',"
             f" not {brief(spec)}"
         )
-    parts = _split_partners(spec.strip())
+    parts = split_partners(spec.strip())
     if len(parts) == 1:
         return _load_one(parts[0], seed)
     if len(parts) > 2 or not all(parts):
-        raise GuinoteError(f"'+' joins two partners, like 'heuristic+random', not {brief(spec)}")
+        raise GuinoteError(
+            f"'+' joins two partners, like 'heuristic+random', not {brief(spec)}:"
+            " if it belongs to a path, check that this exists"
+        )
     key = key_from(seed)
     return Team([_load_one(part, derive(key, index)) for index, part in enumerate(parts)], parts)
 
@@ -59,20 +63,6 @@ def _exists(target: str) -> bool:
     return os.path.exists(split_fraction(target)[0])  # noqa: PTH110 (this one never raises)
 
 
-def _split_partners(spec: str) -> list[str]:
-    if _exists(_OPTIONS_START.split(spec)[0]) and "+" not in "".join(
-        _OPTIONS_START.split(spec)[1:]
-    ):
-        return [spec]  # a file's name may hold a '+'
-    return [part.strip() for part in re.split(r"(?<!\d[eE])\+", spec)]
-
-
-def split_options(spec: str) -> tuple[str, dict[str, Any]]:
-    """`mine:Bot:depth=2` as "mine:Bot" and its options."""
-    target, *rest = _OPTIONS_START.split(spec, maxsplit=1)
-    return target, _read_options(rest[0]) if rest else {}
-
-
 def _load_one(spec: str, seed: int | None) -> Agent:
     target, options = split_options(spec)
     if built_in := BUILT_IN.get(target.lower()):
@@ -81,11 +71,7 @@ def _load_one(spec: str, seed: int | None) -> Agent:
     if head.lower() in BUILT_IN and not (tail.isidentifier() and tail[0].isupper()):
         raise GuinoteError(f"write {head}'s options as {head}:key=value, not {brief(spec)}")
     if (imported := IMPORT_PATH.fullmatch(target)) and not _exists(target):
-        module, name = imported.groups()
-        agent = check_agent(spec, call_with(target, import_class(module, name), options))
-        if seed is not None and hasattr(agent, "reset"):
-            agent.reset(key_from(seed) % 2**32)
-        return agent
+        return _load_users(target, import_class(*imported.groups()), options, seed)
     if _exists(target) or set(target) & set("./\\@"):
         return call_with(target, load_policy, options, source=target, seed=seed)
     raise GuinoteError(
@@ -94,30 +80,23 @@ def _load_one(spec: str, seed: int | None) -> Agent:
     )
 
 
-def _read_options(text: str) -> dict[str, Any]:
-    options: dict[str, Any] = {}
-    for option in text.split(","):
-        key, equals, value = (part.strip() for part in option.partition("="))
-        if not equals or not key.isidentifier() or key in options:
-            raise GuinoteError(
-                f"options are key=value,key=value with each key once, not {brief(text)}"
-            )
-        options[key] = _read_value(value)
-    return options
-
-
-def _read_value(text: str) -> bool | int | float | str:
-    if re.fullmatch(r"[-+]?[\d.]+([eE][-+]?\d+)?", text):
-        for number in (int, float):
-            with contextlib.suppress(ValueError):
-                return number(text)
-    return {"true": True, "false": False}.get(text.lower(), text)
+def _load_users(
+    name: str, factory: Callable[..., Any], options: dict[str, str], seed: int | None
+) -> Agent:
+    arguments, key = _arguments(name, factory, options, {}), key_from(seed)
+    with users_code(lambda: f"{name} failed in __init__"):
+        made = factory(**arguments)
+    agent = check_agent(name, made)
+    if seed is not None and hasattr(agent, "reset"):
+        with users_code(lambda: f"{name} failed in reset"):
+            agent.reset(key % 2**32)
+    return agent
 
 
 def import_class(module_name: str, name: str) -> Callable[..., Any]:
     try:
         module = importlib.import_module(module_name)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         is_missing = isinstance(error, ModuleNotFoundError) and error.name == module_name
         fix = "put it in the current folder or on PYTHONPATH" if is_missing else "fix that module"
         raise GuinoteError(f"cannot import {module_name} ({error!r}): {fix}") from error
@@ -128,16 +107,31 @@ def import_class(module_name: str, name: str) -> Callable[..., Any]:
     return factory
 
 
-def call_with(name: str, factory: Callable[..., Any], options: dict[str, Any], **given: Any) -> Any:
-    signature = inspect.signature(factory)
-    known = [key for key in signature.parameters if key not in given]
-    takes_any = any(each.kind is each.VAR_KEYWORD for each in signature.parameters.values())
-    for key in options:
+def call_with(name: str, factory: Callable[..., Any], options: dict[str, str], **given: Any) -> Any:
+    """`options` are texts, from `split_options`."""
+    return factory(**_arguments(name, factory, options, given))
+
+
+def _arguments(
+    name: str, factory: Callable[..., Any], options: dict[str, str], given: dict[str, Any]
+) -> dict[str, Any]:
+    try:
+        signature = inspect.signature(factory)
+    except ValueError:
+        raise GuinoteError(f"{name} does not tell its arguments: name a class in Python") from None
+    known = {key: each for key, each in signature.parameters.items() if key not in given}
+    takes_any = any(each.kind is each.VAR_KEYWORD for each in known.values())
+    arguments = dict(given)
+    for key, text in options.items():
         if key not in known and not takes_any:
             hint = nearest(key, known) if known else "it takes none"
+            if set(text) & set("/\\"):
+                hint += f" (or, if {brief(f'{key}={text}')} ends a path, there is no such file)"
             raise GuinoteError(f"{name} has no option {key!r}: {hint}")
+        is_text = key in known and known[key].annotation in _TEXT_ANNOTATIONS
+        arguments[key] = read_value(text, as_text=is_text)
     try:
-        signature.bind(**given, **options)
+        signature.bind(**arguments)
     except TypeError as error:
         raise GuinoteError(f"{name} is {error}: write {name}:key=value") from None
-    return factory(**given, **options)
+    return arguments

@@ -85,7 +85,7 @@ def _answer_records(agent: "Agent", seed: int) -> None:
 def _answer(agent: "Agent", record: "Record", key: int) -> dict[str, Any]:
     from guinote_agents.team import choice_of
     from guinote_env import GuinoteError, View
-    from guinote_env.batch.episodes import fresh_copy
+    from guinote_env.batch.asking import fresh_copy
 
     hand = record.hands[-1]
     if hand.to_move is None:

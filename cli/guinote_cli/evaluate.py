@@ -58,16 +58,28 @@ def evaluate(
             progress=advance,
         )
     if as_json:
-        print(json.dumps(result.to_dict(per_deal=per_deal)))
+        _print_json(result, per_deal)
         return
     if per_deal:
         _print_deals(result)
     _print_summary(result)
 
 
+def _print_json(result: "Evaluation", per_deal: bool) -> None:
+    """The deals go out one at a time, since all of them may not fit in memory."""
+    summary = json.dumps(result.to_dict())
+    if not per_deal:
+        print(summary)
+        return
+    print(summary.removesuffix("}"), '"per_deal": [', sep=", ", end="")
+    for deal in result.each_deal():
+        print(", " if deal["deal"] else "", json.dumps(deal), sep="", end="")
+    print("]}")
+
+
 def _print_deals(result: "Evaluation") -> None:
     print(f"{'deal':>6}  {'as side 0':>9}  {'as side 1':>9}")
-    for deal in result.per_deal():
+    for deal in result.each_deal():
         hands = zip(deal["won"], deal["point_difference"], strict=True)
         cells = (f"{'won ' if won else 'lost'} {points:+4d}" for won, points in hands)
         print(f"{deal['deal']:>6}", *cells, sep="  ")

@@ -63,7 +63,10 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal without an ñ
     try:
-        app()
+        try:
+            app()
+        finally:
+            _flush_results()
     except Exception as error:
         if os.environ.get("GUINOTE_TRACEBACK"):
             raise
@@ -71,9 +74,23 @@ def main() -> None:
         sys.exit(1)
 
 
+def _flush_results() -> None:
+    """Else a full disk would show only as Python ends, with a traceback."""
+    try:
+        print(end="", flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # the reader has all that it wants, like `head`
+            raise OSError(f"cannot write the output: {error.strerror}") from error
+
+
 def _explain(error: Exception) -> str:
     from guinote_env import GuinoteError
 
     if isinstance(error, GuinoteError | OSError):
         return str(error)
+    if isinstance(error, MemoryError):
+        return (
+            f"out of memory ({str(error) or 'no size given'}): ask for less, or use fewer --workers"
+        )
     return f"{type(error).__name__}: {error} (set GUINOTE_TRACEBACK=1 to see where)"

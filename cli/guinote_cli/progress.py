@@ -1,8 +1,10 @@
 """Progress bars and chatter go to the error stream, so that results can be piped."""
 
 import os
+import signal
 import sys
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
@@ -46,12 +48,36 @@ def _progress_bar(*, transient: bool) -> "bars.Progress":
     )
 
 
+class Bar:
+    """Call it with how much more is done."""
+
+    def __init__(self, display: "bars.Progress", total: int, doing: str) -> None:
+        self._display, self._task = display, display.add_task(doing, total=total, note="")
+
+    def __call__(self, done: int) -> None:
+        self._display.advance(self._task, done)
+
+    def print(self, result: str) -> None:
+        self._display.stop()
+        print(result, flush=True)
+        self._display.start()
+
+
 @contextmanager
-def playing(total: int, doing: str = "playing") -> Iterator[Callable[[int], None]]:
-    """A bar for deals or other work. It yields the function that advances it."""
-    with _progress_bar(transient=True) as bar, chatter_diverted():
-        task = bar.add_task(doing, total=total, note="")
-        yield lambda done: bar.advance(task, done)
+def working(total: int, doing: str) -> Iterator[Bar]:
+    """Show a bar. Meanwhile `kill` acts like Ctrl-C, so that results are saved and drafts go."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+            stack.callback(signal.signal, signal.SIGTERM, handler)
+        yield Bar(stack.enter_context(_progress_bar(transient=True)), total, doing)
+
+
+@contextmanager
+def playing(total: int, doing: str = "playing") -> Iterator[Bar]:
+    """For work that runs users' agents."""
+    with working(total, doing) as bar, chatter_diverted():
+        yield bar
 
 
 class TrainingDisplay(ExitStack):

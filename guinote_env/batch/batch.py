@@ -1,5 +1,6 @@
 """Thousands of hands stepped in one compiled call, for trainers."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, Self
 
@@ -11,17 +12,19 @@ from guinote_env.engine import rows as kernels
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.chance import derive, derive_range
 from guinote_env.engine.observation_v1 import HISTORY_SHAPE, OBSERVATION_SIZE, STATE_SIZE
-from guinote_env.engine.state import NONE, Bytes, Floats, Ints, new_states, states_from
+from guinote_env.engine.state import NONE, STATE, Bytes, Floats, Ints, new_states, states_from
 from guinote_env.game.hand import Game
 from guinote_env.game.observations import DEFAULT_VERSION, check_version
 from guinote_env.game.rules import Rules, blank_states, rules_from
 from guinote_env.game.views import Views
 from guinote_env.support.errors import GuinoteError, brief, one_of, whole_number
+from guinote_env.support.memory import check_memory
 from guinote_env.support.seeds import key_from
 from guinote_env.support.threads import run_shared, thread_count
 from guinote_env.text.refusal import refusal
 
 MAX_SIZE = 2**24
+_BYTES_PER_ROW = STATE.itemsize + 32  # with its keys, and its number and action in a step
 REWARDS = ("win", "points")
 _NO_ACTIONS = np.empty(0, np.int64)
 _NO_STATE, _NO_HISTORY = np.empty((0, 0), np.int8), np.empty((0, 0, 0), np.int8)
@@ -41,7 +44,10 @@ class Step(NamedTuple):
 
 
 def read_actions(actions: ArrayLike, size: int) -> Ints:
-    numbers = np.asarray(actions)
+    try:
+        numbers = np.asarray(actions)
+    except (ValueError, TypeError, RuntimeError) as error:  # ragged, or a tensor on a GPU
+        raise GuinoteError(f"actions must be an array of {size} whole numbers: {error}") from None
     if numbers.shape != (size,) or numbers.dtype.kind not in "iu":
         raise GuinoteError(
             f"actions must be {size} whole numbers, one for each hand,"
@@ -74,7 +80,8 @@ class Batch:
         size = whole_number("size", size, 1, MAX_SIZE)
         check_version(observation_version)
         self._threads = thread_count("threads", threads)
-        self._modes = bool(skip_forced), bool(autoreset), one_of("reward", reward, REWARDS) != "win"
+        self._autoreset = bool(autoreset)
+        self._modes = bool(skip_forced), self._autoreset, one_of("reward", reward, REWARDS) != "win"
         self._layout: tuple[Any, ...] = (
             ((size, OBSERVATION_SIZE), np.int8),
             ((size, ACTIONS), np.int8),
@@ -84,6 +91,12 @@ class Batch:
             ((size, 2), np.int16),
             ((size, STATE_SIZE), np.int8) if state else None,
             ((size, *HISTORY_SHAPE), np.int8) if history else None,
+        )
+        self._step_bytes = sum(
+            math.prod(shape) * np.dtype(kind).itemsize for shape, kind in filter(None, self._layout)
+        )
+        check_memory(
+            size * _BYTES_PER_ROW + self._step_bytes, f"a batch of {size:,} hands", "lower its size"
         )
         tables = rules if isinstance(rules, Sequence) and len(rules) else [rules]
         blanks = b"".join(blank_states(rules_from(table)).tobytes() for table in tables)  # type: ignore[arg-type]
@@ -143,6 +156,7 @@ class Batch:
 
     def _run(self, actions: Ints, out: Step | None) -> Step:
         if out is None:
+            check_memory(self._step_bytes, "another Step", "reuse the last one, with out=step")
             out = Step(*(part and np.empty(*part) for part in self._layout))
         else:
             self._check_buffers(out)
@@ -192,7 +206,10 @@ class Batch:
         return Snapshot(states, self._keys[chosen])
 
     def restore(self, source: Snapshot | Game, rows: ArrayLike | None = None) -> Step:
-        """Put a snapshot's hands into the rows. A game, or a single hand, goes into each."""
+        """Put a snapshot's hands into the rows. A game, or a single hand, goes into each.
+
+        With `autoreset`, one that is over is replaced at once, as if it had just ended.
+        """
         chosen = self._rows(rows)
         if isinstance(source, Game):
             states, keys = source._state, self._keys[chosen]
@@ -208,7 +225,12 @@ class Batch:
             states, np.arange(len(chosen)) % max(1, len(states)), self._states, chosen
         )
         self._keys[chosen] = keys
-        return self.observe()
+        step = self.observe()
+        if self._autoreset and step.done.any():
+            done, points = step.done.copy(), step.points.copy()
+            self._deal(np.flatnonzero(done))
+            return self.observe(out=step)._replace(done=done, points=points)
+        return step
 
     def copy(self) -> Self:
         twin = object.__new__(type(self))
@@ -225,7 +247,7 @@ class Batch:
         try:
             wanted = np.asarray(rows)
             return np.arange(len(self))[wanted if wanted.size else []].reshape(-1)
-        except IndexError:
+        except (IndexError, ValueError, TypeError):
             raise GuinoteError(
                 f"rows must be numbers under {len(self)} or a mask of that size, not {brief(rows)}"
             ) from None

@@ -1,10 +1,17 @@
 """Many episodes at once, with agents in some or all of the seats."""
 
-import copy
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
+from guinote_env.batch.asking import (
+    batch_choices,
+    blaming_agent,
+    checked_choices,
+    fresh_copy,
+    turn_of,
+)
 from guinote_env.engine import rows as row_kernels
 from guinote_env.engine import seated
 from guinote_env.engine.episode import EPISODE
@@ -15,8 +22,7 @@ from guinote_env.game.rules import Rules, blank_states
 from guinote_env.game.views import Views
 from guinote_env.records.contents import Notes
 from guinote_env.records.record import Record
-from guinote_env.support.errors import GuinoteError, IllegalAction, brief
-from guinote_env.text.names import action_number
+from guinote_env.support.stopping import stop_if_asked
 from guinote_env.text.refusal import refusal
 
 
@@ -34,8 +40,11 @@ class Episodes:
         *,
         matches: bool,
         keeps_hands: bool = False,
+        noun: str = "environment",
+        first: int = 0,
     ) -> None:
-        self._rules = rules
+        """An error names a row by the `noun`, and by a number that counts from `first`."""
+        self._rules, self._noun, self._first = rules, noun, first
         self.states = blank_states(rules, size)
         self.results = np.zeros(size, EPISODE)
         self.results["is_match"] = matches
@@ -98,6 +107,7 @@ class Episodes:
         rows, seeds = np.empty((2, len(self.states)), np.int64)
         turns = self.states, self.results, self._last_finished, self.agent_keys
         while True:
+            stop_if_asked()
             if skip_forced_of:
                 seated.collect_turns(*turns, skip_forced_of, True, rows, seeds)
                 self._keep_finished()
@@ -115,56 +125,33 @@ class Episodes:
         erased = new_states(len(rows))
         row_kernels.erase_rows(self.states, rows, erased)
         views = Views._of(erased)
+
+        def place(index: int) -> str:
+            return self._place(rows[index])
+
         if hasattr(agent, "act_batch"):
-            choices = agent.act_batch(views, seeds)
+            actions = batch_choices(agent, views, seeds, place)
         else:
             choices = self._act_one_by_one(agent, rows, erased, seeds)
-        self.apply(rows, checked_choices(agent, views, choices))
+            actions = checked_choices(agent, views, choices, place)
+        self.apply(rows, actions)
 
     def _act_one_by_one(
         self, agent: Agent, rows: Ints, erased: States, seeds: Ints
     ) -> list[str | int]:
-        choices = []
+        turns, choices = [], list[str | int]()
         for index, row in enumerate(rows.tolist()):
             view = View._of(erased, index)
             copies, hand = self._copies.setdefault(row, {}), self.results["hands"][row]
             if view.seat not in copies or copies[view.seat][0] != hand:
-                copies[view.seat] = hand, fresh_copy(agent, int(seeds[index]))
-            choices.append(copies[view.seat][1].act(view))
+                twin = fresh_copy(agent, int(seeds[index]), partial(self._place, row))
+                copies[view.seat] = hand, twin
+            turns.append((copies[view.seat][1], view))
+        with blaming_agent(agent, "act", lambda: self._place(rows[len(choices)])):
+            for twin, view in turns:
+                choices.append(twin.act(view))
         return choices
 
-
-def checked_choices(agent: Agent, views: Views, choices: Sequence[str | int]) -> Ints:
-    """The numbers of an agent's actions. Raises unless there is a legal one for each view."""
-    culprit = f"{type(agent).__name__} chose an illegal action: "
-    if isinstance(choices, str) or not hasattr(choices, "__len__") or len(choices) != len(views):
-        raise GuinoteError(
-            f"act_batch must return one action for each of its {len(views)} views,"
-            f" not {brief(choices)}"
-        )
-    if isinstance(choices, np.ndarray) and choices.dtype.kind in "iu" and choices.ndim == 1:
-        numbers = choices.astype(np.int64)
-    else:
-        numbers = np.empty(len(views), np.int64)
-        for row, choice in enumerate(choices):
-            try:
-                numbers[row] = action_number(choice)
-            except IllegalAction:
-                raise refusal(views._states, row, choice, culprit) from None
-    row = seated.first_refused(views._states, np.arange(len(views)), numbers)
-    if row != NONE:
-        raise refusal(views._states, row, int(numbers[row]), culprit)
-    return numbers
-
-
-def fresh_copy(agent: Agent, seed: int) -> Agent:
-    try:
-        twin = copy.deepcopy(agent)
-    except TypeError as error:
-        raise GuinoteError(
-            f"{type(agent).__name__} is copied for each seat of each hand, but {error}:"
-            " give it a __deepcopy__ that shares that part, or an act_batch"
-        ) from error
-    if hasattr(twin, "reset"):
-        twin.reset(seed % 2**32)  # what every library's generator accepts
-    return twin
+    def _place(self, row: int) -> str:
+        hand = f", hand {self.results['hands'][row]}" if self.results["is_match"][row] else ""
+        return f"{self._noun} {self._first + row}{hand}, {turn_of(self.states, row)}"

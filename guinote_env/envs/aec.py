@@ -12,7 +12,14 @@ from guinote_env.engine.chance import derive
 from guinote_env.engine.observation_v1 import HISTORY_SHAPE, OBSERVATION_SIZE, STATE_SIZE
 from guinote_env.engine.seated import FORFEIT_POINTS
 from guinote_env.engine.state import NONE, Bytes
-from guinote_env.envs.settings import METADATA, Observation, Settings, not_started, score_of
+from guinote_env.envs.settings import (
+    METADATA,
+    Observation,
+    Settings,
+    not_started,
+    score_of,
+    with_way_out,
+)
 from guinote_env.game.hand import Game
 from guinote_env.game.match import Match
 from guinote_env.game.rules import Rules
@@ -41,7 +48,7 @@ class GuinoteAEC(AECEnv):  # type: ignore[misc]
         }
         self.state_space = spaces.Box(0, CARDS, (STATE_SIZE,), np.int8)
         self.agents: list[str] = []
-        self._key = key_from(None)
+        self._key: int | None = None  # until it is seeded, so that copies deal other cards
         self._game: Game | None = None
         self._match: Match | None = None
 
@@ -62,9 +69,10 @@ class GuinoteAEC(AECEnv):  # type: ignore[misc]
         return self._game
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        key = derive(self._key, -2) if seed is None else key_from(seed)
+        is_seeded = seed is not None or self._key is not None
+        key = derive(self._key, -2) if seed is None and self._key is not None else key_from(seed)
         self._game = game = self._settings.opening(key, options)
-        self._key = key
+        self._key = key if is_seeded else None
         if self._settings.episode == "match":
             self._match = Match(self.rules, key)
             self._match._games[0] = game
@@ -125,9 +133,9 @@ class GuinoteAEC(AECEnv):  # type: ignore[misc]
         agent = self.agent_selection
         try:
             mover = game._apply(action)
-        except IllegalAction:
+        except IllegalAction as error:
             if self._settings.on_illegal == "raise":
-                raise
+                raise with_way_out(error) from None
             mover = None
         self._cumulative_rewards[agent] = 0.0
         if self._has_paid:

@@ -1,7 +1,9 @@
 """One seat in any number of episodes: the core of both Gymnasium environments."""
 
+import os
+import pkgutil
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +13,26 @@ from guinote_env.engine import seated
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.observation_v1 import HISTORY_SHAPE, OBSERVATION_SIZE
 from guinote_env.engine.state import NONE, Bytes, Floats, Ints, side_of
-from guinote_env.envs.settings import Observation, Settings, not_started, score_of
+from guinote_env.envs.settings import (
+    OPENING_OPTIONS,
+    Observation,
+    Settings,
+    not_started,
+    reset_options,
+    score_of,
+    with_way_out,
+)
 from guinote_env.game.agent import Agent, RandomAgent, agent_name, check_agent
 from guinote_env.game.hand import Game
 from guinote_env.records.storage import append_records
-from guinote_env.support.errors import GuinoteError, whole_number
+from guinote_env.support.errors import GuinoteError, IllegalAction, whole_number
+from guinote_env.support.seeds import key_from
 
+Player: TypeAlias = Agent | str | os.PathLike[str]  # or its spec
+
+SEAT_OPTIONS = ("opponent", "partner", "seat", "skip_forced")
+# Found by name, like the environments' own entry points, since that package imports this one.
+_SPEC_LOADER = "guinote_agents:load"
 _NO_HISTORY = np.empty((0, 0, 0), np.int8)
 
 
@@ -26,15 +42,16 @@ class OneSeat:
         settings: Settings,
         size: int,
         seat: int,
-        opponent: Agent | None,
-        partner: Agent | None,
+        opponent: Player | None,
+        partner: Player | None,
         skip_forced: bool,
+        max_steps: int | None = None,
     ) -> None:
         players = settings.rules.players
         self.settings = settings
         self.seat = whole_number("seat", seat, 0, players - 1)
-        opponent = RandomAgent(0) if opponent is None else check_agent("opponent", opponent)
-        partner = opponent if partner is None else check_agent("partner", partner)
+        opponent = RandomAgent(0) if opponent is None else _agent_of("opponent", opponent)
+        partner = opponent if partner is None else _agent_of("partner", partner)
         agents: list[Agent | None] = [
             partner if side_of(other) == side_of(self.seat) else opponent
             for other in range(players)
@@ -49,20 +66,33 @@ class OneSeat:
         self._skipped_seats = 1 << self.seat if skip_forced else 0
         self._every_row = np.arange(size)
         self._masks: Bytes | None = None
-        self.ended = np.zeros(size, np.bool_)
+        self._max_steps, self._steps = max_steps, np.zeros(size, np.int64)
+        self.ended, self.truncated = np.zeros((2, size), np.bool_)
 
-    def reset(self, keys: Ints, agent_keys: Ints, options: Mapping[str, Any] | None) -> Observation:
-        is_fixed = options and options.keys() & {"game", "deals", "leader"}
+    def reset(
+        self,
+        generator: np.random.Generator,
+        options: Mapping[str, Any] | None,
+        rows: Ints | None = None,
+    ) -> Observation:
+        """All the episodes, or those in `rows`."""
+        if rows is None:
+            rows = self._every_row
+        elif self._masks is None and len(rows) < len(self.ended):
+            raise not_started()
+        keys, agent_keys = generator.integers(2**63, size=(len(self.ended), 2))[rows].T.copy()
+        is_fixed = reset_options(options).keys() & OPENING_OPTIONS
         openings = (
             [self.settings.opening(key, options) for key in keys.tolist()] if is_fixed else []
         )
         self._masks = None
-        self.episodes.start(self._every_row, keys, agent_keys)
-        for row, game in enumerate(openings):
-            self.episodes.states[row] = game._state[0]
+        self.episodes.start(rows, keys, agent_keys)
+        for index, game in enumerate(openings):
+            self.episodes.states[rows[index]] = game._state[0]
         self.episodes.advance(self._skipped_seats)
-        if openings and (self.episodes.results["winner"] != NONE).any():
+        if openings and (self.episodes.results["winner"][rows] != NONE).any():
             raise GuinoteError(f"the game ends before seat {self.seat} acts: start from earlier on")
+        self._steps[rows], self.truncated[rows] = 0, False
         return self._report()[0]
 
     def step(self, actions: Ints, culprit: str) -> tuple[Observation, Floats]:
@@ -70,17 +100,29 @@ class OneSeat:
         if self._masks is None:
             raise not_started()
         rows, restarts = self._every_row, None
-        if self.ended.any():
-            rows, restarts = np.flatnonzero(~self.ended), np.flatnonzero(self.ended)
+        is_over = self.ended if self._max_steps is None else self.ended | self.truncated
+        if is_over.any():
+            rows, restarts = np.flatnonzero(~is_over), np.flatnonzero(is_over)
             actions = actions[rows]
         if self.settings.on_illegal == "raise":
-            self.episodes.check(rows, actions, culprit)
+            try:
+                self.episodes.check(rows, actions, culprit)
+            except IllegalAction as error:
+                raise with_way_out(error) from None
         self._masks = None  # if an agent raises, the hands are at nobody's turn
+        if self._max_steps is not None:
+            self._steps = np.where(is_over, 0, self._steps + 1)
+            self.truncated = self._steps >= self._max_steps
         self.episodes.apply(rows, actions)
         if restarts is not None:
             self.episodes.start_next(restarts)
         self.episodes.advance(self._skipped_seats)
-        return self._report()
+        results = self._report()
+        if self.settings.record is not None and self.ended.any():
+            finished = np.flatnonzero(self.ended).tolist()
+            records = [self.episodes.record(row, self._names) for row in finished]
+            append_records(self.settings.record, records)
+        return results
 
     def _report(self) -> tuple[Observation, Floats]:
         size, settings, episodes = len(self.ended), self.settings, self.episodes
@@ -100,9 +142,6 @@ class OneSeat:
             self.ended,
         )
         self._masks = masks.copy()
-        if settings.record is not None and self.ended.any():
-            rows = np.flatnonzero(self.ended).tolist()
-            append_records(settings.record, [episodes.record(row, self._names) for row in rows])
         parts: dict[str, NDArray[np.int8]] = {"observation": observation, "action_mask": masks}
         if settings.history:
             parts["history"] = history
@@ -126,7 +165,24 @@ class OneSeat:
         return self.settings.show(self.game(row), [self.seat], score)
 
 
-def draw_keys(generator: np.random.Generator, size: int) -> tuple[Ints, Ints]:
-    """For the deals and for the agents."""
-    keys = generator.integers(2**63, size=(size, 2))
-    return keys[:, 0].copy(), keys[:, 1].copy()
+def _agent_of(name: str, player: Player) -> Agent:
+    if isinstance(player, str | os.PathLike):
+        return pkgutil.resolve_name(_SPEC_LOADER)(player, 0)
+    return check_agent(name, player)
+
+
+class FreshUnlessSeeded:
+    """A copy of an environment that nobody seeded gets a generator of its own."""
+
+    _is_seeded = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        has_users_generator = state.get("_np_random_seed") == -1  # as Gymnasium marks that
+        if not self._is_seeded and not has_users_generator:
+            vars(self).update(_np_random=None, _np_random_seed=None)
+
+
+def checked_seed(seed: Any) -> int | None:
+    """Gymnasium takes one of any size, but none of NumPy's integers."""
+    return seed if seed is None or (type(seed) is int and seed >= 0) else key_from(seed)

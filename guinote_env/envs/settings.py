@@ -19,12 +19,13 @@ from guinote_env.game.rules import OPTIONS, Rules, rules_from
 from guinote_env.pictures.picture import Picture
 from guinote_env.pictures.table import table_svg
 from guinote_env.records.storage import check_free
-from guinote_env.support.errors import GuinoteError, brief, nearest, one_of
+from guinote_env.support.errors import GuinoteError, IllegalAction, UnknownKeyword, brief, one_of
 from guinote_env.support.files import Where
 from guinote_env.text.render import describe, describe_score
 
 Observation: TypeAlias = dict[str, Bytes]
 
+OPENING_OPTIONS = ("game", "deals", "leader")
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 METADATA = {"name": "guinote_v0", "render_modes": RENDER_MODES, "render_fps": 2}
 
@@ -41,12 +42,14 @@ class Settings:
     record: Where | None = None
 
     @classmethod
-    def read(cls, rules: Rules | None, options: dict[str, Any]) -> Self:
+    def read(cls, rules: Rules | None, options: dict[str, Any], others: Sequence[str] = ()) -> Self:
+        """`others` are the environment's further arguments, for a hint."""
         own = [field.name for field in fields(cls)]
         for name in options:
             if name not in (*own, *OPTIONS):
-                hint = nearest(name, (*own, *OPTIONS))
-                raise GuinoteError(f"there is no option {brief(name)}: {hint}")
+                raise UnknownKeyword.among(name, (*own, *OPTIONS, *others))
+        if isinstance(rules, Mapping):  # as Gymnasium reads a spec back from JSON
+            rules = rules_from(None, **{str(name): rules[name] for name in rules})
         rules = rules_from(rules, **{name: options[name] for name in options if name in OPTIONS})
         return cls(rules, **{name: options[name] for name in options if name in own})
 
@@ -74,7 +77,7 @@ class Settings:
 
     def opening(self, key: int, options: Mapping[str, Any] | None) -> Game:
         """The first hand of the episode with this key, as the reset options change it."""
-        game, deals, leader = ((options or {}).get(name) for name in ("game", "deals", "leader"))
+        game, deals, leader = map(reset_options(options).get, OPENING_OPTIONS)
         if game is None:
             if leader is None:
                 leader = 0 if deals is not None else single.opening_leader(key, self.rules.players)
@@ -102,10 +105,23 @@ class Settings:
         return text if self.render_mode == "ansi" else None
 
 
+def reset_options(options: Mapping[str, Any] | None) -> Mapping[str, Any]:
+    if options is not None and not isinstance(options, Mapping):
+        raise GuinoteError(f"options must be like {{'leader': 0}}, not {brief(options)}")
+    return options or {}
+
+
 def score_of(results: States, seat: int) -> Bytes:
     """For each match: our garras, theirs, our cotos, theirs."""
     sides = slice(None, None, -1 if seat % 2 else 1)
     return np.concatenate([results["garras"][:, sides], results["cotos"][:, sides]], axis=1)
+
+
+def with_way_out(error: IllegalAction) -> IllegalAction:
+    """For libraries that step with no regard to the mask, as their checks do."""
+    return IllegalAction(
+        f'{error}. Choose by the action mask, or make the environment with on_illegal="lose"'
+    )
 
 
 def not_started() -> GuinoteError:

@@ -8,16 +8,15 @@ from gymnasium import spaces
 
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.state import NONE, Bytes
-from guinote_env.envs.one_seat import OneSeat, draw_keys
-from guinote_env.envs.settings import METADATA, Observation, Settings, not_started
-from guinote_env.game.agent import Agent
+from guinote_env.envs.one_seat import SEAT_OPTIONS, FreshUnlessSeeded, OneSeat, Player, checked_seed
+from guinote_env.envs.settings import METADATA, Observation, Settings, not_started, with_way_out
 from guinote_env.game.hand import Game
 from guinote_env.game.rules import Rules
 from guinote_env.support.errors import IllegalAction
 from guinote_env.text.names import action_number
 
 
-class GuinoteEnv(gymnasium.Env[Observation, Any]):
+class GuinoteEnv(FreshUnlessSeeded, gymnasium.Env[Observation, Any]):
     """docs/environments.md lists the options."""
 
     metadata = METADATA.copy()
@@ -26,13 +25,13 @@ class GuinoteEnv(gymnasium.Env[Observation, Any]):
         self,
         rules: Rules | None = None,
         *,
-        opponent: Agent | None = None,
-        partner: Agent | None = None,
+        opponent: Player | None = None,
+        partner: Player | None = None,
         seat: int = 0,
         skip_forced: bool = False,
         **options: Any,
     ) -> None:
-        settings = Settings.read(rules, options)
+        settings = Settings.read(rules, options, SEAT_OPTIONS)
         self._core = OneSeat(settings, 1, seat, opponent, partner, skip_forced)
         self.rules = settings.rules
         self.render_mode = settings.render_mode
@@ -47,17 +46,18 @@ class GuinoteEnv(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        super().reset(seed=seed)
-        return self._only_row(self._core.reset(*draw_keys(self.np_random, 1), options)), {}
+        super().reset(seed=checked_seed(seed))
+        self._is_seeded |= seed is not None
+        return self._only_row(self._core.reset(self.np_random, options)), {}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if self._core.ended[0]:
             raise not_started()
         try:
             number = action_number(action)
-        except IllegalAction:
+        except IllegalAction as error:
             if self._core.settings.on_illegal == "raise":
-                raise
+                raise with_way_out(error) from None
             number = NONE
         observation, rewards = self._core.step(np.array([number], np.int64), "")
         return self._only_row(observation), rewards.item(), self._core.ended.item(), False, {}

@@ -30,7 +30,7 @@ def check_agent(name: str, agent: Any) -> Agent:
     if not callable(getattr(agent, "act", None)):
         raise GuinoteError(
             f"{name} must have a method act(view), which {brief(agent)} lacks:"
-            " for a built-in agent, pass guinote_agents.load('heuristic')"
+            " for a built-in agent, pass a spec like 'heuristic'"
         )
     return agent
 

@@ -1,7 +1,7 @@
 """Records as pandas tables, and as arrays for imitation learning."""
 
+import math
 from collections.abc import Callable, Iterator
-from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,6 +22,8 @@ from guinote_env.records.replay import replay_of
 from guinote_env.records.storage import Source, records_in
 from guinote_env.support.errors import GuinoteError
 from guinote_env.support.extras import require_extra
+from guinote_env.support.memory import check_memory
+from guinote_env.support.stopping import in_parts
 from guinote_env.text.names import ACTION_NAMES, SUIT_LETTERS, names_in
 
 if TYPE_CHECKING:
@@ -29,7 +31,8 @@ if TYPE_CHECKING:
 
 Columns: TypeAlias = dict[str, Any]
 
-_RECORDS_AT_ONCE = 1000
+_HANDS_AT_ONCE, _ROWS_AT_ONCE = 256, 1024
+_FEWER = "read a part of them at a time, with itertools.islice(read_records(path), n)"
 _ACTIONS = np.array([*ACTION_NAMES, None], object)  # NONE is the last
 _SUITS = np.array(list(SUIT_LETTERS), object)
 
@@ -73,28 +76,64 @@ class Chunk:
 
 
 def chunks_of(source: Source) -> Iterator[Chunk]:
-    numbered, is_empty = enumerate(records_in(source)), True
-    while records := list(islice(numbered, _RECORDS_AT_ONCE)):
-        is_empty = False
-        yield Chunk(records)
-    if is_empty:
+    return map(Chunk, _groups_of(source))
+
+
+def _groups_of(source: Source) -> Iterator[list[tuple[int, Record]]]:
+    """Numbered records, some at a time. Neighbours with the same deal stay together."""
+    group, hands = list[tuple[int, Record]](), 0
+    for number, record in enumerate(records_in(source)):
+        is_full = hands >= _HANDS_AT_ONCE
+        if is_full and (
+            hands >= 8 * _HANDS_AT_ONCE or _first_deal(record) != _first_deal(group[-1][1])
+        ):
+            yield group
+            group, hands = [], 0
+        group.append((number, record))
+        hands += len(record._games)
+    if not group:
         raise GuinoteError("there are no records here: write some with `guinote eval --record`")
+    yield group
+
+
+def _first_deal(record: Record) -> list[str]:
+    return record._games[0].deals[0]
 
 
 def record_arrays(
     source: Source, *, forced: bool = False, history: bool = False
 ) -> dict[str, NDArray[Any]]:
     """A row for each decision in a file or some records. `forced` adds turns without a choice."""
-    parts = []
-    for chunk in chunks_of(source):
-        turns, chosen = chunk.turns, chunk.decisions(forced)
-        views = turns.views(chosen)
-        arrays = {"observation": views.observations(), "action_mask": views.action_masks()}
-        if history:
-            arrays["history"] = views.histories()
-        arrays |= {"action": turns.actions[chosen], "outcome": chunk.outcomes(chosen)}  # type: ignore[dict-item]
-        parts.append(arrays | chunk.keys(turns.rows[chosen]) | {"seat": views._states["seat"]})
-    return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
+    # Records are small beside their arrays. Counting first lets those be made once, at full size.
+    groups, count = list[list[tuple[int, Record]]](), 0
+    for group in _groups_of(source):
+        chunk = Chunk(group)
+        if not groups:
+            layout = _arrays_of(chunk, np.arange(0), history)
+            row_bytes = sum(each.itemsize * math.prod(each.shape[1:]) for each in layout.values())
+        groups.append(group)
+        count += len(chunk.decisions(forced))
+        what = f"the arrays of the first {group[-1][0] + 1:,} records"
+        check_memory(count * row_bytes, what, _FEWER)
+    arrays = {name: np.empty((count, *each.shape[1:]), each.dtype) for name, each in layout.items()}
+    start = 0
+    for chunk in map(Chunk, groups):
+        chosen = chunk.decisions(forced)
+        for part in in_parts(len(chosen), _ROWS_AT_ONCE):
+            for name, values in _arrays_of(chunk, chosen[part], history).items():
+                arrays[name][start + part.start : start + part.stop] = values
+        start += len(chosen)
+    return arrays
+
+
+def _arrays_of(chunk: Chunk, chosen: Ints, history: bool) -> dict[str, NDArray[Any]]:
+    turns = chunk.turns
+    views = turns.views(chosen)
+    arrays: Columns = {"observation": views.observations(), "action_mask": views.action_masks()}
+    if history:
+        arrays["history"] = views.histories()
+    arrays |= {"action": turns.actions[chosen], "outcome": chunk.outcomes(chosen)}
+    return arrays | chunk.keys(turns.rows[chosen]) | {"seat": views._states["seat"]}
 
 
 def record_tables(source: Source, *, forced: bool = False) -> RecordTables:
@@ -108,7 +147,13 @@ def frames_of(source: Source, *makers: Callable[[Chunk], Columns]) -> list["Data
     require_extra("analysis", "a table", "pandas")
     import pandas as pd
 
-    parts = [[pd.DataFrame(make(chunk)) for make in makers] for chunk in chunks_of(source)]
+    parts, size = [], 0
+    for chunk in chunks_of(source):
+        parts.append([pd.DataFrame(make(chunk)) for make in makers])
+        size += sum(frame.memory_usage().sum() for frame in parts[-1])
+        check_memory(
+            size, f"joining the tables of the first {chunk.record[-1] + 1:,} records", _FEWER
+        )
     return [pd.concat(frames, ignore_index=True) for frames in zip(*parts, strict=True)]
 
 

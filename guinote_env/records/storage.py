@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -11,9 +12,11 @@ from guinote_env.records.record import Record
 from guinote_env.support.errors import GuinoteError, brief
 from guinote_env.support.files import (
     Where,
+    append_lines,
     atomic_writer,
     blaming,
     check_writable,
+    sole_writer,
     text_lines,
     typed_path,
 )
@@ -60,24 +63,24 @@ def line_of(record: Record) -> bytes:
     return f"{record.to_json()}\n".encode()
 
 
+@contextmanager
+def records_writer(where: Where, force: bool) -> Iterator[Callable[[bytes], None]]:
+    """For the lines of a new file. Of two that start at once, the second is refused."""
+    path = check_free(where, force)
+    with sole_writer(path), atomic_writer(check_free(path, force)) as write:
+        yield write
+
+
 def write_records(path: Where, records: Record | Iterable[Record], *, force: bool = False) -> None:
     """Write a new file, whole or not at all. `force` lets it replace one of records."""
-    with atomic_writer(check_free(path, force)) as write:
+    with records_writer(path, force) as write:
         for record in records_in(records):
             write(line_of(record))
 
 
 def append_records(path: Where, records: Record | Iterable[Record]) -> None:
-    """Add to the end of a file in one write, so that several processes may share it."""
-    path, content = check_free(path, True), b"".join(map(line_of, records_in(records)))
-    with blaming("write", path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("a+b", buffering=0) as file:
-            file.seek(max(0, file.tell() - 1))
-            if file.read(1) not in (b"", b"\n"):  # left by an editor, or by a full disk
-                content = b"\n" + content
-            while content:
-                content = content[file.write(content) :]
+    """Add all of them to the end of a file, or none. Several processes may share it."""
+    append_lines(check_free(path, True), b"".join(map(line_of, records_in(records))))
 
 
 def check_free(where: Where, force: bool) -> Path:

@@ -17,6 +17,17 @@ class IllegalAction(GuinoteError):
     """An action that the rules do not allow now. Nothing has changed."""
 
 
+class UnknownKeyword(GuinoteError, TypeError):
+    """Libraries probe for an argument, and know Python's own error by its type and its words."""
+
+    @classmethod
+    def among(cls, name: str, known: Iterable[str]) -> "UnknownKeyword":
+        return cls(
+            f"got an unexpected keyword argument {brief(name)}: there is no option {brief(name)},"
+            f" {nearest(name, known)}"
+        )
+
+
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 60
 brief = _brief.repr

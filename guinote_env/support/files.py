@@ -3,22 +3,27 @@
 import codecs
 import io
 import os
-import secrets
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 import webencodings
 
-from guinote_env.support.errors import GuinoteError
+from guinote_env.support.errors import GuinoteError, brief
+from guinote_env.support.locks import locked, new_draft
 
 Where: TypeAlias = str | os.PathLike[str]
+
+_WAIT_SECONDS = 10.0  # for another program to let go of a file
 
 
 def typed_path(text: Where) -> Path:
     """A path where no shell has expanded `~`. Pathlib raises for an unknown user."""
+    if not isinstance(text, str | os.PathLike) or "\0" in str(text):
+        raise GuinoteError(f"expected the path of a file or folder, not {brief(text)}")
     return Path(os.path.expanduser(text))  # noqa: PTH111
 
 
@@ -31,27 +36,53 @@ def blaming(verb: str, path: Path) -> Iterator[None]:
 
 
 @contextmanager
+def sole_writer(path: Path, wait_seconds: float = 0.1) -> Iterator[None]:
+    """Keep other writers away, from looking at what the file holds until it is written."""
+    with ExitStack() as stack:
+        with blaming("write", path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(locked(path, wait_seconds))
+        yield
+
+
+@contextmanager
 def atomic_writer(path: Path) -> Iterator[Callable[[bytes], None]]:
     """Leave the old file or the whole new one, whenever the process or the machine dies."""
-    draft = path.parent / f".{path.name[:64]}.{secrets.token_hex(4)}.tmp"
-    with blaming("write", path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        file = draft.open("wb")
 
     def write(content: bytes) -> None:
         with blaming("write", path):
             file.write(content)
 
-    try:
-        yield write
+    with sole_writer(path, _WAIT_SECONDS):
         with blaming("write", path):
-            file.flush()
-            os.fsync(file.fileno())
-            file.close()
+            draft = new_draft(path)
+            file = draft.open("wb")
+        try:
+            yield write
+            with blaming("write", path):
+                file.flush()
+                os.fsync(file.fileno())
+                file.close()
+                _replace(draft, path)
+        finally:
+            file.raw.close()
+            draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while any program has the file open, and most do only for a moment."""
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while True:
+        try:
             draft.replace(path)
-    finally:
-        file.raw.close()
-        draft.unlink(missing_ok=True)
+            return
+        except PermissionError as error:
+            if time.monotonic() > deadline:
+                raise GuinoteError(
+                    f"cannot replace {path} ({error.strerror}): close the program that has it"
+                    " open, or choose another file"
+                ) from error
+            time.sleep(0.05)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -59,12 +90,29 @@ def write_atomically(path: Path, content: bytes) -> None:
         write(content)
 
 
+def append_lines(path: Path, content: bytes) -> None:
+    """Add all of them or none, even on a full disk. Several processes may share the file."""
+    with sole_writer(path, _WAIT_SECONDS), blaming("write", path), path.open("a+b", 0) as file:
+        length = file.tell()
+        file.seek(max(0, length - 1))
+        if file.read(1) not in (b"", b"\n"):  # as some editors leave it
+            content = b"\n" + content
+        try:
+            while content:
+                content = content[file.write(content) :]
+        except BaseException:
+            file.truncate(length)
+            raise
+
+
 def check_writable(path: Path, *endings: str) -> None:
     """Before long work whose result goes there. `endings` keep a slip from replacing a policy."""
     if endings and path.suffix.lower() not in endings:
         raise GuinoteError(f"cannot write {path}: end its name in {' or '.join(endings)}")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+    with blaming("write", path):
+        folder = next((each for each in path.absolute().parents if each.exists()), path)
+        is_writable = not path.is_dir() and folder.is_dir() and os.access(folder, os.W_OK)
+    if not is_writable:
         raise GuinoteError(f"cannot write {path}: name a file in a folder that you may write in")
 
 

@@ -20,10 +20,12 @@ _MIN_ROWS_PER_THREAD = 1024
 
 
 def thread_count(name: str, wanted: int | None) -> int:
-    """None means every core that this process may use."""
+    """None means every core that this process may use, within a container's quota."""
     if wanted is not None:
         return whole_number(name, wanted, 1, MAX_THREADS)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    import loky
+
+    return min(loky.cpu_count(), MAX_THREADS)
 
 
 class _Helpers:

@@ -3,6 +3,8 @@
 import os
 import random
 import signal
+import threading
+import time
 from pathlib import Path
 
 from guinote_env import ACTION_NAMES, GuinoteError
@@ -69,3 +71,51 @@ class Cheat:
 class Broken:
     def act(self, view):
         return 1 / 0
+
+
+class Quitter(First):
+    """Fails late, so that other deals are done by then."""
+
+    def __init__(self, how="stop", where="act"):
+        self.how, self.where = how, where
+        self.fail_in("__init__")
+
+    def fail_in(self, method):
+        if method == self.where:
+            raise {"stop": StopIteration(), "exit": SystemExit(0), "key": KeyError(1)}[self.how]
+
+    def __deepcopy__(self, memo):
+        self.fail_in("__deepcopy__")
+        return self
+
+    def reset(self, seed):
+        self.fail_in("reset")
+
+    def act(self, view):
+        if view.vuelta:
+            self.fail_in("act")
+        return super().act(view)
+
+
+class BulkQuitter(Quitter):
+    def act_batch(self, views, seeds):
+        self.fail_in("act_batch")
+
+
+class Vanishes(First):
+    def act(self, view):
+        os._exit(0)
+
+
+class Locked(FirstInBulk):
+    def __init__(self):
+        self.lock = threading.Lock()
+
+
+class Sleeps(First):
+    def __init__(self, folder):
+        self.folder = Path(folder)
+
+    def act(self, view):
+        (self.folder / f"{os.getpid()}.pid").touch()
+        time.sleep(600)

@@ -34,3 +34,15 @@ def digest_of_play(spec, hands):
 )
 def test_every_action_is_the_released_one(spec, hands, pinned):
     assert digest_of_play(spec, hands)[:16] == pinned
+
+
+@pytest.mark.parametrize("spec", ["pimc-v1:worlds=9", "ismcts-v1:iterations=50", "expert:worlds=9"])
+def test_a_search_plays_alike_in_parts_of_any_size(spec, monkeypatch):
+    def actions():
+        return [each.hands[0].actions for each in self_play(spec, Rules(players=2), 2)]
+
+    whole = actions()
+    monkeypatch.setattr("guinote_agents.search.baselines._PART", 4)
+    for module in ("beliefs", "trial"):
+        monkeypatch.setattr(f"guinote_agents.search.{module}.WORLDS_AT_ONCE", 4)
+    assert actions() == whole

@@ -1,3 +1,6 @@
+import random
+from pathlib import Path
+
 import pytest
 
 from guinote_agents import load
@@ -36,6 +39,7 @@ def test_partners_take_a_seat_each():
         ("heuristic:depth=2", "no option 'depth'"),
         ("heuristic:deep", "write heuristic's options as"),
         ("random:a=1,a=2", "each key once"),
+        ("expert:policy=grid/lr=1,seed=0/typo", "ends a path, there is no such file"),
         ("", "text of 1 to"),
         ("x" * 5000, "text of 1 to"),
         (None, "text of 1 to"),
@@ -53,3 +57,61 @@ def test_partners_take_a_seat_each():
 def test_a_bad_spec_is_explained(spec, words):
     with pytest.raises(GuinoteError, match=words):
         load(spec)
+
+
+@pytest.mark.parametrize(
+    "folder",
+    ["grid/ppo.lr=0.001,seed=0", "my runs/a+1", "a,worlds=3", "1e+2", "it's [old]", "a:b=1,c+d"],
+)
+def test_a_path_may_hold_any_separator(folder, policy_path, monkeypatch):
+    monkeypatch.chdir(policy_path.parent)
+    Path(folder).mkdir(parents=True)
+    path = str(policy_path.rename(f"{folder}/cpu.safetensors"))
+    assert load(f"{path}:plays=sample").name == f"{path}:plays=sample"
+    expert = load(f"expert:policy={path},worlds=7")
+    assert (list(expert.files()), expert._budget) == ([path], 7)
+    assert load(expert.name).name == load(f'expert:worlds=7, policy="{path}"').name == expert.name
+    for partners in [(path, "random"), ("random", path), (path, path), (expert.name, expert.name)]:
+        assert load("+".join(partners)).specs == partners
+
+
+@pytest.mark.parametrize("name", ["007", "1.10", "true", "2026-12-26"])
+def test_a_path_that_looks_like_a_value_stays_a_path(name, policy_path, monkeypatch):
+    monkeypatch.chdir(policy_path.parent)
+    policy_path.rename(name)
+    assert list(load(f"expert:policy={name}").files()) == [name]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("+3", 3),
+        ("20_000", 20000),
+        ("2026_12_26", "2026_12_26"),
+        ("1.2.3", "1.2.3"),
+        ('"a,b=1+c"', "a,b=1+c"),
+        ("'12'", "12"),
+        (r'"C:\runs\new"', r"C:\runs\new"),
+        ("[64, [1.5,x], TRUE,]", [64, [1.5, "x"], True]),
+        ("[draft", "[draft"),
+        ("", ""),
+    ],
+)
+def test_an_options_value(text, value):
+    assert repr(load(f"{MINE}:Dice:label={text},depth=2").settings[1:3]) == repr((value, 2))
+
+
+def test_no_text_raises_anything_but_a_clear_error(scale):
+    rng, pieces = random.Random(0), [*"+,=:[]\"' @~.\0\\1e", "expert", "policy", "worlds", "pimc"]
+    specs = ["".join(rng.choices(pieces, k=rng.randrange(1, 12))) for _ in range(1000 * scale)]
+    refused = 0
+    for spec in [
+        *specs,
+        *(f"pimc:worlds={each}" for each in specs),
+        "pimc:worlds=" + "[" * 4000 + "]",
+    ]:
+        try:
+            load(spec)
+        except GuinoteError:
+            refused += 1
+    assert refused > 1900 * scale

@@ -11,7 +11,7 @@ from guinote_agents.analysis.situation import Situation
 from guinote_agents.arena.duplicate import Entrant, agent_of
 from guinote_agents.team import choice_of
 from guinote_env import GuinoteError, View
-from guinote_env.batch.episodes import fresh_copy
+from guinote_env.batch.asking import fresh_copy
 from guinote_env.lowlevel import NONE, derive
 from guinote_env.support.errors import brief
 from guinote_env.support.seeds import key_from

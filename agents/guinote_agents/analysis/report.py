@@ -1,6 +1,7 @@
 """Reviews as one HTML page that needs no other file."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator
 from html import escape
 from pathlib import Path
 from string import Template
@@ -12,9 +13,10 @@ from guinote_env import Record
 from guinote_env.lowlevel import drawing_of
 from guinote_env.pictures.deck import definitions
 from guinote_env.support.errors import printable
-from guinote_env.support.files import Where, check_writable, typed_path, write_atomically
+from guinote_env.support.files import Where, atomic_writer, check_writable, typed_path
 from guinote_env.text.names import spoken
 
+BYTES_PER_DECISION = 10_000  # of the page, about
 _PAGE = Path(__file__).with_name("report.html")
 
 
@@ -38,17 +40,26 @@ def check_report_path(where: Where) -> Path:
     return path
 
 
-def write_report(where: Where, reviews: Sequence[Reportable]) -> None:
-    first, content = reviews[0], "\n".join(map(_review, reviews))
-    method = (
-        f"Each action was played out by {first.policy} in {first.worlds:,} worlds that agree with"
+def write_report(where: Where, reviews: Iterable[Reportable]) -> None:
+    """It holds one review at a time, so they may be made as they are asked for."""
+    opening, closing = map(Template, _PAGE.read_text("utf-8").split("$reviews"))
+    pictured: set[str] = set()
+    with atomic_writer(check_report_path(where)) as write:
+        for number, review in enumerate(reviews):
+            if not number:
+                write(opening.substitute(method=_text(_method(review))).encode())
+            for markup in _review(review):
+                pictured.update(re.findall(r'<use href="#[\w-]+"', markup))
+                write(markup.encode())
+        write(closing.substitute(definitions=definitions("".join(sorted(pictured)))).encode())
+
+
+def _method(review: Reportable) -> str:
+    return (
+        f"Each action was played out by {review.policy} in {review.worlds:,} worlds that agree with"
         " what its seat knew. A figure on a card is that side's chance of winning the hand, and ±"
         " gives its 95% interval. The framed card was played."
     )
-    page = Template(_PAGE.read_text("utf-8")).substitute(
-        definitions=definitions(content), method=_text(method), reviews=content
-    )
-    write_atomically(check_report_path(where), page.encode())
 
 
 def _text(value: object) -> str:
@@ -59,14 +70,15 @@ def _row(cells: Iterable[object], tag: str = "td", style: str = "") -> str:
     return f'<tr class="{style}">{"".join(f"<{tag}>{_text(cell)}</{tag}>" for cell in cells)}</tr>'
 
 
-def _review(review: Reportable) -> str:
+def _review(review: Reportable) -> Iterator[str]:
     players = review.record.players
     sides = " against ".join(" and ".join(dict.fromkeys(players[side::2])) for side in (0, 1))
     rows = [_row(["player", "seat", "side", "decisions", *MARKS], "th")]
     for seat, counts in review.marks().items():
         rows.append(_row([players[seat], seat, seat % 2, *counts.values()]))
-    hands = (_hand(number, hand) for number, hand in enumerate(review.hands, 1))
-    return f"<h2>{_text(sides)}</h2><table>{''.join(rows)}</table>{''.join(hands)}"
+    yield f"<h2>{_text(sides)}</h2><table>{''.join(rows)}</table>"
+    for number, hand in enumerate(review.hands, 1):
+        yield f"{_hand(number, hand)}\n"
 
 
 def _hand(number: int, hand: HandReview) -> str:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -18,6 +17,7 @@ from guinote_env.lowlevel import derive
 from guinote_env.support.errors import printable, whole_number
 from guinote_env.support.files import Where
 from guinote_env.support.seeds import key_from
+from guinote_env.support.stopping import thread_pool
 from guinote_env.support.threads import thread_count
 
 
@@ -92,7 +92,7 @@ def review(
 
     games = record.hands
     verdicts: list[list[Verdict]] = [[] for _ in games]
-    with ThreadPoolExecutor(workers) as pool:
+    with thread_pool(workers) as pool:
         for hand, verdict in in_order(pool, weigh, decisions, 4 * workers):
             verdicts[hand].append(verdict)
             if progress is not None:

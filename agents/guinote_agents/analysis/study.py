@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from guinote_agents.analysis.habits import KINDS, STAGES, kinds_of, stages_of
+from guinote_agents.analysis.shares import Repeats, Share
 from guinote_agents.arena.charts import new_figure, plot_intervals
-from guinote_agents.arena.intervals import proportion_interval
 from guinote_agents.bots import HeuristicAgent
 from guinote_env import ACTION_NAMES, GuinoteError, View
 from guinote_env.lowlevel import MAX_SEATS, NONE, RANKS, STRENGTH, Ints, states_of
@@ -24,32 +24,37 @@ if TYPE_CHECKING:
 
 
 class Study:
-    """Reads a file or some records once, in constant memory. It needs the extra `analysis`."""
+    """Reads a file or some records once, in constant memory. It needs the extra `analysis`.
+
+    Neighbouring records of one deal, as an evaluation writes them, are not taken as independent.
+    """
 
     def __init__(self, source: Source) -> None:
         require_extra("analysis", "a study", "pandas")
-        self.hands = self._vueltas = 0
-        self._results: dict[str, Ints] = defaultdict(lambda: np.zeros(2, np.int64))  # lost, won
+        self._vueltas = Share()
+        self._results: dict[str, Share] = defaultdict(Share)
         self._choices = np.zeros((len(STAGES), len(KINDS), len(KINDS)), np.int64)
         self._examples: dict[int, tuple[View, str, str]] = {}
         for chunk in chunks_of(source):
             if (chunk.seat != NONE).any():
                 raise GuinoteError("a study needs every seat's cards: leave out one-seat records")
-            self._count_hands(chunk)
-            self._count_choices(chunk)
+            repeats = Repeats.among(chunk.turns.hands)
+            self._count_hands(chunk, repeats)
+            self._count_choices(chunk, repeats)
+        self.hands = self._vueltas.hands
         if not self.hands:
             raise GuinoteError("a study needs finished hands, and these records have none")
 
-    def _count_hands(self, chunk: Chunk) -> None:
+    def _count_hands(self, chunk: Chunk, repeats: Repeats) -> None:
         winners = chunk.turns.hands["winner"]
-        self.hands += int((winners != NONE).sum())
-        self._vueltas += int(chunk.turns.hands["vuelta"][winners != NONE].sum())
+        is_over = winners != NONE
+        self._vueltas.add(repeats, is_over, chunk.turns.hands["vuelta"] == 1)
         for advantage, seats in _advantages(chunk):
-            has_won = (seats % 2 == winners)[(seats != NONE) & (winners != NONE)]
-            self._results[advantage] += np.bincount(has_won, minlength=2)
+            self._results[advantage].add(repeats, is_over & (seats != NONE), seats % 2 == winners)
 
-    def _count_choices(self, chunk: Chunk) -> None:
+    def _count_choices(self, chunk: Chunk, repeats: Repeats) -> None:
         chosen = chunk.decisions(forced=False)
+        chosen = chosen[repeats.is_new_game[chunk.turns.rows[chosen]]]
         views, played = chunk.turns.views(chosen), chunk.turns.actions[chosen]
         states, advised = (
             states_of(views),
@@ -66,7 +71,7 @@ class Study:
     def worth(self) -> "DataFrame":
         """For each advantage, the hands in which a side had it, and the share that it won."""
         return _proportions(
-            {name: each for name, each in self._results.items() if each.any()}, "won"
+            {name: each for name, each in self._results.items() if each.hands}, "won"
         )
 
     def plot_worth(self) -> "Figure":
@@ -80,9 +85,7 @@ class Study:
 
     def vueltas(self) -> "DataFrame":
         """The share of hands that needed a second deal."""
-        return _proportions(
-            {"vuelta": np.array([self.hands - self._vueltas, self._vueltas])}, "share"
-        )
+        return _proportions({"vuelta": self._vueltas}, "share")
 
     def agreement(self) -> "DataFrame":
         """By stage, how often the players chose the kind of action that `heuristic` would."""
@@ -127,15 +130,8 @@ def _advantages(chunk: Chunk) -> Iterator[tuple[str, Ints]]:
     yield "sings the 40", made["forty_by"]
 
 
-def _proportions(counts: dict[str, Ints], name: str) -> "DataFrame":
-    rows = {
-        label: (
-            each.sum(),
-            each[1] / each.sum(),
-            *proportion_interval(np.repeat([False, True], each)),
-        )
-        for label, each in counts.items()
-    }
+def _proportions(shares: dict[str, Share], name: str) -> "DataFrame":
+    rows = {label: (each.hands, each.value, *each.interval()) for label, each in shares.items()}
     return _frame(rows, ["hands", name, "ci95_low", "ci95_high"])
 
 

@@ -3,14 +3,13 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import asdict
-from pathlib import Path
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from guinote_agents.arena.evaluation import Evaluation, Outcomes
+from guinote_agents.arena.evaluation import BYTES_PER_DEAL, Evaluation, Outcomes
 from guinote_agents.arena.saved_results import SavedResults
 from guinote_agents.parallel.cluster import RayExecutor
 from guinote_agents.parallel.pools import in_order, pool_for
@@ -22,9 +21,10 @@ from guinote_env.batch.episodes import Episodes
 from guinote_env.game.agent import CompiledAgent, agent_name, check_agent
 from guinote_env.game.rules import rules_from
 from guinote_env.lowlevel import derive, derive_range
-from guinote_env.records.storage import check_free, line_of
+from guinote_env.records.storage import line_of, records_writer
 from guinote_env.support.errors import whole_number
-from guinote_env.support.files import Where, atomic_writer
+from guinote_env.support.files import Where, check_writable, sole_writer, typed_path
+from guinote_env.support.memory import check_memory
 from guinote_env.support.seeds import key_from
 from guinote_env.support.threads import thread_count
 
@@ -86,7 +86,11 @@ def evaluate(
         _check_keepable((a, b), rules, deals + matches)
     if checkpoint is not None and record is not None:
         raise GuinoteError("a checkpoint keeps results and no records: give only one of the two")
-    recording = nullcontext() if record is None else atomic_writer(check_free(record, force))
+    check_memory(
+        (deals + matches) * BYTES_PER_DEAL,
+        f"the results of {deals + matches:,} deals",
+        "play fewer",
+    )
     if workers is None and isinstance(executor, RayExecutor):
         workers = executor.workers
     if workers is None and any(_is_users_object(entrant, rules) for entrant in (a, b)):
@@ -96,9 +100,8 @@ def evaluate(
     files = {name: digest for each in seated for name, digest in _files_of(each).items()}
     names = name_of(first, a), name_of(second, b)
     identity = {"agents": names, "files": files, "seed": seed} | asdict(rules)
-    saved = SavedResults(None if checkpoint is None else Path(checkpoint), identity)
+    kept = None if checkpoint is None else typed_path(checkpoint)
     report = progress or (lambda _done: None)
-
     members = () if record is None else (seat_names(first, a, rules), seat_names(second, b, rules))
 
     def play(kind: str, total: int) -> Outcomes:
@@ -119,7 +122,13 @@ def evaluate(
             report(len(part.won))
         return saved.first(kind, total)
 
-    with pool_for(seated, workers, executor) as pool, recording as write:
+    with ExitStack() as stack:
+        if kept is not None:
+            check_writable(kept)
+            stack.enter_context(sole_writer(kept))
+        saved = SavedResults(kept, identity, {"hands": deals, "matches": matches})
+        write = None if record is None else stack.enter_context(records_writer(record, force))
+        pool = stack.enter_context(pool_for(seated, workers, executor))
         try:
             hands, whole_matches = play("hands", deals), play("matches", matches)
         finally:
@@ -135,11 +144,15 @@ def play_chunk(chunk: Chunk) -> tuple[Outcomes, bytes]:
     for side, sides in enumerate([(chunk.a, chunk.b), (chunk.b, chunk.a)]):
         seats = by_seat([members_of(agent, chunk.rules) for agent in sides])
         episodes = Episodes(
-            chunk.rules, len(keys), seats, matches=chunk.matches, keeps_hands=bool(chunk.names)
+            *(chunk.rules, len(keys), seats),
+            matches=chunk.matches,
+            keeps_hands=bool(chunk.names),
+            noun="match" if chunk.matches else "deal",
+            first=chunk.start,
         )
         agent_keys = derive_range(derive(stream, 1 + side), chunk.start, chunk.stop)
         episodes.start(np.arange(len(keys)), keys, agent_keys)
-        leaders = episodes.states["first_leader"].astype(np.int64)
+        leaders = episodes.states["first_leader"].copy()
         episodes.advance()
         won.append(episodes.results["winner"] == side)
         margins.append(episodes.results["margin"].astype(np.int64) * (-1 if side else 1))
@@ -147,7 +160,9 @@ def play_chunk(chunk: Chunk) -> tuple[Outcomes, bytes]:
             players = by_seat(chunk.names[::-1] if side else chunk.names)
             notes = ({"seed": chunk.seed, "deal": deal} for deal in range(chunk.start, chunk.stop))
             records.append([episodes.record(row, players, each) for row, each in enumerate(notes)])
-    lines = b"".join(line_of(each) for pair in zip(*records, strict=True) for each in pair)
+    # Against itself, an agent that takes no chances plays the same game twice. It is written once.
+    pairs = (dict.fromkeys(map(line_of, pair)) for pair in zip(*records, strict=True))
+    lines = b"".join(line for pair in pairs for line in pair)
     return Outcomes(keys, leaders, np.stack(won, axis=1), np.stack(margins, axis=1)), lines
 
 

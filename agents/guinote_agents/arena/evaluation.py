@@ -1,24 +1,43 @@
 """The result of playing one agent against another."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from guinote_agents.arena.intervals import mean_interval, proportion_interval
+from guinote_agents.arena.intervals import interval_from_sums, mean_interval
 from guinote_agents.policy.tensor_file import release
 from guinote_env import Rules
 from guinote_env.lowlevel import Ints
+from guinote_env.support.memory import check_memory
+from guinote_env.support.stopping import in_parts
+
+BYTES_PER_DEAL = 20  # in `Outcomes`, and while its figures are worked out
+_BYTES_PER_DICT = 500
+_DEAL_KEYS = ("deal", "seed", "leader", "won", "point_difference")
 
 
 class Outcomes(NamedTuple):
     """A row for each deal or match. Column 0 has A as side 0, and column 1 as side 1."""
 
     seeds: Ints
-    leaders: Ints
+    leaders: NDArray[np.int8]
     won: NDArray[np.bool_]
-    margins: Ints
+    margins: NDArray[np.signedinteger]
+
+    @classmethod
+    def empty(cls, size: int, *, matches: bool) -> Self:
+        margins = np.empty((size, 2), np.int32 if matches else np.int16)
+        return cls(
+            np.empty(size, np.int64), np.empty(size, np.int8), np.empty((size, 2), bool), margins
+        )
+
+    def interval(self) -> tuple[float, float]:
+        """Of the share that A won. A row is worth 0, a half or 1."""
+        wins, doubles = (np.count_nonzero(each) for each in (self.won, self.won.all(axis=1)))
+        return interval_from_sums(len(self.won), wins / 2, (wins + 2 * doubles) / 4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +77,7 @@ class Evaluation:
 
     @property
     def ci95(self) -> tuple[float, float]:
-        return proportion_interval(self._hands.won.mean(axis=1))
+        return self._hands.interval()
 
     @property
     def point_difference(self) -> float:
@@ -67,7 +86,8 @@ class Evaluation:
 
     @property
     def point_difference_ci95(self) -> tuple[float, float] | None:
-        return mean_interval(self._hands.margins.mean(axis=1))
+        of_pairs = mean_interval(np.add(*self._hands.margins.T))
+        return of_pairs and (of_pairs[0] / 2, of_pairs[1] / 2)
 
     @property
     def matches(self) -> int:
@@ -80,17 +100,21 @@ class Evaluation:
 
     @property
     def match_ci95(self) -> tuple[float, float] | None:
-        return (
-            None if self._matches is None else proportion_interval(self._matches.won.mean(axis=1))
-        )
+        return None if self._matches is None else self._matches.interval()
 
     def per_deal(self) -> list[dict[str, Any]]:
         """Each deal's result. `Game(rules, seed, leader=leader)` deals it again."""
-        rows = zip(*(column.tolist() for column in self._hands), strict=True)
-        return [
-            {"deal": deal, "seed": seed, "leader": leader, "won": won, "point_difference": margins}
-            for deal, (seed, leader, won, margins) in enumerate(rows)
-        ]
+        check_memory(
+            self.deals * _BYTES_PER_DICT, f"a list of {self.deals:,} deals", "use each_deal()"
+        )
+        return list(self.each_deal())
+
+    def each_deal(self) -> Iterator[dict[str, Any]]:
+        """Those of `per_deal`, one at a time."""
+        for part in in_parts(self.deals, 4096):
+            columns = (column[part].tolist() for column in self._hands)
+            for row in zip(range(part.start, part.stop), *columns, strict=True):
+                yield dict(zip(_DEAL_KEYS, row, strict=True))
 
     def to_dict(self, *, per_deal: bool = False) -> dict[str, Any]:
         """The figures, and all that is needed to repeat them."""

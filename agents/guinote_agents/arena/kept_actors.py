@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from guinote_agents.arena.duplicate import Entrant
+from guinote_agents.options import read_value, split_options, split_partners
 from guinote_agents.policy.loading import load_actor
 from guinote_agents.policy.runs import Run, is_run
 from guinote_agents.specs import BUILT_IN
@@ -55,9 +56,12 @@ def _whole_run(entrant: Entrant) -> tuple[Run, str | None] | None:
     if isinstance(entrant, os.PathLike):
         source, plays = os.fspath(entrant), None
     elif isinstance(entrant, str):
-        source, has_option, value = entrant.strip().partition(":plays=")
-        plays = value if has_option else None
-        if not source or source.lower() in BUILT_IN:  # as in a spec, that name hides a folder
+        if len(split_partners(entrant)) > 1:
+            return None
+        source, options = split_options(entrant)
+        plays = read_value(options.pop("plays"), as_text=True) if "plays" in options else None
+        # As in a spec, a built-in name hides a folder.
+        if not source or options or source.lower() in BUILT_IN:
             return None
     else:
         return None

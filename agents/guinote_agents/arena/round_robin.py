@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from guinote_agents.arena.duplicate import (
     name_of,
     rules_for,
 )
+from guinote_agents.arena.evaluation import BYTES_PER_DEAL
 from guinote_agents.arena.kept_actors import KeptActor, with_kept_actors
 from guinote_agents.arena.learning_curves import LadderOverTime
 from guinote_agents.arena.standings import Ladder, Standing
@@ -25,9 +25,12 @@ from guinote_agents.arena.timing import move_seconds, summarise
 from guinote_env import GuinoteError, Rules
 from guinote_env.game.agent import CompiledAgent
 from guinote_env.support.errors import whole_number
+from guinote_env.support.files import typed_path
+from guinote_env.support.memory import check_memory
 from guinote_env.support.seeds import key_from
 
 MAX_ENTRANTS = 64
+_RESAMPLING_BYTES = 32  # for each deal of a pairing
 
 
 def ladder(
@@ -61,6 +64,12 @@ def ladder(
         raise GuinoteError(
             f"{twice[0]} is entered twice: enter it once, or give two objects of one class a `name`"
         )
+    pairs = [(later, earlier) for earlier, later in combinations(range(len(agents)), 2)]
+    check_memory(
+        len(pairs) * deals * (BYTES_PER_DEAL + _RESAMPLING_BYTES),
+        f"{len(pairs):,} pairings of {deals:,} deals",
+        "play fewer deals, or enter fewer agents",
+    )
     # Timing comes first, so that an agent which cannot play here fails before the long part.
     times = [summarise(move_seconds(agent, rules, timed_moves, seed)) for agent in agents]
 
@@ -69,13 +78,12 @@ def ladder(
         agent if isinstance(agent, CompiledAgent) else entrant
         for agent, entrant in zip(agents, entrants, strict=True)
     ]
-    pairs = [(later, earlier) for earlier, later in combinations(range(len(agents)), 2)]
     results = [
         evaluate(
             *(entrants[a], entrants[b], rules, deals, seed),
             workers=workers,
             executor=executor,
-            checkpoint=checkpoint and Path(checkpoint) / _file_name(names[a], names[b]),
+            checkpoint=checkpoint and typed_path(checkpoint) / _file_name(names[a], names[b]),
             progress=progress,
         )
         for a, b in pairs

@@ -5,8 +5,6 @@ import time
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from guinote_agents.arena.evaluation import Outcomes
 from guinote_agents.policy.tensor_file import read_tensors, write_tensors
 from guinote_configs.rules import DEFAULTS
@@ -15,26 +13,27 @@ from guinote_env.support.errors import brief
 
 FORMAT_VERSION = 1
 _SECONDS_BETWEEN_SAVES = 5.0
-_NONE = Outcomes(
-    np.empty(0, np.int64), np.empty(0, np.int64), np.empty((0, 2), bool), np.empty((0, 2), np.int64)
-)
 
 
 class SavedResults:
     """The first so many hands and matches. Deal i depends on i alone, so any prefix stands."""
 
-    def __init__(self, path: Path | None, identity: dict[str, Any]) -> None:
-        """`identity` is all that decides the results."""
+    def __init__(self, path: Path | None, identity: dict[str, Any], totals: dict[str, int]) -> None:
+        """`identity` is all that decides the results. `totals` are of "hands" and "matches"."""
         self._path, self._identity = path, json.loads(json.dumps(identity))
-        self._parts = {"hands": [_NONE], "matches": [_NONE]}
-        if path is not None and path.exists():
-            self._read(path)
+        stored = self._read(path) if path is not None and path.exists() else {}
+        self._counts, self._columns = dict.fromkeys(totals, 0), dict[str, Outcomes]()
+        for kind, total in totals.items():
+            size = max(total, len(stored[kind].won)) if stored else total
+            self._columns[kind] = Outcomes.empty(size, matches=kind == "matches")
+        for kind, part in stored.items():
+            self._append(kind, part)
         self.save()  # a path that cannot be written is refused before any work
 
-    def _read(self, path: Path) -> None:
+    def _read(self, path: Path) -> dict[str, Outcomes]:
         header, arrays = read_tensors(path, "evaluation", FORMAT_VERSION)
         if not any(array.size for array in arrays.values()):
-            return  # an attempt that failed at once binds nobody
+            return {}  # an attempt that failed at once binds nobody
         header = DEFAULTS | header  # for options of the rules that are younger than the file
         if unknown := [name for name in header if name not in self._identity]:
             raise GuinoteError(
@@ -47,28 +46,34 @@ class SavedResults:
                     f"{path} is from an evaluation with {name} {header.get(name)}, not {value}:"
                     " repeat that one, or choose another checkpoint"
                 )
-        for kind in self._parts:
-            columns = (arrays[f"{kind}.{column}"] for column in Outcomes._fields)
-            self._parts[kind] = [Outcomes(*columns)]
+        return {
+            kind: Outcomes(*(arrays[f"{kind}.{column}"] for column in Outcomes._fields))
+            for kind in ("hands", "matches")
+        }
 
     def count(self, kind: str) -> int:
-        return sum(len(part.won) for part in self._parts[kind])
+        return self._counts[kind]
 
     def add(self, kind: str, part: Outcomes) -> None:
-        self._parts[kind].append(part)
+        self._append(kind, part)
         if time.monotonic() - self._saved_at >= _SECONDS_BETWEEN_SAVES:
             self.save()
 
-    def first(self, kind: str, count: int | None = None) -> Outcomes:
-        columns = zip(*self._parts[kind], strict=True)
-        return Outcomes(*(np.concatenate(column)[:count] for column in columns))
+    def _append(self, kind: str, part: Outcomes) -> None:
+        start = self._counts[kind]
+        for column, values in zip(self._columns[kind], part, strict=True):
+            column[start : start + len(values)] = values
+        self._counts[kind] += len(part.won)
+
+    def first(self, kind: str, count: int) -> Outcomes:
+        return Outcomes(*(column[:count] for column in self._columns[kind]))  # type: ignore[arg-type]
 
     def save(self) -> None:
         if self._path is not None:
             arrays = {
                 f"{kind}.{column}": array
-                for kind in self._parts
-                for column, array in self.first(kind)._asdict().items()
+                for kind, count in self._counts.items()
+                for column, array in self.first(kind, count)._asdict().items()
             }
             write_tensors(self._path, "evaluation", FORMAT_VERSION, self._identity, arrays)
         self._saved_at = time.monotonic()

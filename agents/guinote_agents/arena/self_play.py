@@ -33,7 +33,9 @@ def _played(
 ) -> Iterator[Record]:
     for start in range(0, hands, _AT_ONCE):
         size = min(_AT_ONCE, hands - start)
-        episodes = Episodes(rules, size, seats, matches=False, keeps_hands=True)
+        episodes = Episodes(
+            rules, size, seats, matches=False, keeps_hands=True, noun="deal", first=start
+        )
         keys = (derive_range(derive(key, stream), start, start + size) for stream in (0, 1))
         episodes.start(np.arange(size), *keys)
         episodes.advance()

@@ -6,7 +6,7 @@ import numpy as np
 
 from guinote_agents.team import choice_of, members_of
 from guinote_env import Agent, Game, Rules
-from guinote_env.batch.episodes import fresh_copy
+from guinote_env.batch.asking import fresh_copy
 from guinote_env.lowlevel import derive
 
 _TIMING_STREAM = -12
@@ -21,7 +21,7 @@ def move_seconds(agent: Agent, rules: Rules, moves: int, seed: int) -> list[floa
         seats = [fresh_copy(members[seat // 2], derive(key, seat)) for seat in range(rules.players)]
         while game.to_move is not None and len(seconds) < moves:
             view, start = game.view(game.to_move), time.perf_counter()
-            action = choice_of(seats[view.seat], view)
+            action = choice_of(seats[view.seat], view, f"timed deal {hand}, ")
             if hand and len(view.legal_actions) > 1:
                 seconds.append(time.perf_counter() - start)
             game.apply(action)

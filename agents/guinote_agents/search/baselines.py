@@ -4,16 +4,17 @@ from abc import abstractmethod
 
 import numpy as np
 
-from guinote_agents.search.kernels.ismcts_v1 import ismcts_actions
-from guinote_agents.search.kernels.pimc_v1 import pimc_actions
+from guinote_agents.search.kernels import ismcts_v1, pimc_v1
 from guinote_agents.search.kernels.solver import new_solver
 from guinote_agents.search.vuelta import vuelta_chances
 from guinote_env import Views
 from guinote_env.game.agent import CompiledAgent
-from guinote_env.lowlevel import Ints, States, by_table
+from guinote_env.lowlevel import ACTIONS, NONE, Ints, States, by_table
 from guinote_env.support.errors import whole_number
+from guinote_env.support.stopping import in_parts
 
 MAX_BUDGET = 10**6
+_PART = 2048  # worlds or iterations in one call of a kernel
 
 
 class SearchAgent(CompiledAgent):
@@ -48,7 +49,14 @@ class PimcAgent(SearchAgent):
 
     def _search(self, players: int, deck: int, views: States, seeds: Ints) -> Ints:
         solver = new_solver(vuelta_chances(players, deck))
-        return pimc_actions(solver, views, seeds, self._budget)
+        actions = np.array([pimc_v1.obvious_action(views, row) for row in range(len(views))])
+        for row in np.flatnonzero(actions == NONE).tolist():
+            totals = np.zeros(ACTIONS)
+            for part in in_parts(self._budget, _PART):
+                actions[row] = pimc_v1.try_worlds(
+                    solver, views, row, seeds[row], part.start, part.stop, totals
+                )
+        return actions
 
 
 class IsmctsAgent(SearchAgent):
@@ -61,4 +69,11 @@ class IsmctsAgent(SearchAgent):
         self._set_budget("iterations", iterations, 2000)
 
     def _search(self, players: int, deck: int, views: States, seeds: Ints) -> Ints:
-        return ismcts_actions(vuelta_chances(players, deck), views, seeds, self._budget)
+        chances, tree = vuelta_chances(players, deck), ismcts_v1.new_tree(self._budget)
+        actions = np.array([ismcts_v1.obvious_action(views, row) for row in range(len(views))])
+        for row in np.flatnonzero(actions == NONE).tolist():
+            for part in in_parts(self._budget, _PART):
+                actions[row] = ismcts_v1.grow_tree(
+                    chances, views, row, seeds[row], part.start, part.stop, tree
+                )
+        return actions

@@ -12,6 +12,9 @@ from guinote_agents.search.kernels.beliefs import (
     views_before,
 )
 from guinote_env.lowlevel import States, derive, new_states, views_from
+from guinote_env.support.stopping import in_parts
+
+WORLDS_AT_ONCE = 4096
 
 
 def weigh(
@@ -22,15 +25,19 @@ def weigh(
     It also stops before a play that would leave an effective sample size under `fewest`.
     """
     weights = np.ones(len(worlds))
-    earlier, views = new_states(len(worlds)), new_states(len(worlds))
+    earlier, views = (new_states(min(len(worlds), WORLDS_AT_ONCE)) for _ in range(2))
     for index in plays_of_others(worlds, seat).tolist():
         if effort <= 0:
             break
-        rows = views_before(worlds, weights, index, earlier, views)
-        probabilities = policy.batch_probabilities(views_from(views[: len(rows)]))
-        updated = reweighted(worlds, weights, index, rows, views, probabilities)
+        updated = np.empty_like(weights)
+        for part in in_parts(len(worlds), WORLDS_AT_ONCE):
+            these = worlds[part], weights[part], index
+            rows = views_before(*these, earlier, views)
+            probabilities = policy.batch_probabilities(views_from(views[: len(rows)]))
+            updated[part] = reweighted(*these, rows, views, probabilities)
+            effort -= len(rows)
         if is_degenerate(updated, fewest):
             break
-        weights, effort = updated, effort - len(rows)
+        weights = updated
         prune(weights, derive(key, index))
     return weights

@@ -10,7 +10,7 @@ from guinote_cli.terminal.keyboard import read_line
 from guinote_cli.terminal.screen import HELP, Screen, advice_text
 from guinote_cli.terminal.seating import MatchSetup
 from guinote_env import Agent, GuinoteError, Record, View, write_records
-from guinote_env.batch.episodes import fresh_copy
+from guinote_env.batch.asking import fresh_copy
 from guinote_env.lowlevel import derive
 from guinote_env.records.storage import check_free
 from guinote_env.support.errors import brief, printable

@@ -1,12 +1,16 @@
 import json
 import re
+import tracemalloc
 from html.parser import HTMLParser
 from statistics import fmean
 
+import numpy as np
 import pytest
 
 from guinote_agents import Study, appraise, evaluate, load, review, self_play
 from guinote_agents.analysis.appraisal import trial_of
+from guinote_agents.analysis.report import write_report
+from guinote_agents.arena.intervals import proportion_interval
 from guinote_env import Game, GuinoteError, Record, Rules, read_records, record_tables
 from guinote_env.text.names import action_number
 from tests.support import find
@@ -166,3 +170,37 @@ def test_a_study_shows_where_a_player_departs_from_the_advice():
     assert first["stage"].startswith("leading") == (not view.trick)
     with pytest.raises(GuinoteError, match="one-seat"):
         Study(Record(Game().view(0)))
+
+
+def test_a_study_counts_a_game_once_however_often_it_was_written(tmp_path):
+    evaluate("heuristic", "heuristic", TWO, 300, record=tmp_path / "mirror")
+    games = list(read_records(tmp_path / "mirror"))
+    assert len(games) == len(set(games)) == 300
+    twice = [games[0], *(Record(each.hands[0], [name, "b"]) for each in games[1:] for name in "ac")]
+    once, doubled = Study(games), Study([games[0], *twice])
+    assert once.hands == doubled.hands == Study(twice).hands == 300
+    for table in ("worth", "vueltas", "agreement"):
+        assert np.allclose(getattr(once, table)(), getattr(doubled, table)())
+
+
+def test_a_studys_interval_allows_for_the_two_hands_of_a_deal(tmp_path):
+    evaluate("policy", "heuristic", TWO, 300, record=tmp_path / "games")
+    vueltas = record_tables(tmp_path / "games").hands["vuelta"].to_numpy()
+    low, high = Study(tmp_path / "games").vueltas().iloc[0, 2:]
+    assert (low, high) == pytest.approx(
+        proportion_interval(vueltas.reshape(-1, 2).mean(axis=1)), abs=0.004
+    )
+    assert high - low > np.diff(proportion_interval(vueltas)).item()
+
+
+def test_a_report_holds_one_review_at_a_time(reviewed, tmp_path):
+    def peak(count):
+        tracemalloc.start()
+        write_report(tmp_path / "report.html", [reviewed] * count)
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert peak(6) < 1.5 * peak(1)
+    page = (tmp_path / "report.html").read_text()
+    assert set(re.findall(r'href="#([\w-]+)"', page)) <= set(re.findall(r' id="([\w-]+)"', page))

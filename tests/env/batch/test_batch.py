@@ -17,7 +17,7 @@ from guinote_env import (
     Snapshot,
     record_arrays,
 )
-from tests.support import SAMPLES, TABLES, first_legal, same, with_every_option
+from tests.support import SAMPLES, TABLES, find, first_legal, same, with_every_option
 
 MIXED = [rules for table in TABLES for rules in list(with_every_option(table))[::5]]
 
@@ -238,3 +238,15 @@ def test_views_and_records_give_the_histories_of_the_batch():
         seen.append(step.history[0])
         step = batch.step(batch.random_actions())
     assert same(record_arrays(Record(batch.game(0)), forced=True, history=True)["history"], seen)
+
+
+@pytest.mark.parametrize("as_snapshot", [False, True])
+def test_a_finished_hand_that_is_restored_is_replaced_at_once(as_snapshot):
+    game = find(Rules(), lambda game: game.to_move is None)
+    waiting, batch = Batch(size=1, seed=0, autoreset=False), Batch(size=3, seed=0)
+    assert waiting.restore(game).done.all() and waiting.game(0).winner == game.winner
+    step = batch.restore(waiting.snapshot() if as_snapshot else game, rows=[1])
+    assert (step.done.tolist(), tuple(step.points[1])) == ([False, True, False], game.points)
+    assert step.action_mask.any(axis=1).all() and not step.reward.any()
+    assert not batch.step(batch.random_actions()).done.any()
+    assert len(batch.game(1).actions) == 1

@@ -4,9 +4,11 @@ import pickle
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode
 
+import guinote_env
 from guinote_agents import load
 from guinote_env import Game, GuinoteError, IllegalAction, Rules, observation_fields
 from tests.support import TABLES, find, first_legal, same, table_id
@@ -89,8 +91,8 @@ def test_an_agents_illegal_action_is_never_replaced():
     env = gymnasium.make(ID, opponent=Cheat(), on_illegal="lose")
     with pytest.raises(IllegalAction, match="Cheat chose an illegal action"):
         env.reset(options={"leader": 1})
-    with pytest.raises(GuinoteError, match=r"guinote_agents\.load"):
-        gymnasium.make(ID, opponent="heuristic")
+    with pytest.raises(GuinoteError, match="must have a method act"):
+        gymnasium.make(ID, opponent=3)
 
 
 def test_an_illegal_action_raises_and_changes_nothing_or_loses():
@@ -179,3 +181,90 @@ def test_reset_takes_a_position_and_rendering_hides_the_others_cards():
     assert env.render() == str(game.view(0))
     env.reset(options={"deals": Game(seed=1).deals, "leader": 0})
     assert env.game.view(0) == Game(seed=1).view(0)
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_agents_may_be_specs_so_that_the_environments_spec_is_json(make):
+    named = make(ID, rules=Rules(deck=36), opponent="heuristic", partner="policy")
+    stored = make(EnvSpec.from_json(named.spec.to_json()))
+    given = make(ID, deck=36, opponent=load("heuristic"), partner=load("policy"))
+    plays = [
+        (each.reset(seed=1), run(each, 8)) for each in (named, stored, given, make(ID, deck=36))
+    ]
+    assert [same(plays[0], each) for each in plays[1:]] == [True, True, False]
+
+
+def test_the_vector_truncates_like_gymnasiums_own():
+    native, wrapped = (
+        gymnasium.make_vec(ID, 2, mode, max_episode_steps=3) for mode in (None, "sync")
+    )
+    flags = []
+    for envs in (native, wrapped):
+        observation, _ = envs.reset(seed=0)
+        for _ in range(9):
+            observation, _, _, truncated, _ = envs.step(first_legal(observation["action_mask"]))
+            stocks = observation["observation"][:, observation_fields()["stock"]].sum(axis=1)
+            flags.append((truncated.tolist(), observation["action_mask"].any(axis=1).tolist()))
+            assert len(flags) % 9 not in (4, 8) or (stocks == 16).all()
+    assert flags[:9] == flags[9:]
+    assert [step for step, (truncated, _) in enumerate(flags[:9]) if all(truncated)] == [2, 6]
+
+
+def test_a_reset_mask_resets_only_its_rows(tmp_path):
+    envs, mask = gymnasium.make_vec(ID, 4, record=tmp_path / "games"), np.arange(4) == 1
+    with pytest.raises(GuinoteError, match="call reset"):
+        envs.reset(options={"reset_mask": mask})
+    first = envs.reset(seed=0)[0]["observation"]
+    while not (last := run(envs, 1)[0])[2][~mask].any():
+        pass
+    twin, recorded = copy.deepcopy(envs), (tmp_path / "games").read_bytes()
+    observation = envs.reset(seed=0, options={"reset_mask": mask})[0]["observation"]
+    assert same(observation, np.where(mask[:, None], first, last[0]["observation"]))
+    assert (tmp_path / "games").read_bytes() == recorded
+    for ours, theirs in zip(run(envs, 30), run(twin, 30), strict=True):
+        assert same(ours[0]["observation"][~mask], theirs[0]["observation"][~mask])
+    with pytest.raises(GuinoteError, match="array of 4 booleans"):
+        envs.reset(options={"reset_mask": np.array([1])})
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec, lambda _: guinote_env.env()])
+@pytest.mark.parametrize("was_reset", [False, True])
+def test_copies_of_an_unseeded_environment_deal_other_cards(make, was_reset):
+    def first_observation(env):
+        return (env.reset() or env.last())[0]["observation"].tobytes()
+
+    env = make(ID)
+    if was_reset:
+        env.reset()
+    assert len({first_observation(pickle.loads(pickle.dumps(env))) for _ in range(8)}) == 8
+    env.reset(seed=1)
+    env.reset()
+    assert len({first_observation(pickle.loads(pickle.dumps(env))) for _ in range(8)}) == 1
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_an_unknown_keyword_is_pythons_own_error_too(make):
+    with pytest.raises(TypeError, match="unexpected keyword argument 'frameskip'"):
+        make(ID, frameskip=1)
+    with pytest.raises(GuinoteError, match="did you mean 'opponent'"):
+        make(ID, oponent="heuristic")
+
+
+def test_an_unmasked_action_is_told_the_way_out():
+    for env, action in [
+        (gymnasium.make(ID), 55),
+        (gymnasium.make(ID), 99),
+        (guinote_env.env(), 55),
+    ]:
+        env.reset(seed=0)
+        with pytest.raises(IllegalAction, match='on_illegal="lose"'):
+            env.step(action)
+
+
+@pytest.mark.full
+def test_other_libraries_take_the_environment():
+    from stable_baselines3.common.env_checker import check_env as sb3_check_env
+    from torchrl.envs import GymEnv
+
+    assert len(GymEnv("Guinote-v0", on_illegal="lose").rollout(3)) > 0
+    sb3_check_env(gymnasium.make(ID, on_illegal="lose"), warn=False)

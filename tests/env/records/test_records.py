@@ -266,3 +266,17 @@ def test_every_environment_can_write_records(episode, tmp_path):
         results += rewards[are_over].tolist()
     assert len(results) > 4
     assert [1 - 2 * each.winner for each in read_records(tmp_path / "many")] == results
+
+
+def test_arrays_are_made_once_at_their_full_size():
+    records = [Record(finished(Rules(), seed)) for seed in range(20)] * 100
+    record_arrays(records[0])
+    tracemalloc.start()
+    arrays = record_arrays(records)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1.3 * sum(each.nbytes for each in arrays.values())
+    for name in ("observation", "action", "seat", "outcome"):
+        assert np.array_equal(
+            arrays[name], np.concatenate([record_arrays(records[:20])[name]] * 100)
+        )

@@ -5,7 +5,7 @@ import pytest
 from guinote_env import GuinoteError
 from guinote_train import train
 from guinote_train.runs.recipe import SETTING_NAMES, Recipe
-from guinote_train.runs.recipe_file import overridden, read_overrides, read_settings
+from guinote_train.runs.recipe_file import overridden, read_grid, read_overrides, read_settings
 from tests.support import ROOT
 
 CLEAN = "# Guiñote\nsteps = 5000\n\n[rules]\nplayers = 2\n\n[ppo]\nlr = 1e-3\n"
@@ -107,3 +107,30 @@ def test_the_docs_list_every_setting_with_its_default():
     for name in SETTING_NAMES:
         if not name.startswith("rules."):
             assert listed[name] == ("none" if defaults[name] in (None, ()) else str(defaults[name]))
+
+
+@pytest.mark.parametrize(
+    ("assignment", "value"),
+    [
+        ("mix.opponents=[mine:Bot:a=1,b=2]", ["mine:Bot:a=1,b=2"]),
+        ("mix.opponents=[past, mine:Bot:a=1, b=[2,3], 7]", ["past", "mine:Bot:a=1,b=[2,3]", "7"]),
+        ("mix.opponents=[pimc:worlds=4,lr=1,seed=0/cpu]", ["pimc:worlds=4", "lr=1,seed=0/cpu"]),
+        ("""mix.opponents=["a,b", 'c']""", ["a,b", "c"]),
+        ("mix.opponents=[]", []),
+        ("mix.decks=[40, 36]", [40, 36]),
+        ("start=2026-12-26", "2026-12-26"),
+        ("start=1.10", "1.10"),
+        ("start=007", "007"),
+        ("steps=1_000_000", 1_000_000),
+        ("network.compiled=False", False),
+    ],
+)
+def test_what_a_setting_on_the_command_line_means(assignment, value, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "lr=1,seed=0" / "cpu").mkdir(parents=True)
+    assert repr(*read_overrides([assignment]).values()) == repr(value)
+
+
+def test_a_grid_keeps_a_specs_options_together():
+    grid = read_grid(["network.actor=nets:Mlp:width=8,depth=2,nets:Mlp", "mix.decks=[40],[40,36]"])
+    assert list(grid.values()) == [["nets:Mlp:width=8,depth=2", "nets:Mlp"], [[40], [40, 36]]]

@@ -7,7 +7,8 @@ from typing import Any, TypeAlias
 import torch
 from torch import nn
 
-from guinote_agents.specs import IMPORT_PATH, call_with, import_class, split_options
+from guinote_agents.options import split_options
+from guinote_agents.specs import IMPORT_PATH, call_with, import_class
 from guinote_env import Batch, GuinoteError, Rules
 from guinote_env.support.errors import brief
 from guinote_train.networks.compiled import CompiledNetwork

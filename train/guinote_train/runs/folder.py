@@ -65,7 +65,7 @@ def resumed_run(
 
 
 def _leftovers(folder: Path) -> set[Path]:
-    return {folder / _LOCK_NAME, *folder.glob(f".{CHECKPOINT_NAME}.*.tmp")}
+    return {folder / _LOCK_NAME, *folder.glob(f".{CHECKPOINT_NAME}.*")}
 
 
 @contextmanager

@@ -1,14 +1,13 @@
 """Recipes as people write them: TOML files, and `name=value` on the command line."""
 
 import os
-import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from guinote_agents.options import read_value, split_list
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief, nearest
 from guinote_env.support.files import decoded
@@ -16,6 +15,8 @@ from guinote_train.runs.recipe import flatten
 
 MAX_BYTES = 2**16
 _BUDGETS = {"steps", "minutes"}
+# Specs and paths, even where they look like numbers.
+_TEXTS = {"start", "teacher", "network.actor", "network.critic", "mix.opponents", "mix.partners"}
 
 
 def read_settings(recipe: str | os.PathLike[str]) -> dict[str, Any]:
@@ -46,15 +47,14 @@ def read_settings(recipe: str | os.PathLike[str]) -> dict[str, Any]:
 
 def read_overrides(assignments: Iterable[str]) -> dict[str, Any]:
     """From texts like "ppo.lr=1e-3"."""
-    return {name: _read_value(text) for name, text in map(_name_and_text, assignments)}
+    return {name: _read_value(name, text) for name, text in map(_name_and_text, assignments)}
 
 
 def read_grid(assignments: Iterable[str]) -> dict[str, list[Any]]:
     """From texts like "ppo.lr=1e-3,2e-3" or "mix.decks=[40],[40,36]"."""
     grid: dict[str, list[Any]] = {}
     for name, text in map(_name_and_text, assignments):
-        values = re.findall(r"""(?:\[[^][]*]|"[^"]*"|[^,])+""", text)
-        grid.setdefault(name, []).extend(_read_value(each.strip()) for each in values)
+        grid.setdefault(name, []).extend(_read_value(name, each) for each in split_list(text))
     return grid
 
 
@@ -65,13 +65,8 @@ def _name_and_text(assignment: str) -> tuple[str, str]:
     return name.lower(), text
 
 
-def _read_value(text: str) -> Any:
-    """As TOML, but text needs no quotes, since a shell removes them."""
-    with suppress(ValueError, RecursionError):
-        return tomllib.loads(f"value = {text.lower() if text.isalpha() else text}")["value"]
-    if text.startswith("[") and text.endswith("]"):
-        return [item.strip() for item in text[1:-1].split(",")]
-    return text
+def _read_value(name: str, text: str) -> Any:
+    return read_value(text, as_text=name in _TEXTS)
 
 
 def overridden(settings: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from guinote_agents.team import choice_of
 from guinote_env import Agent, Views
-from guinote_env.batch.episodes import checked_choices, fresh_copy
+from guinote_env.batch.asking import batch_choices, fresh_copy
 from guinote_env.lowlevel import Ints
 from guinote_env.text.names import action_number
 
@@ -19,7 +19,7 @@ class FrozenAgent:
     def choose(self, views: Views, rows: Ints, seeds: Ints) -> Ints:
         """A legal action for each view. `rows` tell the hands apart."""
         if hasattr(self._agent, "act_batch"):
-            return checked_choices(self._agent, views, self._agent.act_batch(views, seeds))
+            return batch_choices(self._agent, views, seeds)
         actions = []
         for view, row, seed in zip(views, rows.tolist(), seeds.tolist(), strict=True):
             copies = self._copies.setdefault(row, {})

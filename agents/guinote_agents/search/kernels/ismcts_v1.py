@@ -14,7 +14,6 @@ from guinote_env.lowlevel import (
     CARDS,
     NONE,
     Floats,
-    Ints,
     State,
     States,
     apply,
@@ -75,12 +74,20 @@ def _descend(tree: States, size: int, world: State, key: int) -> int:
     return node
 
 
-@kernel.merged
-def _search(chances: Floats, views: States, row: int, key: int, iterations: int) -> int:
-    tree, buffer = np.empty(iterations + 1, _NODE), empty_states(views, 1)
-    tree[_ROOT].child = NONE
+def new_tree(iterations: int) -> States:
+    return np.empty(iterations + 1, _NODE)
+
+
+@kernel
+def grow_tree(
+    chances: Floats, views: States, row: int, key: int, start: int, stop: int, tree: States
+) -> int:
+    """Run these iterations, and return the most visited card so far."""
+    if start == 0:
+        tree[_ROOT].child = NONE
+    buffer = empty_states(views, 1)
     world = buffer[0]
-    for iteration in range(1, iterations + 1):
+    for iteration in range(start + 1, stop + 1):
         draw_world(views, row, buffer, 0, derive(key, iteration))
         node = _descend(tree, iteration, world, derive(key, -iteration - 1))
         while not deal_has_ended(world, views[row].vuelta):
@@ -95,14 +102,11 @@ def _search(chances: Floats, views: States, row: int, key: int, iterations: int)
         if tree[node].visits >= tree[best].visits:
             best = node
         node = tree[node].sibling
-    return tree["card"][best]  # a record would not keep the tree alive while it is read
+    return tree["card"][best]
 
 
 @kernel
-def ismcts_actions(chances: Floats, views: States, seeds: Ints, iterations: int) -> Ints:
-    actions = np.empty(len(views), np.int64)
-    for row in range(len(views)):
-        actions[row] = heuristic_action(views[row])
-        if actions[row] < CARDS and count(views[row].legal & ALL_CARDS) > 1:
-            actions[row] = _search(chances, views, row, seeds[row], iterations)
-    return actions
+def obvious_action(views: States, row: int) -> int:
+    """NONE where it takes a search."""
+    usual = heuristic_action(views[row])
+    return NONE if usual < CARDS and count(views[row].legal & ALL_CARDS) > 1 else usual

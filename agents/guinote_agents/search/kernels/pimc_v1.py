@@ -1,6 +1,7 @@
 """Perfect-information Monte Carlo. A published baseline: its play never changes."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from guinote_agents.kernels.heuristic_v1 import heuristic_action
 from guinote_agents.search.kernels import kernel
@@ -10,7 +11,7 @@ from guinote_agents.search.kernels.solver import Solver, is_solvable, solve
 from guinote_env.lowlevel import (
     ACTIONS,
     CARDS,
-    Ints,
+    NONE,
     States,
     apply,
     count,
@@ -18,6 +19,8 @@ from guinote_env.lowlevel import (
     has,
     sound_actions,
 )
+
+Totals = NDArray[np.float64]
 
 _ENDING = 12  # cards left, from which a position is solved whole
 _EXACT_TRICKS = 2  # at the end of a rollout from any earlier position
@@ -32,15 +35,26 @@ def play_out(solver: Solver, worlds: States, row: int, vuelta: int, exact_cards:
     return solve(solver, worlds, row, vuelta)
 
 
-@kernel.merged
-def pimc_action(solver: Solver, views: States, row: int, key: int, worlds: int) -> int:
+@kernel
+def obvious_action(views: States, row: int) -> int:
+    """NONE where it takes a search."""
+    view = views[row]
+    usual = heuristic_action(view)
+    if count(sound_actions(view)) == 1 or (usual >= CARDS and not hides_nothing(view)):
+        return usual
+    return NONE
+
+
+@kernel
+def try_worlds(
+    solver: Solver, views: States, row: int, key: int, start: int, stop: int, totals: Totals
+) -> int:
+    """Add each action's values in these worlds to `totals`, and return the best so far."""
     view = views[row]
     actions, best = sound_actions(view), heuristic_action(view)
-    if count(actions) == 1 or (best >= CARDS and not hides_nothing(view)):
-        return best
     exact_cards = _ENDING if is_solvable(view, _ENDING) else _EXACT_TRICKS * view.players
-    totals, buffer = np.zeros(ACTIONS), empty_states(views, 2)
-    for world in range(1 if hides_nothing(view) else worlds):
+    buffer = empty_states(views, 2)
+    for world in range(start, 1 if hides_nothing(view) else stop):
         draw_world(views, row, buffer, 0, derive(key, world))
         for action in range(ACTIONS):
             if has(actions, action):
@@ -52,11 +66,3 @@ def pimc_action(solver: Solver, views: States, row: int, key: int, worlds: int) 
         if has(actions, action) and totals[action] > totals[best]:
             best = action
     return best
-
-
-@kernel
-def pimc_actions(solver: Solver, views: States, seeds: Ints, worlds: int) -> Ints:
-    actions = np.empty(len(views), np.int64)
-    for row in range(len(views)):
-        actions[row] = pimc_action(solver, views, row, seeds[row], worlds)
-    return actions

@@ -32,8 +32,8 @@ def shuffle_stock(world: State, key: int) -> None:
 
 
 @kernel
-def draw_worlds(view: States, worlds: States, key: int) -> None:
-    for row in range(len(worlds)):
+def draw_worlds(view: States, worlds: States, key: int, start: int, stop: int) -> None:
+    for row in range(start, stop):
         draw_world(view, 0, worlds, row, derive(key, row))
 
 

@@ -37,13 +37,14 @@ test: packages browser
 test-full: packages browser
 	$(PYTEST) --full
 
-lint: packages
+lint: packages js/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent --prefix js lint
 
-bench: packages
+bench: packages browser
 	$(BIN)/python -m benchmarks.speed --write
 	$(BIN)/python -m benchmarks.strength --write
 	$(BIN)/python -m benchmarks.networks --write
@@ -52,6 +53,7 @@ bench: packages
 	$(BIN)/python -m benchmarks.records --write
 	$(BIN)/python -m benchmarks.scaling --write
 	$(BIN)/python -m benchmarks.tables --write
+	$(BIN)/python -m benchmarks.javascript --write
 
 notebooks: packages
 	$(BIN)/jupyter-execute --inplace --timeout 3600 notebooks/*.ipynb
@@ -63,6 +65,10 @@ browser: packages system-browser
 system-browser:
 	@command -v chromium >/dev/null || test "$$(id -u)" != 0 \
 		|| { apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } || true
+
+js/node_modules: js/package-lock.json
+	@command -v npm >/dev/null || { echo "The JavaScript module's checks need Node 18 or newer, with npm."; false; }
+	npm ci --silent --prefix js && touch $@
 
 install: packages
 

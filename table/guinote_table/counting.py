@@ -43,6 +43,23 @@ def counts_of(game: Game) -> list[list[Count]]:
     return deals
 
 
+def reason_for(game: Game, sides: list[Count]) -> str:
+    """Why the deal with this count ended as the engine says that it did."""
+    if game.winner is None:
+        return "vuelta"
+    winners, losers = sides[game.winner], sides[1 - game.winner]
+    if (declarer := declarer_of(game)) is not None:
+        return "declared" if declarer % 2 == game.winner else "declared_short"
+    if losers.total >= TO_WIN:
+        return "last_trick" if winners.last_trick else "few_cards"
+    return "last_ten" if winners.total - winners.last_trick < TO_WIN else "reached"
+
+
+def declarer_of(game: Game) -> int | None:
+    last = game.view(0).history[-1]
+    return last.seat if last.kind == "declare" else None
+
+
 def _last_winner(game: Game) -> int:
     """Of the first deal."""
     history = game.view(0).history

@@ -10,6 +10,7 @@ REQUEST_BYTES = 4096
 RECORD_BYTES = 2**18
 MATCHES_PER_PLAYER = 20  # unfinished
 RANKED_PER_PLAYER = 3  # of those, so that losses cannot be put off for ever
+LOADED_PER_PLAYER = 20  # finished or not
 MATCH_LENGTH = 25  # garras times cotos
 TABLES = 2000  # with somebody at them
 CONNECTIONS_PER_ADDRESS = 100
@@ -29,6 +30,14 @@ class Pace(NamedTuple):
     cpu: float = 1.0
     absent: float = 10.0  # before a CPU plays for somebody whose connection is lost
     reading: float = 20.0  # of the count
+    reviewing: float = 90.0  # in place of that, while somebody has the hand's review open
+
+
+class Heartbeat(NamedTuple):
+    """Seconds. The server pings each socket, and a page pings a server that has been silent."""
+
+    interval: float = 3.0
+    timeout: float = 5.0  # for the answer
 
 
 class Rate(NamedTuple):
@@ -37,9 +46,12 @@ class Rate(NamedTuple):
 
 
 PACE = Pace()
+HEARTBEAT = Heartbeat()
+STALLED_SECONDS = 15  # for a peer to take what it has been sent
 MESSAGES = Rate(200, 20)  # for each player
 NEW_TABLES = Rate(30, 0.2)  # for each player
-REVIEWS = Rate(5, 0.05)  # for each player
+REVIEWS = Rate(15, 0.05)  # for each player; at once, the hands of the longest usual match
+REPLAYS = Rate(30, 1)  # for each player
 REQUESTS = Rate(300, 20)  # for each address
 NEW_GUESTS = Rate(30, 0.01)  # for each address
 PASSWORDS = Rate(10, 1 / 30)  # for each address

@@ -15,7 +15,9 @@ def _english() -> dict[str, str]:
 
 class Refusal(Exception):
     def __init__(self, key: str, status: int = 400, **details: object) -> None:
-        super().__init__(_english()[key].format(**details))
+        """A `cause` among the details is a library's own words, so only English readers get it."""
+        cause = f" ({details['cause']})" if "cause" in details else ""
+        super().__init__(_english()[key].format(**details) + cause)
         self.key, self.status, self.details = key, status, details
 
     def to_dict(self) -> dict[str, Any]:

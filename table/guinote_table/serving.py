@@ -2,9 +2,12 @@
 
 import gc
 import re
+import signal
 import socket
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief, whole_number
@@ -24,7 +27,7 @@ def serve(
     origins: Sequence[str] = (),
     on_ready: Callable[[str], None] = print,
 ) -> None:
-    """Run the table until Ctrl-C. `on_ready` is told its URL; port 0 takes any free one.
+    """Run the table until Ctrl-C or SIGTERM. `on_ready` is told its URL; port 0 takes any free one.
 
     `policy` is a file or a run to offer as one more level, and `origins` the URLs of a proxy.
     """
@@ -39,7 +42,11 @@ def serve(
 
     origins = [_origin(each) for each in ([origins] if isinstance(origins, str) else origins)]
     cpu = Cpu(None if policy is None else typed_path(policy))
-    with _listener(host, port) as listener, opened(typed_path(data)) as database:
+    with (
+        _exit_on_sigterm(),
+        _listener(host, port) as listener,
+        opened(typed_path(data)) as database,
+    ):
         cpu.warm_up()
         address, port = listener.getsockname()[:2]
         app = create_app(Services(database, cpu, limits.PACE), origins, is_loopback(address))
@@ -50,6 +57,8 @@ def serve(
             server_header=False,
             ws_max_size=limits.MESSAGE_BYTES,
             ws_per_message_deflate=False,
+            ws_ping_interval=limits.HEARTBEAT.interval,
+            ws_ping_timeout=limits.HEARTBEAT.timeout,
             timeout_graceful_shutdown=2,
         )
         _allow_many_sockets()
@@ -57,6 +66,20 @@ def serve(
         name = {"0.0.0.0": "localhost", "::": "localhost"}.get(address, address)
         on_ready(f"http://{f'[{name}]' if ':' in name else name}:{port}")
         uvicorn.Server(config).run([listener])
+
+
+@contextmanager
+def _exit_on_sigterm() -> Iterator[None]:
+    """Uvicorn stops and then raises the signal again, which by default would close nothing."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _origin(text: str) -> str:
@@ -77,6 +100,10 @@ def _listener(host: str, port: int) -> socket.socket:
             f"cannot listen on {host}, port {port} ({cause}): choose another --port or --host"
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if sys.platform == "linux":  # closing a socket waits until all that it holds is sent
+        listener.setsockopt(
+            socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, 1000 * limits.STALLED_SECONDS
+        )
     return listener
 
 

@@ -3,12 +3,14 @@
 import json
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import httpx
+from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from guinote_env import Record
+from guinote_table.store.matches import Player
 
 WINDOW = 0.05
 SHORT = {"players": 2, "garras": 1, "cotos": 1}
@@ -35,9 +37,19 @@ def serving(folder, *options, port=0, window=WINDOW, without=()):
     assert (folder / "errors").read_text() == ""
 
 
+def new_guest(database):
+    """Without `Accounts`, which takes a while to make."""
+    with database:
+        return Player(database.execute("INSERT INTO players DEFAULT VALUES").lastrowid, None)
+
+
 class Person:
-    def __init__(self, url):
-        self.http = httpx.Client(base_url=f"{url}/api", trust_env=False, timeout=60)
+    def __init__(self, url, address=None):
+        """With an `address`, as a proxy would name it, he has limits of his own."""
+        headers = {"x-forwarded-for": address} if address else {}
+        self.http = httpx.Client(
+            base_url=f"{url}/api", headers=headers, trust_env=False, timeout=60
+        )
         self.id = self.ask("POST", "session")["id"]
 
     def ask(self, method, path, body=None, **options):
@@ -75,6 +87,10 @@ class Chair:
             self.scene = message if message["type"] == "scene" else self.scene
             if message["type"] == kind and condition(message):
                 return message
+
+    def wait_until_closed(self):
+        with suppress(ConnectionClosed):
+            self.wait("never")
 
     def my_turn(self):
         return self.wait("scene", lambda scene: scene["count"] or set(scene["legal"]) - {"pass"})

@@ -1,5 +1,6 @@
 import pytest
 
+from guinote_table.store.database import opened
 from tests.support import SAMPLES
 from tests.table.clients import Person, serving
 
@@ -9,6 +10,12 @@ def url(tmp_path_factory):
     options = f"--policy={SAMPLES / 'policy-v1.safetensors'}", "--origin=https://Cards.example/"
     with serving(tmp_path_factory.mktemp("server"), *options) as (address, _):
         yield address
+
+
+@pytest.fixture
+def database(tmp_path):
+    with opened(tmp_path) as connection:
+        yield connection
 
 
 @pytest.fixture

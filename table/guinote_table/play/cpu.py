@@ -21,7 +21,7 @@ from guinote_table.store.matches import Terms
 from guinote_table.workers import Workers
 
 LEVELS = {"easy": "random", "medium": "heuristic", "hard": "policy", "expert": "expert"}
-CUSTOM = "custom"
+CUSTOM, USUAL_LEVEL = "custom", "medium"
 _THINKERS, _REVIEW_WORLDS = 16, 120
 
 
@@ -63,6 +63,13 @@ class Cpu:
             raise Refusal("bad_level")
         if terms.ranked and (CUSTOM in levels or len(levels - {None}) > 1):
             raise Refusal("unrated_level")
+
+    def levels_beside(self, seated: set[str], terms: Terms) -> list[str]:
+        """Those that `check` allows at a table with these CPUs. The first is the default."""
+        fitting = [level for level in self._agents if self._fits(level, terms.rules)]
+        if terms.ranked:
+            fitting = [level for level in fitting if level != CUSTOM and seated <= {level}]
+        return sorted(fitting, key=lambda level: (level not in seated, level != USUAL_LEVEL))
 
     def _fits(self, level: str, rules: Rules) -> bool:
         if level == CUSTOM and self._custom is not None:

@@ -1,6 +1,7 @@
 """Everything that a browser may send."""
 
-from typing import Annotated, Literal, TypeVar
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, RootModel, ValidationError
 
@@ -17,6 +18,15 @@ class _Strict(BaseModel):
 class Credentials(_Strict):
     name: str
     password: str
+
+
+class Login(Credentials):
+    ask_first: bool = False  # refuse, if the guest has something that cannot come along
+
+
+class NewPassword(_Strict):
+    old: str
+    new: str
 
 
 class NewTable(_Strict):
@@ -45,11 +55,11 @@ class Queue(_Strict):
 
 class Start(_Strict):
     type: Literal["start"]
-    level: Short = "medium"
+    level: Short | None = None  # by default that of the table's other CPUs
 
 
 class Signal(_Strict):
-    type: Literal["ready", "hint", "back"]
+    type: Literal["ready", "reviewing", "hint", "back", "ping"]
 
 
 class Message(RootModel[Annotated[Act | Queue | Start | Signal, Field(discriminator="type")]]):
@@ -60,6 +70,10 @@ def parse(shape: type[Shape], content: str | bytes) -> Shape:
     try:
         return shape.model_validate_json(content or "{}")
     except ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"]))
-        raise Refusal("bad_request", cause=f"{place} {fault['msg']}".strip()[:200]) from None
+        raise bad_request(error.errors()[0]) from None
+
+
+def bad_request(fault: Mapping[str, Any]) -> Refusal:
+    """From one of pydantic's errors."""
+    place = ".".join(map(str, fault["loc"]))
+    return Refusal("bad_request", cause=f"{place} {fault['msg']}".strip()[:200])

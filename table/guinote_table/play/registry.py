@@ -1,21 +1,32 @@
 """All the tables: opening, finding, joining and leaving them. Only those in use are in memory."""
 
-import io
 import sqlite3
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from guinote_env import Game, GuinoteError, Record
+from guinote_env import GuinoteError
 from guinote_env.game.rules import rules_from
-from guinote_env.records.storage import line_of, read_stream
+from guinote_env.records.storage import line_of
 from guinote_table import limits
 from guinote_table.play.connection import Connection
-from guinote_table.play.cpu import LEVELS, Cpu
+from guinote_table.play.cpu import USUAL_LEVEL, Cpu
 from guinote_table.play.messages import NewTable
+from guinote_table.play.openings import guided_hand, read_match, seats_in
 from guinote_table.play.stored_match import StoredMatch
 from guinote_table.play.table import Table
+from guinote_table.players.careers import Careers
 from guinote_table.refusals import Refusal
-from guinote_table.store.matches import OPEN, PERSON, Matches, Player, Score, Seat, Terms
+from guinote_table.store.matches import (
+    OPEN,
+    PERSON,
+    Matches,
+    Player,
+    RatingChange,
+    Score,
+    Seat,
+    Terms,
+)
 from guinote_table.workers import Workers
 
 _LOBBY_SIZE = 50
@@ -42,14 +53,14 @@ class Registry:
 
     def lobby(self) -> list[dict[str, Any]]:
         matches = (table.match for table in self._tables.values())
-        waiting = (each for each in matches if each.terms.public and not each.games)
+        waiting = (each for each in matches if each.terms.public and OPEN in each.seats)
         return [each.describe() for each in islice(waiting, _LOBBY_SIZE)]
 
-    def _check_limits(self, player: Player, terms: Terms) -> None:
+    def _check_limits(self, player: Player, terms: Terms, is_over: bool = False) -> None:
         if terms.rules.garras * terms.rules.cotos > limits.MATCH_LENGTH:
             raise Refusal("too_long", most=limits.MATCH_LENGTH)
         unfinished = self._matches.unfinished(player).values()
-        if len(unfinished) >= limits.MATCHES_PER_PLAYER:
+        if not is_over and len(unfinished) >= limits.MATCHES_PER_PLAYER:
             raise Refusal("too_many_matches", 409, most=limits.MATCHES_PER_PLAYER)
         if terms.ranked and sum(each.ranked for each in unfinished) >= limits.RANKED_PER_PLAYER:
             raise Refusal("too_many_ranked", 409, most=limits.RANKED_PER_PLAYER)
@@ -61,7 +72,7 @@ class Registry:
             rules = rules_from(None, **wish.rules)
         except GuinoteError as error:
             raise Refusal("bad_request", cause=str(error)) from None
-        others = ["medium"] * (rules.players - 1) if wish.others is None else wish.others
+        others = [USUAL_LEVEL] * (rules.players - 1) if wish.others is None else wish.others
         if len(others) != rules.players - 1:
             raise Refusal("bad_request", cause=f"others must list {rules.players - 1} seats")
         seats = [Seat(player), *(OPEN if each == PERSON else Seat(level=each) for each in others)]
@@ -70,20 +81,22 @@ class Registry:
         self._check_limits(player, terms)
         return StoredMatch.create(self._database, terms, seats)
 
+    def create_guided(self, player: Player) -> StoredMatch:
+        seats, game = guided_hand(player)
+        self._check_limits(player, terms := Terms(game.rules, guided=True))
+        return StoredMatch.create(self._database, terms, seats, [game])
+
     async def load(self, player: Player, content: bytes) -> StoredMatch:
-        """A name in the record only picks a level: it is never loaded as a spec."""
-        record, games = await self._readers.run(lambda: _read_match(content))
-        by_spec = {spec: level for level, spec in LEVELS.items()}
-        levels = [by_spec.get(name.split("-v")[0]) for name in record.players]
-        mine = record.seat if record.seat is not None else [*levels, None].index(None) % len(levels)
-        seats = [Seat(level=level or "hard") for level in levels]
-        seats[mine] = Seat(player)
-        self._check_limits(player, terms := Terms(record.rules, loaded=True))
-        return StoredMatch.create(self._database, terms, seats, games)
+        """To play on, or if it is over to replay."""
+        record, games = await self._readers.run(lambda: read_match(content))
+        terms, is_over = Terms(record.rules, loaded=True), Score.after(games).winner is not None
+        if self._matches.count_loaded(player) >= limits.LOADED_PER_PLAYER:
+            raise Refusal("too_many_loaded", 409, most=limits.LOADED_PER_PLAYER)
+        self._check_limits(player, terms, is_over)
+        return StoredMatch.create(self._database, terms, seats_in(record, player, is_over), games)
 
     async def download(self, match: StoredMatch, seat: int) -> bytes:
-        record = match.record()
-        is_whole = match.score.winner is not None
+        record, is_whole = match.record(), match.is_over
         return await self._readers.run(
             lambda: line_of(record if is_whole else record.one_seat(seat))
         )
@@ -99,26 +112,43 @@ class Registry:
             self._announce(match)
         return match
 
-    def leave(self, player: Player, code: str) -> None:
+    def leave(self, player: Player, code: str) -> RatingChange | None:
         match, seat = self.seated(player, code)
-        match.leave(seat)
+        rating = match.leave(seat)
         table = self._tables.get(match.code)
         for connection in table.connections if table else ():
             if connection.seat == seat:
                 connection.close(Refusal("not_seated").to_dict())
         self._announce(match)
+        return rating
 
-    def hand_over(self, guest: Player, player: Player) -> None:
-        """When a guest takes a name or logs in, his unfinished matches go with him.
+    def unmovable(self, guest: Player, player: Player) -> list[str]:
+        """The guest's unfinished matches that cannot follow him into this account.
 
         A ranked one that has begun does not change hands, or he could bring along only his wins.
         """
-        for match in map(self.match, self._matches.unfinished(guest)):
-            seat = match.seat_of(guest)
-            may_move = match.seat_of(player) is None and not (match.terms.ranked and match.games)
-            if seat is not None and (may_move or guest.id == player.id):
-                match.reseat({seat: Seat(player)})
-                self._announce(match)
+        return [
+            match.code
+            for match in map(self.match, self._matches.unfinished(guest))
+            if (match.terms.ranked and match.games) or match.seat_of(player) is not None
+        ]
+
+    def hand_over(self, guest: Player, player: Player) -> None:
+        """A guest who logs in brings his figures and matches, and gives up the unmovable ones."""
+        for code in self.unmovable(guest, player):
+            self.leave(guest, code)
+        with self._database:
+            self._matches.transfer(guest, player)
+            Careers(self._database).merge(guest, player)
+        self.refresh_seats_of(guest)
+
+    def refresh_seats_of(self, player: Player) -> None:
+        for table in self._tables_of(player):
+            table.match.reload_seats()
+            table.announce_seats()
+
+    def _tables_of(self, player: Player) -> Iterator[Table]:
+        return (each for each in self._tables.values() if each.match.seat_of(player) is not None)
 
     def _announce(self, match: StoredMatch) -> None:
         if match.code in self._tables:
@@ -145,16 +175,9 @@ class Registry:
                 if connection.token == token:
                     connection.close()
 
-
-def _read_match(content: bytes) -> tuple[Record, list[Game]]:
-    lines = list(islice(read_stream(io.BytesIO(content)), 2))
-    for number, record in lines:
-        if isinstance(record, GuinoteError):
-            raise Refusal("bad_record", cause=f"line {number}: {record}")
-    if len(lines) != 1 or not isinstance(record, Record):
-        raise Refusal("one_record")
-    resumed = record.resume()
-    games = [resumed] if isinstance(resumed, Game) else resumed.games[: len(record.hands)]
-    if Score.after(games).winner is not None:
-        raise Refusal("record_over")
-    return record, games
+    def close_seats_of(self, player: Player) -> None:
+        """On all his devices. Each then connects again, if its session still holds."""
+        for table in self._tables_of(player):
+            for connection in table.connections:
+                if connection.seat == table.match.seat_of(player):
+                    connection.close()

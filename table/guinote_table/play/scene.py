@@ -1,5 +1,6 @@
 """What one browser is told of the cards. It is all made from that seat's view."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from guinote_env import Event, View
@@ -29,7 +30,8 @@ class Onlooker:
             events = []
         self._told += len(news)
         state, seats = state_of(view)[0], range(view.rules.players)
-        points = view.points if with_points else None
+        if with_points:
+            _add_running_counts(events, list(view.points))
         return {
             "events": events,
             "hand": sorted(view.hand, key=lambda card: _place_in_hand(card, self._trump)),
@@ -44,9 +46,7 @@ class Onlooker:
             "vuelta": view.vuelta,
             "to_move": view.to_move,
             "legal": view.legal_actions,
-            "points": points,
-            "said": points and [said(each) for each in points],
-        }
+        } | _running_count(view.points if with_points else None)
 
     def _follow(self, event: Event, view: View) -> dict[str, Any]:
         told = {name: value for name, value in event._asdict().items() if value is not None}
@@ -66,6 +66,20 @@ class Onlooker:
                 told |= _cante(event.suit, view)
                 self._cantes[-1] = self._cantes[-1] | {"suit": event.suit}
         return told
+
+
+def _running_count(points: Sequence[int] | None) -> dict[str, Any]:
+    return {"points": points and list(points), "said": points and list(map(said, points))}
+
+
+def _add_running_counts(events: list[dict[str, Any]], points: list[int]) -> None:
+    """Backwards from the present points. A seat plays in every trick, so these end one at most."""
+    for event in reversed(events):
+        if event["kind"] in ("trick", "sing"):
+            event["running"] = _running_count(points)
+            if event["kind"] == "trick":
+                return
+            points[event["seat"] % 2] -= event["points"]
 
 
 def _cante(letter: str | None, view: View) -> dict[str, Any]:

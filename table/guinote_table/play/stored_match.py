@@ -2,24 +2,32 @@
 
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
+from functools import partial
 from typing import Any, Self
 
 from guinote_env import Game, Record
 from guinote_env.lowlevel import match_record
+from guinote_table.play.announcements import marks_left
 from guinote_table.play.cpu import LEVELS, stand_in
+from guinote_table.play.openings import name_in_record
 from guinote_table.players.careers import Careers
+from guinote_table.players.ratings import Ratings
+from guinote_table.players.tallies import add_hand, add_match
 from guinote_table.refusals import Refusal
 from guinote_table.store.matches import (
     OPEN,
     Matches,
     Player,
+    RatingChange,
     Score,
     Seat,
     Terms,
     new_code,
     next_hand,
 )
+
+Awards = dict[int, list[str]]  # new achievements, by seat
 
 
 class StoredMatch:
@@ -29,9 +37,9 @@ class StoredMatch:
             raise Refusal("no_table", 404)
         self.terms, self.seats = terms, self._matches.seats(code)
         self.games = self._matches.games(code, terms.rules)
-        self.score = Score.after(self.games)
+        self.score, self.marks = self._matches.score(code), self._matches.marks(code)
         self.turn = sum(len(game.actions) for game in self.games)
-        self.awards: dict[int, list[str]] = {}  # by seat, for the hand that has just ended
+        self.awards: Awards = {}  # for the hand or the match that has just ended
 
     @classmethod
     def create(
@@ -52,61 +60,123 @@ class StoredMatch:
         return cls(database, code)
 
     @property
+    def people(self) -> dict[int, Player]:
+        return {number: seat.player for number, seat in enumerate(self.seats) if seat.player}
+
+    @property
     def is_shared(self) -> bool:
         return sum(seat.player is not None for seat in self.seats) > 1
 
+    @property
+    def is_over(self) -> bool:
+        return self.score.winner is not None
+
+    @property
+    def ended_hands(self) -> list[Game]:
+        return [game for game in self.games if game.to_move is None]
+
     def seat_of(self, player: Player | None) -> int | None:
-        people = [seat.player and seat.player.id for seat in self.seats]
-        return people.index(player.id) if player and player.id in people else None
+        return next((n for n, each in self.people.items() if player and each.id == player.id), None)
 
     def describe(self) -> dict[str, Any]:
         """What anybody with the code may know."""
         seats = [seat.to_dict() for seat in self.seats]
-        return {"code": self.code, "terms": asdict(self.terms), "seats": seats}
+        stage = {"has_begun": bool(self.games), "is_over": self.is_over}
+        return {"code": self.code, "terms": asdict(self.terms), "seats": seats} | stage
+
+    def rating_change(self, seat: int) -> RatingChange | None:
+        return self._matches.rating_change(self.code, seat)
+
+    def reload_seats(self) -> None:
+        """After a player's name or account has changed."""
+        self.seats = self._matches.seats(self.code) or self.seats
+
+    def note_visit(self, seat: int) -> None:
+        with self._database:
+            self._matches.note_visit(self.code, seat)
 
     def reseat(self, changes: dict[int, Seat]) -> None:
-        """It deals once no seat is open, and the match is gone once no person is left."""
+        """The match is gone once no person is left."""
         seats = [changes.get(number, seat) for number, seat in enumerate(self.seats)]
-        games = self.games or ([] if OPEN in seats else [next_hand(self.terms.rules, [])])
         with self._database:
-            self._matches.set_seats(self.code, seats)
-            if games and not self.games:
-                self._matches.add_hand(self.code, 0, games[0])
+            self._matches.set_seats(self.code, changes)
             if not any(seat.player for seat in seats):
                 self._matches.remove(self.code)
-        self.seats, self.games = seats, games
+        self.seats = seats
+        self.marks = [{} if seat in changes else marks for seat, marks in enumerate(self.marks)]
 
-    def leave(self, seat: int) -> None:
-        """If he was his side's last person, a ranked match is rated now and goes on unranked."""
-        terms, is_conceded = (
-            self.terms,
-            sum(bool(each.player) for each in self.seats[seat % 2 :: 2]) == 1,
-        )
-        with self._database:
-            if self.score.winner is not None:
+    def leave(self, seat: int) -> RatingChange | None:
+        """Take the match off his list. If it is in play, he gives it up."""
+        if not self.games:
+            self.reseat({seat: OPEN})
+        elif self.is_over:
+            with self._database:
                 self._matches.unlist(self.code, seat)
-                return
-            if self.games and not terms.loaded:
-                Careers(self._database).give_up(terms, self.seats, seat, is_conceded)
-                terms = replace(terms, ranked=terms.ranked and not is_conceded)
-                self._matches.set_terms(self.code, terms)
-            self.reseat({seat: Seat(level=stand_in(terms.ranked)) if self.games else OPEN})
-        self.terms = terms
+        else:
+            return self._give_up(seat)
+        return None
+
+    def _give_up(self, seat: int) -> RatingChange | None:
+        """He loses. A partner plays on with a CPU; without one the match ends."""
+        people, score = self.people, self.score._replace(winner=1 - seat % 2, given_up_by=seat)
+        has_partner = any(other != seat and other % 2 == seat % 2 for other in people)
+        with self._database:
+            awards = self._close_match(score, {seat: people[seat]} if has_partner else people)
+            rating = self.rating_change(seat)
+            if has_partner:
+                self.reseat({seat: Seat(level=stand_in(self.terms.ranked))})
+                return rating
+            self._matches.set_score(self.code, score)
+            self._matches.unlist(self.code, seat)
+        self.score, self.awards = score, awards
+        return rating
+
+    def mark(self, seat: int, action: str, is_queued: bool) -> None:
+        marks = self.marks[seat] | {action: is_queued}
+        with self._database:
+            self._matches.set_marks(self.code, seat, marks)
+        self.marks[seat] = marks
 
     def apply(self, *actions: str) -> None:
         """In one transaction. The hand is replaced, so a `Game` that a caller holds stays as is."""
         game, score, awards = self.games[-1].copy(), self.score, {}
         for action in actions:
             game.apply(action)
+        marks = [marks_left(each, game, seat) for seat, each in enumerate(self.marks)]
         with self._database:
             self._matches.add_actions(self.code, len(self.games) - 1, actions)
+            for seat, left in enumerate(marks):
+                if left != self.marks[seat]:
+                    self._matches.set_marks(self.code, seat, left)
             if game.to_move is None:
                 score = Score.after([*self.games[:-1], game])
                 self._matches.set_score(self.code, score)
-                careers = Careers(self._database)
-                awards = careers.close_hand(self.terms, self.seats, game, self.score, score)
-        self.games[-1], self.score, self.awards = game, score, awards
+                awards = self._close_hand(game, score)
+        self.games[-1], self.score, self.marks, self.awards = game, score, marks, awards
         self.turn += len(actions)
+
+    def _close_hand(self, game: Game, score: Score) -> Awards:
+        careers, people = Careers(self._database), self.people if self.terms.is_tallied else {}
+        awards = {
+            seat: careers.update(player, partial(add_hand, game=game, seat=seat, score=score))
+            for seat, player in people.items()
+        }
+        for seat, more in self._close_match(score, people).items():
+            awards[seat] += more
+        return awards
+
+    def _close_match(self, score: Score, people: dict[int, Player]) -> Awards:
+        """For these people. However a match ends, it counts here."""
+        terms, awards, ratings = self.terms, {}, {}
+        if score.winner is None or not terms.is_tallied:
+            return {}
+        if terms.ranked:
+            ratings = Ratings(self._database).rate(terms.rules, self.seats, score.winner, people)
+        for seat, player in people.items():
+            change = partial(add_match, terms=terms, seats=self.seats, seat=seat, score=score)
+            awards[seat] = Careers(self._database).update(player, change)
+            self._matches.set_result(self.code, seat, ratings.get(seat))
+        return awards
 
     def deal(self) -> None:
         game = next_hand(self.terms.rules, self.games)
@@ -116,12 +186,12 @@ class StoredMatch:
 
     def record(self) -> Record:
         """With every seat's cards."""
-        if not self.games or (self.terms.ranked and self.score.winner is None):
+        if not self.games or (self.terms.ranked and not self.is_over):
             raise Refusal("no_record_yet", 409)
         return match_record(self.games, list(map(_name_in_record, self.seats)))
 
 
 def _name_in_record(seat: Seat) -> str:
     if seat.player is None:
-        return LEVELS.get(str(seat.level), str(seat.level))
-    return seat.player.name or f"guest {seat.player.id}"
+        return seat.alias or LEVELS.get(str(seat.level), str(seat.level))
+    return name_in_record(seat.player)

@@ -3,20 +3,22 @@
 import asyncio
 import logging
 import math
+import sqlite3
 from contextlib import suppress
-from typing import Any
 
 from guinote_env import ACTION_NAMES, Game, IllegalAction, View
 from guinote_env.lowlevel import state_of
 from guinote_env.text.names import action_number
 from guinote_env.text.refusal import why_not
 from guinote_table import limits
-from guinote_table.counting import counts_of
+from guinote_table.play.announcements import has_deal_ended
 from guinote_table.play.connection import Connection
 from guinote_table.play.cpu import Cpu
+from guinote_table.play.hints import Hints
 from guinote_table.play.messages import Act, Message, Queue, Signal, Start
+from guinote_table.play.results import count_for
 from guinote_table.play.stored_match import StoredMatch
-from guinote_table.play.turns import Due, Step, Turns, has_deal_ended
+from guinote_table.play.turns import Due, Step, Turns
 from guinote_table.refusals import Refusal
 from guinote_table.store.matches import OPEN, Seat
 
@@ -27,8 +29,7 @@ class Table:
     def __init__(self, match: StoredMatch, cpu: Cpu, pace: limits.Pace) -> None:
         self.match, self._cpu, self._pace = match, cpu, pace
         self.connections: list[Connection] = []
-        self._turns = Turns(match, pace)
-        self._last_hint: dict[str, Any] = {}
+        self._turns, self._hints = Turns(match, pace), Hints(cpu)
         self._changed = asyncio.Event()
         self._driver = asyncio.create_task(self._drive())
 
@@ -40,6 +41,7 @@ class Table:
             same_seat[0].close(Refusal("elsewhere").to_dict())
         self.connections.append(connection)
         self._turns.mark_connected(connection.seat)
+        self._note_visit(connection.seat)
         self.announce_seats()
 
     def disconnect(self, connection: Connection) -> None:
@@ -48,23 +50,32 @@ class Table:
             self.announce_seats()
         else:
             self._driver.cancel()
+            self._hints.cancel()
+
+    def _note_visit(self, seat: int) -> None:
+        with suppress(sqlite3.Error):  # a full disk need not keep him from looking
+            self.match.note_visit(seat)
 
     def announce_seats(self) -> None:
         self._turns.take_attendance({each.seat for each in self.connections if each.is_open})
         content = self.match.describe() | self._turns.attendance()
+        if not self.match.games:
+            content["levels"] = self._levels()
         for connection in self.connections:
             connection.tell("seats", content | {"seat": connection.seat})
         self._show_all()
 
-    async def receive(self, connection: Connection, message: Message) -> None:
+    def receive(self, connection: Connection, message: Message) -> None:
         seat, turns = connection.seat, self._turns
         # The page queues by itself, so that is no sign of life: it would betray a cante.
         if turns.is_away(seat) and message.root.type in ("act", "back"):
             turns.mark_back(seat)
             self.announce_seats()
         match message.root:
+            case Signal(type="ping"):
+                connection.tell("pong", {})
             case Start(level=level):
-                self._start(level)
+                self._start(level or self._levels()[0])
             case _ if not self.match.games:
                 raise Refusal("not_started")
             case Act(action=action, turn=turn):
@@ -74,14 +85,37 @@ class Table:
             case Signal(type="ready") if turns.is_counting:
                 turns.mark_ready(seat)
                 self._changed.set()
+            case Signal(type="reviewing") if turns.is_counting:
+                turns.mark_reviewing(seat)
+                self._show_all()
             case Signal(type="hint"):
-                await self._hint(connection)
+                self._hint(connection)
+
+    def _levels(self) -> list[str]:
+        seated = {seat.level for seat in self.match.seats if seat.level}
+        return self._cpu.levels_beside(seated, self.match.terms)
 
     def _start(self, level: str) -> None:
-        self._cpu.check({level, *(seat.level for seat in self.match.seats)}, self.match.terms)
-        seats = enumerate(self.match.seats)
-        self.match.reseat({number: Seat(level=level) for number, seat in seats if seat == OPEN})
-        self.announce_seats()
+        """Give the free seats to CPUs. Only a ranked match still waits for absent people."""
+        match = self.match
+        if match.games:
+            return
+        self._cpu.check({level, *(s.level for s in match.seats if match.terms.ranked)}, match.terms)
+        if match.terms.ranked and not self._turns.is_everybody_here:
+            raise Refusal("somebody_missing")
+        match.reseat({n: Seat(level=level) for n, seat in enumerate(match.seats) if seat == OPEN})
+        self._deal()
+
+    def _deal(self) -> None:
+        """A vuelta has been dealt already, and only waits for its count to end."""
+        is_first = not self.match.games
+        if is_first or self._turns.game.to_move is None:
+            self.match.deal()
+        self._turns.begin_deal()
+        if is_first:
+            self.announce_seats()
+        else:
+            self._show_all()
 
     def _check_turn(self, seat: int) -> list[str]:
         if self._turns.is_counting or self._turns.game.to_move != seat:
@@ -124,20 +158,20 @@ class Table:
         return due.action or self._cpu.choose_now(due.level, game.view(game.to_move or 0))
 
     def _queue(self, seat: int, action: str, wanted: bool) -> None:
-        self._turns.queue(seat, action, wanted)
+        if action in self._turns.offers(self._turns.game.view(seat)):
+            self.match.mark(seat, action, wanted)
+        elif wanted:
+            raise Refusal("cannot_queue")
         self._changed.set()
         for connection in self.connections:
             if connection.seat == seat:
                 self._show(connection)
 
-    async def _hint(self, connection: Connection) -> None:
+    def _hint(self, connection: Connection) -> None:
         if self.match.terms.ranked:
             raise Refusal("no_hints")
         self._check_turn(connection.seat)
-        turn, view = self.match.turn, self._turns.game.view(connection.seat)
-        if self._last_hint.get("turn") != turn:
-            self._last_hint = {"turn": turn, "action": await self._cpu.hint(view)}
-        connection.tell("hint", self._last_hint)
+        self._hints.ask(connection, self.match.turn, self._turns.game.view(connection.seat))
 
     def _show_all(self) -> None:
         self._changed.set()
@@ -152,17 +186,11 @@ class Table:
         is_timed = 0 < length < math.inf
         scene["clock"] = [round(turns.left_of(length), 1), length] if is_timed else None
         scene["score"] = match.score._asdict()
-        scene["count"] = self._count(connection.seat) if turns.is_counting else None
+        scene["count"] = count_for(match, connection.seat) if turns.is_counting else None
+        if match.is_over:
+            scene |= {"to_move": None, "legal": []}
+            self._note_visit(connection.seat)
         connection.tell("scene", scene)
-
-    def _count(self, seat: int) -> dict[str, Any]:
-        game = self._turns.game
-        return {
-            "sides": [each.to_dict() for each in counts_of(game)[-1]],
-            "winner": game.winner,
-            "is_declared": game.to_move is None and game.actions[-1] == "declare",
-            "awards": self.match.awards.get(seat, []),
-        }
 
     async def _drive(self) -> None:
         while True:
@@ -180,19 +208,17 @@ class Table:
                 await asyncio.sleep(_RETRY_SECONDS)
 
     async def _take_step(self, due: Due) -> None:
+        if due.step is Step.DEAL:
+            return self._deal()
         turns, game = self._turns, self._turns.game
         seat, turn = game.to_move or 0, self.match.turn
         match due.step:
-            case Step.END_COUNT:
-                if game.to_move is None:
-                    self.match.deal()
-                turns.end_count()
-                self._show_all()
             case Step.PLAY | Step.CPU_ANNOUNCES:
                 self._play(self._instant_action(due, game))
             case Step.CPU_PLAYS:
                 action = await self._think(due.level, game.view(seat))
-                if self.match.turn == turn and turns.level_of(seat):  # its owner may be back
+                # Meanwhile its owner may have come back, or a rival given up.
+                if self.match.turn == turn and turns.level_of(seat) and not self.match.is_over:
                     self._play(action)
             case Step.STAND_IN:
                 turns.mark_away(seat)

@@ -18,6 +18,11 @@ from guinote_table.workers import Workers
 
 SESSION_SECONDS = limits.SESSION_DAYS * 24 * 3600
 _SERVERS_LABEL = re.compile(r"(guest|invitado) \d+$|cpu\b", re.IGNORECASE)
+# These pass `isprintable`, and draw nothing: fillers, variation selectors and the like.
+_BLANKS = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\ufe00-\ufe0f\ufffc"
+    "\U00016fe4\U0001d159\U000e0100-\U000e01ef]"
+)
 
 
 class Accounts:
@@ -60,14 +65,12 @@ class Accounts:
     async def register(self, guest: Player, name: str, password: str) -> Player:
         """Give a guest a name and a password. He keeps all that he has played."""
         name = _tidy(name)
-        is_visible = name.isprintable() and any(map(str.isalnum, name))
+        is_visible = name.isprintable() and not _BLANKS.search(name) and any(map(str.isalnum, name))
         if len(name) not in limits.NAME_LENGTHS or not is_visible:
             raise Refusal("bad_name", least=limits.NAME_LENGTHS[0], most=limits.NAME_LENGTHS[-1])
         if _SERVERS_LABEL.match(name):
             raise Refusal("name_taken", 409)
-        if len(password) not in (lengths := limits.PASSWORD_LENGTHS):
-            raise Refusal("bad_password", least=lengths[0], most=lengths[-1])
-        hashed = await self._workers.run(partial(self._hasher.hash, _bytes(password)))
+        hashed = await self._hash(password)
         try:
             with self._database:
                 changed = self._database.execute(
@@ -80,6 +83,19 @@ class Accounts:
         if not changed.rowcount:
             raise Refusal("has_name", 409)
         return Player(guest.id, name)
+
+    async def change_password(self, player: Player, old: str, new: str) -> None:
+        """It ends all his sessions."""
+        await self.verify(player.name or "", old)
+        row = await self._hash(new), player.id
+        with self._database:
+            self._database.execute("UPDATE players SET password_hash = ? WHERE id = ?", row)
+            self._database.execute("DELETE FROM sessions WHERE player = ?", [player.id])
+
+    async def _hash(self, password: str) -> str:
+        if len(password) not in (lengths := limits.PASSWORD_LENGTHS):
+            raise Refusal("bad_password", least=lengths[0], most=lengths[-1])
+        return await self._workers.run(partial(self._hasher.hash, _bytes(password)))
 
     async def verify(self, name: str, password: str) -> Player:
         row = self._database.execute(

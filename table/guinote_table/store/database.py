@@ -1,4 +1,4 @@
-"""The SQLite file: its schema, its version, and sole use of it.
+"""The SQLite file: its version, and sole use of it.
 
 Only the event loop's thread uses the connection. A commit goes to the write-ahead log, which takes
 microseconds and outlives the process.
@@ -15,70 +15,21 @@ from guinote_configs.rules import OPTIONS
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief
 from guinote_env.support.files import blaming
+from guinote_table.store.schema import MIGRATIONS
 
 FILE_NAME = "guinote.sqlite3"
 _APPLICATION_ID = int.from_bytes(b"GUIN")
-
-# The database's version is how many of these it has had. Never change one: add another.
-MIGRATIONS = [
-    """
-    CREATE TABLE players (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        name TEXT,
-        name_key TEXT UNIQUE,
-        password_hash TEXT,
-        mu REAL,
-        sigma REAL,
-        rating REAL
-    );
-    CREATE INDEX players_by_rating ON players (rating) WHERE rating IS NOT NULL;
-    CREATE TABLE sessions (
-        token_hash TEXT PRIMARY KEY,
-        player INTEGER NOT NULL REFERENCES players,
-        expires REAL NOT NULL
-    ) WITHOUT ROWID;
-    CREATE TABLE matches (
-        code TEXT PRIMARY KEY,
-        terms TEXT NOT NULL,
-        score TEXT NOT NULL,
-        is_over INTEGER NOT NULL,
-        updated REAL NOT NULL
-    ) WITHOUT ROWID;
-    CREATE TABLE seats (
-        code TEXT NOT NULL REFERENCES matches ON DELETE CASCADE,
-        seat INTEGER NOT NULL,
-        player INTEGER REFERENCES players,
-        level TEXT,
-        is_listed INTEGER NOT NULL DEFAULT 1,
-        PRIMARY KEY (code, seat)
-    ) WITHOUT ROWID;
-    CREATE INDEX seats_by_player ON seats (player);
-    CREATE TABLE hands (
-        code TEXT NOT NULL REFERENCES matches ON DELETE CASCADE,
-        number INTEGER NOT NULL,
-        leader INTEGER NOT NULL,
-        deals TEXT NOT NULL,
-        actions TEXT NOT NULL,
-        PRIMARY KEY (code, number)
-    );
-    CREATE TABLE tallies (
-        player INTEGER NOT NULL REFERENCES players,
-        name TEXT NOT NULL,
-        value INTEGER NOT NULL,
-        PRIMARY KEY (player, name)
-    ) WITHOUT ROWID;
-    CREATE TABLE achievements (
-        player INTEGER NOT NULL REFERENCES players,
-        name TEXT NOT NULL,
-        earned REAL NOT NULL,
-        PRIMARY KEY (player, name)
-    ) WITHOUT ROWID;
-    """,
-]
+_OLDEST_SQLITE = 3, 35  # for RETURNING
 
 
 @contextmanager
 def opened(folder: Path) -> Iterator[sqlite3.Connection]:
+    """Closing it merges the write-ahead log, and leaves one file."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise GuinoteError(
+            f"the table needs SQLite {'.'.join(map(str, _OLDEST_SQLITE))} or newer, and this Python"
+            f" has {sqlite3.sqlite_version}: use one from python.org, conda-forge or uv"
+        )
     path, lock = folder / FILE_NAME, filelock.FileLock(folder / ".lock", blocking=False)
     with blaming("write in", folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -12,7 +12,9 @@ from guinote_env import Game, Rules
 from guinote_env.game.match import match_of
 
 _CODE_LETTERS, _CODE_LENGTH = "ABCDEFGHJKMNPQRSTUVWXYZ23456789", 8  # none that look alike
-_LISTED = 60
+_PAGE = 60
+
+Marks = dict[str, bool]  # the announcements that a seat has queued, or has taken off its queue
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,12 @@ class Terms:
     public: bool = False
     loaded: bool = False
     clock: int = 30
+    guided: bool = False
+
+    @property
+    def is_tallied(self) -> bool:
+        """Cards that were not dealt by chance earn nothing."""
+        return not (self.loaded or self.guided)
 
     @classmethod
     def from_json(cls, text: str) -> Self:
@@ -42,9 +50,10 @@ class Seat(NamedTuple):
 
     player: Player | None = None
     level: str | None = None
+    alias: str | None = None  # who sat here, by the record of a finished match that was loaded
 
     def to_dict(self) -> dict[str, Any]:
-        return {"player": self.player and self.player.to_dict(), "level": self.level}
+        return self._asdict() | {"player": self.player and self.player.to_dict()}
 
 
 OPEN = Seat()
@@ -55,11 +64,27 @@ class Score(NamedTuple):
     garras: tuple[int, int] = (0, 0)
     cotos: tuple[int, int] = (0, 0)
     winner: int | None = None
+    given_up_by: int | None = None  # a seat
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        fields = json.loads(text)
+        return cls(tuple(fields.pop("garras")), tuple(fields.pop("cotos")), **fields)
 
     @classmethod
     def after(cls, games: Sequence[Game]) -> Self:
         match = match_of(games, 0) if games else cls()
         return cls(match.garras, match.cotos, match.winner)
+
+    @property
+    def is_coto_closed(self) -> bool:
+        """By the hand that has just ended."""
+        return not any(self.garras)
+
+
+class RatingChange(NamedTuple):
+    rating: float  # after the match
+    change: float
 
 
 def new_code() -> str:
@@ -86,7 +111,7 @@ class Matches:
     def add(self, code: str, terms: Terms, seats: Sequence[Seat]) -> None:
         row = code, json.dumps(asdict(terms)), json.dumps(Score()._asdict()), time.time()
         self._run("INSERT INTO matches VALUES (?, ?, ?, 0, ?)", row)
-        self.set_seats(code, seats)
+        self.set_seats(code, dict(enumerate(seats)))
 
     def remove(self, code: str) -> None:
         self._run("DELETE FROM matches WHERE code = ?", [code])
@@ -98,25 +123,54 @@ class Matches:
         if not self._run(query, [code]).fetchone():
             self.remove(code)
 
-    def set_terms(self, code: str, terms: Terms) -> None:
-        self._run("UPDATE matches SET terms = ? WHERE code = ?", [json.dumps(asdict(terms)), code])
+    def set_seats(self, code: str, seats: dict[int, Seat]) -> None:
+        for number, (player, level, alias) in seats.items():
+            self._run(
+                "INSERT OR REPLACE INTO seats (code, seat, player, level, alias)"
+                " VALUES (?, ?, ?, ?, ?)",
+                [code, number, player and player.id, level, alias],
+            )
 
-    def set_seats(self, code: str, seats: Sequence[Seat]) -> None:
-        for number, (player, level) in enumerate(seats):
-            row = code, number, player and player.id, level
-            self._run("INSERT OR REPLACE INTO seats VALUES (?, ?, ?, ?, 1)", row)
+    def transfer(self, guest: Player, player: Player) -> None:
+        """All the guest's seats, but those at a table where the player has one too."""
+        self._run(
+            "UPDATE seats SET player = :player WHERE player = :guest"
+            " AND code NOT IN (SELECT code FROM seats WHERE player = :player)",
+            {"guest": guest.id, "player": player.id},
+        )
+
+    def set_marks(self, code: str, seat: int, marks: Marks) -> None:
+        row = json.dumps(marks), code, seat
+        self._run("UPDATE seats SET marks = ? WHERE code = ? AND seat = ?", row)
+
+    def set_result(self, code: str, seat: int, rating: RatingChange | None) -> None:
+        """It is news until he visits the table."""
+        self._run(
+            "UPDATE seats SET rating = ?, rating_change = ?, has_news = 1"
+            " WHERE code = ? AND seat = ?",
+            [*(rating or (None, None)), code, seat],
+        )
+
+    def note_visit(self, code: str, seat: int) -> None:
+        self._run(
+            "UPDATE matches SET updated = ? WHERE code = ? AND NOT is_over", [time.time(), code]
+        )
+        self._run("UPDATE seats SET has_news = 0 WHERE code = ? AND seat = ?", [code, seat])
 
     def set_score(self, code: str, score: Score) -> None:
         row = json.dumps(score._asdict()), score.winner is not None, time.time(), code
         self._run("UPDATE matches SET score = ?, is_over = ?, updated = ? WHERE code = ?", row)
 
     def add_hand(self, code: str, number: int, game: Game) -> None:
-        row = code, number, game.leader, json.dumps(game.deals), _listed(game.actions)
-        self._run("INSERT INTO hands VALUES (?, ?, ?, ?, ?)", row)
+        row = code, number, game.leader, json.dumps(game.deals), _listed(game.actions), time.time()
+        self._run("INSERT INTO hands VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def add_actions(self, code: str, number: int, actions: Sequence[str]) -> None:
-        row = _listed(actions), code, number
-        self._run("UPDATE hands SET actions = actions || ? WHERE code = ? AND number = ?", row)
+        """The time goes with the hand, so that a move writes one page of the database."""
+        self._run(
+            "UPDATE hands SET actions = actions || ?, played = ? WHERE code = ? AND number = ?",
+            [_listed(actions), time.time(), code, number],
+        )
 
     def terms(self, code: str) -> Terms | None:
         row = self._run("SELECT terms FROM matches WHERE code = ?", [code]).fetchone()
@@ -124,11 +178,24 @@ class Matches:
 
     def seats(self, code: str) -> list[Seat]:
         rows = self._run(
-            "SELECT id, name, level FROM seats LEFT JOIN players ON id = player"
+            "SELECT id, name, level, alias FROM seats LEFT JOIN players ON id = player"
             " WHERE code = ? ORDER BY seat",
             [code],
         )
-        return [Seat(number and Player(number, name), level) for number, name, level in rows]
+        return [Seat(number and Player(number, name), *rest) for number, name, *rest in rows]
+
+    def score(self, code: str) -> Score:
+        (text,) = self._run("SELECT score FROM matches WHERE code = ?", [code]).fetchone()
+        return Score.from_json(text)
+
+    def marks(self, code: str) -> list[Marks]:
+        rows = self._run("SELECT marks FROM seats WHERE code = ? ORDER BY seat", [code])
+        return [json.loads(text) for (text,) in rows]
+
+    def rating_change(self, code: str, seat: int) -> RatingChange | None:
+        query = "SELECT rating, rating_change FROM seats WHERE code = ? AND seat = ?"
+        row = self._run(f"{query} AND rating IS NOT NULL", [code, seat]).fetchone()
+        return row and RatingChange(*row)
 
     def games(self, code: str, rules: Rules) -> list[Game]:
         query, games = "SELECT leader, deals, actions FROM hands WHERE code = ? ORDER BY number", []
@@ -146,16 +213,25 @@ class Matches:
         )
         return {code: Terms.from_json(terms) for code, terms in rows}
 
-    def listing(self, player: Player) -> list[dict[str, Any]]:
-        """The unfinished ones first, and then the latest."""
+    def count_loaded(self, player: Player) -> int:
+        return self._run(
+            "SELECT count(*) FROM seats JOIN matches USING (code)"
+            " WHERE player = ? AND json_extract(terms, '$.loaded')",
+            [player.id],
+        ).fetchone()[0]
+
+    def listing(self, player: Player, skip: int = 0) -> list[dict[str, Any]]:
+        """One page: the unfinished ones first, and then the latest."""
         rows = self._run(
-            "SELECT code, seat, terms, score, updated FROM seats JOIN matches USING (code)"
-            " WHERE player = ? AND is_listed ORDER BY is_over, updated DESC LIMIT ?",
-            [player.id, _LISTED],
+            "SELECT code, seat, terms, score, has_news, iif(is_over, updated, max(updated,"
+            "  (SELECT coalesce(max(played), 0) FROM hands WHERE code = matches.code))) AS latest"
+            " FROM seats JOIN matches USING (code) WHERE player = ? AND is_listed"
+            " ORDER BY is_over, latest DESC, code LIMIT ? OFFSET ?",
+            [player.id, _PAGE, skip],
         )
         return [
             {"code": code, "seat": seat, "terms": asdict(Terms.from_json(terms))}
-            | {"score": json.loads(score), "updated": updated}
-            | {"seats": [each.to_dict() for each in self.seats(code)]}
-            for code, seat, terms, score, updated in rows.fetchall()
+            | {"score": Score.from_json(score)._asdict(), "updated": updated}
+            | {"seats": [each.to_dict() for each in self.seats(code)], "has_news": bool(has_news)}
+            for code, seat, terms, score, has_news, updated in rows.fetchall()
         ]

@@ -6,11 +6,13 @@ import sqlite3
 from collections.abc import Collection
 
 from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from guinote_table.play.messages import bad_request
 from guinote_table.refusals import STATIC, Refusal
 from guinote_table.web.guard import Guard
 from guinote_table.web.routes import page, players, sockets, tables
@@ -22,7 +24,7 @@ def create_app(services: Services, origins: Collection[str], is_private: bool) -
     app.state.services = services
     for routes in (page, players, tables, sockets):
         app.include_router(routes.router)
-    for kind in (Refusal, sqlite3.Error, ClientDisconnect):
+    for kind in (Refusal, RequestValidationError, sqlite3.Error, ClientDisconnect):
         app.add_exception_handler(kind, _refuse)
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain
     app.mount("/", _Page(directory=STATIC, html=True))
@@ -40,5 +42,7 @@ class _Page(StaticFiles):
 async def _refuse(_request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, sqlite3.Error):
         logging.getLogger(__name__).error("the database failed: %s", error)
+    if isinstance(error, RequestValidationError):
+        error = bad_request(error.errors()[0])
     refusal = error if isinstance(error, Refusal) else Refusal("storage", 503)
     return JSONResponse(refusal.to_dict(), refusal.status)

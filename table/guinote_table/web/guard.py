@@ -32,7 +32,7 @@ def is_loopback(host: str) -> bool:
 def remote_address(connection: HTTPConnection) -> str | None:
     """What limits are counted by. None on this machine; one IPv6 user has a whole network."""
     host = connection.client.host if connection.client else ""
-    if is_loopback(host):
+    if host in ("127.0.0.1", "::1"):
         return None
     try:
         address = ipaddress.IPv6Address(host)

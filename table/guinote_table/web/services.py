@@ -10,6 +10,7 @@ from guinote_table.play.cpu import Cpu
 from guinote_table.play.registry import Registry
 from guinote_table.players.accounts import Accounts
 from guinote_table.players.careers import Careers
+from guinote_table.players.ratings import Ratings
 from guinote_table.refusals import Refusal
 from guinote_table.store.matches import Matches, Player
 
@@ -20,10 +21,11 @@ class Services:
     def __init__(self, database: sqlite3.Connection, cpu: Cpu, pace: limits.Pace) -> None:
         self.cpu, self.registry = cpu, Registry(database, cpu, pace)
         self.accounts, self.careers = Accounts(database), Careers(database)
-        self.matches = Matches(database)
+        self.matches, self.ratings = Matches(database), Ratings(database)
         self.new_guests = limits.Allowance(limits.NEW_GUESTS)
         self.passwords = limits.Allowance(limits.PASSWORDS)
         self.reviews = limits.Allowance(limits.REVIEWS)
+        self.replays = limits.Allowance(limits.REPLAYS)
         self.messages = limits.Allowance(limits.MESSAGES)
         self.connections_by_address = Counter[str | None]()
 

@@ -17,12 +17,11 @@ from guinote_table.play.cpu import Cpu
 from guinote_table.play.messages import Message
 from guinote_table.play.stored_match import StoredMatch
 from guinote_table.play.table import Table
-from guinote_table.players.accounts import Accounts
 from guinote_table.store.database import opened
 from guinote_table.store.matches import Seat, Terms
 from tests.reference import deck_of
 from tests.support import TABLES, deal_with, find, play, positions, table_id, with_every_option
-from tests.table.clients import SHORT, WINDOW, Person
+from tests.table.clients import SHORT, WINDOW, Person, new_guest
 
 WORTH = {"1": 11, "3": 10, "12": 4, "10": 3, "11": 2}
 
@@ -132,12 +131,15 @@ def test_every_turn_of_announcements_lasts_the_window_and_a_queue_is_silent(ana,
         mine.play_out()
         playing.result()
     (game,) = ana.record(code).hands
-    replay, windows = Game(game.rules, deals=game.deals, leader=game.leader), []
+    replay, windows = Game(game.rules, deals=game.deals, leader=game.leader), {}
     for turn, action in enumerate(game.actions):
-        windows += [turn] if "pass" in replay.legal_actions() else []
+        if "pass" in replay.legal_actions():  # a person's is longer before the last draw
+            is_long = replay.to_move % 2 == 0 and replay.view(0).stock == 4
+            windows[turn] = WINDOW * (1 + is_long)
         replay.apply(action)
     scenes = [each for each in mine.heard if each["type"] == "scene"]
-    assert {each["clock"][1] for each in scenes if each["turn"] in windows} == {WINDOW}
+    timed = {(each["turn"], each["clock"][1]) for each in scenes if each["turn"] in windows}
+    assert timed == set(windows.items())
     assert times[-1] - times[0] > WINDOW * len(windows)
     for turn in windows:
         told = [each for each in scenes if each["turn"] == turn]
@@ -148,6 +150,7 @@ def test_a_cpu_plays_for_whoever_is_gone_until_he_is_back(ana, blas):
     code = ana.open(SHORT, ["person"])
     blas.ask("POST", f"tables/{code}/seat")
     with ana.sit(code) as mine:
+        mine.send("start")
         played = 0
         while played < 3:
             if mine.wait("scene")["legal"]:
@@ -159,7 +162,7 @@ def test_a_cpu_plays_for_whoever_is_gone_until_he_is_back(ana, blas):
             assert set(his.wait("scene")["hand"]) == set(blas.record(code).hands[0].hand)
             blas.ask("DELETE", f"tables/{code}/seat")
             assert his.wait("closed")["error"] == "not_seated"
-        assert mine.play_out()["score"]["winner"] is not None
+        assert mine.play_out()["score"]["winner"] == 0
 
 
 @pytest.mark.full
@@ -213,8 +216,7 @@ def test_an_unfinished_match_downloads_as_one_seat_and_loads_for_no_record(ana, 
         chair.answer(), chair.play_out()
     assert blas.record(loaded).seat is None
     assert blas.ask("GET", "profile")["tallies"] == {}
-    finished = blas.record(loaded).to_json()
-    for content, error in [("{", "bad_record"), ("", "one_record"), (finished, "record_over")]:
+    for content, error in [("{", "bad_record"), ("", "one_record")]:
         assert blas.ask("POST", "records", content=content)["error"] == error
 
 
@@ -254,7 +256,7 @@ def test_a_queue_sings_the_40_first_and_is_no_sign_of_life(tmp_path):
     async def scenario(database):
         hands = ["10C 12C 10B 12B 2E", "5E 4O", "1E 1O", "6E 5O"]
         game = play(Game(deals=[deal_with(hands, "4B")]), "2E, 5E, 1E, 6E")
-        people = [Seat(Accounts(database).new_guest()) for _ in range(4)]
+        people = [Seat(new_guest(database)) for _ in range(4)]
         match = StoredMatch.create(database, Terms(game.rules), people, [game])
         table = Table(match, Cpu(None), Pace(window=0.05))
         mine, rivals = Connection(0, ""), Connection(1, "")
@@ -262,7 +264,7 @@ def test_a_queue_sings_the_40_first_and_is_no_sign_of_life(tmp_path):
         table._turns.mark_away(0)
         told = rivals.outbox.qsize()
         for action in ("sing C", "sing B"):
-            await table.receive(mine, Message({"type": "queue", "action": action}))
+            table.receive(mine, Message({"type": "queue", "action": action}))
         assert (rivals.outbox.qsize(), match.turn) == (told, 4)
         while match.turn == 4:
             await asyncio.sleep(0.01)

@@ -4,20 +4,13 @@ import pytest
 
 from guinote_env import Rules
 from guinote_table.play.stored_match import StoredMatch
-from guinote_table.players.accounts import Accounts
 from guinote_table.players.achievements import ACHIEVEMENTS, experience_for, level_at
 from guinote_table.players.careers import Careers
-from guinote_table.players.tallies import add_coto, add_hand, add_match
-from guinote_table.store.database import opened
-from guinote_table.store.matches import Matches, Seat, Terms
+from guinote_table.players.ratings import Ratings
+from guinote_table.players.tallies import add_hand, add_match
+from guinote_table.store.matches import Matches, Score, Seat, Terms
 from tests.support import find
-from tests.table.clients import SHORT, Person
-
-
-@pytest.fixture
-def database(tmp_path):
-    with opened(tmp_path) as connection:
-        yield connection
+from tests.table.clients import SHORT, new_guest
 
 
 def finish(match):
@@ -29,15 +22,17 @@ def finish(match):
 
 
 def test_matches_give_records_ratings_and_each_achievement_once(database):
-    accounts, careers = Accounts(database), Careers(database)
-    ana, blas = accounts.new_guest(), accounts.new_guest()
+    careers, ratings = Careers(database), Ratings(database)
+    ana, blas = new_guest(database), new_guest(database)
     awarded, games, cotos, winners = [], [], 0, []
     for _ in range(6):
-        before = careers._rating(Seat(ana)).mu
+        before = careers.profile(ana)["rating"] or 0
         terms = Terms(Rules(players=2, garras=2), ranked=True)
         match = StoredMatch.create(database, terms, [Seat(ana), Seat(blas)])
         awarded += finish(match)
-        assert (careers._rating(Seat(ana)).mu > before) == (match.score.winner == 0)
+        after = careers.profile(ana)["rating"]
+        assert (after > before) == (match.score.winner == 0)
+        assert match.rating_change(0) == pytest.approx((after, after - before))
         games, cotos = games + match.games, cotos + match.score.cotos[0]
         winners.append(match.score.winner)
     profile = careers.profile(ana)
@@ -53,33 +48,78 @@ def test_matches_give_records_ratings_and_each_achievement_once(database):
     earned = [each["name"] for each in profile["achievements"] if each["earned"]]
     assert sorted(awarded) == sorted(earned) != []
     assert profile["experience"] == sum(ACHIEVEMENTS[name].experience for name in awarded)
-    assert careers.ranking()[profile["place"] - 1]["rating"] == profile["rating"]
+    assert ratings.ranking()[profile["place"] - 1]["rating"] == profile["rating"]
     assert len({tuple(game.deals[0]) for game in games}) == len(games)
 
 
-def test_only_ranked_matches_are_rated_and_leaving_one_loses_it(database):
-    careers, ana = Careers(database), Accounts(database).new_guest()
-    seats = [Seat(ana), Seat(level="easy")]
-    list(finish(StoredMatch.create(database, Terms(Rules(**SHORT)), seats)))
-    assert careers.ranking() == []
-    StoredMatch.create(database, Terms(Rules(**SHORT), ranked=True), seats).leave(0)
-    assert careers._rating(Seat(ana)).mu < 25
-    assert careers.profile(ana)["tallies"]["ranked"] == 1
+def figures(database, player, *names):
+    tallies = Careers(database).profile(player)["tallies"]
+    return [tallies[name] for name in names]
 
 
-def test_whoever_stays_is_rated_as_the_winner_and_keeps_the_match_as_it_was(database):
-    careers, seats = Careers(database), [Seat(Accounts(database).new_guest()) for _ in range(2)]
-    going, over = (
-        StoredMatch.create(database, Terms(Rules(**SHORT), True), seats) for _ in range(2)
-    )
-    going.leave(1)
-    rating = careers._rating(seats[0]).mu
-    list(finish(going))
-    assert careers._rating(seats[0]).mu == rating > 25 > careers._rating(seats[1]).mu
-    list(finish(over))
-    over.leave(1)
-    assert StoredMatch(database, over.code).seats == seats
-    assert Matches(database).listing(seats[1].player) == []
+def give_streaks(database, player):
+    with database:
+        Careers(database).update(player, lambda had: had.update(hand_streak=4, match_streak=2))
+
+
+@pytest.mark.parametrize("level", ["easy", "medium", "hard", "expert"])
+@pytest.mark.parametrize("rules", [Rules(**SHORT), Rules(), Rules(garras=5, cotos=5)], ids=str)
+def test_giving_up_is_a_lost_match_and_always_lowers_a_rating(database, level, rules):
+    ana, rating = new_guest(database), 0
+    seats = [Seat(ana), *[Seat(level=level)] * (rules.players - 1)]
+    give_streaks(database, ana)
+    assert StoredMatch.create(database, Terms(rules), seats).leave(0) is None
+    assert Ratings(database).ranking() == []
+    for _ in range(10):
+        after, change = StoredMatch.create(database, Terms(rules, ranked=True), seats).leave(0)
+        assert after - rating == pytest.approx(change)
+        assert rating > (rating := after)
+    names = "matches", "matches_won", "ranked", "hand_streak", "match_streak"
+    assert figures(database, ana, *names) == [11, 0, 10, 0, 0]
+
+
+@pytest.mark.parametrize("ranked", [False, True])
+def test_whoever_stays_wins_and_deleting_the_match_costs_him_nothing(database, ranked):
+    ana, blas = (new_guest(database) for _ in range(2))
+    give_streaks(database, ana)
+    code = StoredMatch.create(database, Terms(Rules(**SHORT), ranked), [Seat(ana), Seat(blas)]).code
+    StoredMatch(database, code).leave(1)
+    (listed,), match = Matches(database).listing(ana), StoredMatch(database, code)
+    assert (match.score, listed["has_news"]) == (Score(winner=0, given_up_by=1), True)
+    assert (match.seats, Matches(database).listing(blas)) == ([Seat(ana), Seat(blas)], [])
+    assert not ranked or match.rating_change(0).change > 0 > match.rating_change(1).change
+    match.leave(1), match.leave(0)
+    names = "matches", "matches_won", "won_ranked", "hand_streak", "match_streak"
+    assert figures(database, ana, *names) == [1, 1, ranked, 4, 3]
+    assert figures(database, blas, *names) == [1, 0, 0, 0, 0]
+
+
+def test_a_partner_plays_on_with_a_cpu_and_each_match_counts_once(database):
+    people = [new_guest(database) for _ in range(4)]
+    terms = Terms(Rules(garras=1, cotos=1), ranked=True)
+    match = StoredMatch.create(database, terms, list(map(Seat, people)))
+    assert match.leave(2).change < 0
+    assert (match.is_over, match.seats[2]) == (False, Seat(level="medium"))
+    list(finish(match))
+    assert [figures(database, each, "matches", "ranked") for each in people] == [[1, 1]] * 4
+
+
+def test_the_widest_win_is_a_hand_that_was_won():
+    game = find(Rules(), lambda game: game.winner == 1 and game.points[0] > game.points[1])
+    add_hand(tallies := Counter(), game, 0, Score(garras=(0, 1)))
+    assert tallies["best_margin"] == 0
+
+
+def test_tied_players_share_a_place_and_each_sees_his_own(database):
+    people, ratings = [new_guest(database) for _ in range(104)], Ratings(database)
+    for number, player in enumerate(people):
+        database.execute("UPDATE players SET rating = ? WHERE id = ?", [-(number // 2), player.id])
+        Careers(database).update(player, lambda had: had.update(ranked=1))
+    places = [row["place"] for row in ratings.ranking(people[3])]
+    assert (places[:5], len(places)) == ([1, 1, 3, 3, 5], 100)
+    assert places == [Careers(database).profile(each)["place"] for each in people[:100]]
+    last = ratings.ranking(people[103])[100]
+    assert (last["id"], last["place"]) == (people[103].id, 103)
 
 
 def test_every_achievement_has_a_tally_that_play_can_raise():
@@ -104,40 +144,11 @@ def test_every_achievement_has_a_tally_that_play_can_raise():
         has("sing", lambda game, event: not game.vuelta and event.suit != game.trump),
         wins_everything,
     ):
-        add_hand(tallies, find(rules, condition), 0)
-    add_coto(tallies, True)
+        add_hand(tallies, find(rules, condition), 0, Score(cotos=(1, 0)))
     for deck, level in [(36, "medium"), (48, "hard"), (40, "expert"), (40, None)]:
-        add_match(tallies, True, Terms(Rules(deck=deck), ranked=True), [Seat(level=level)])
+        terms = Terms(Rules(deck=deck), ranked=True)
+        add_match(tallies, terms, [Seat(), Seat(level=level)], 0, Score(winner=0))
     assert {each.tally for each in ACHIEVEMENTS.values()} - {"best_comeback"} <= set(+tallies)
     assert len(ACHIEVEMENTS) >= 25
     for level in range(2, 30):
         assert [level_at(experience_for(level) + more) for more in (-1, 0)] == [level - 1, level]
-
-
-def test_a_guest_keeps_his_matches_under_a_name_on_any_device(url, ana, blas):
-    first, second = ana.open(), blas.open()
-    blas.open(ranked=True)  # it stays with the guest, who might bring only his wins
-    old_cookies, name = dict(ana.http.cookies), "<b>Añón'; --"
-    assert (
-        ana.ask("POST", "register", {"name": "a\u202eb", "password": "x" * 8})["error"]
-        == "bad_name"
-    )
-    assert ana.ask("POST", "register", {"name": name, "password": "x"})["error"] == "bad_password"
-    credentials = {"name": f" {name} ", "password": "contraseña"}
-    assert ana.ask("POST", "register", credentials) == {"id": ana.id, "name": name}
-    assert dict(ana.http.cookies) != old_cookies
-    shouted = {"name": name.upper(), "password": "contrasen\u0303a"}
-    assert blas.ask("POST", "register", shouted)["error"] == "name_taken"
-    assert blas.ask("POST", "login", shouted | {"password": "no"})["error"] == "wrong_password"
-    assert blas.ask("POST", "login", shouted)["id"] == ana.id
-    assert {each["code"] for each in blas.ask("GET", "tables")} == {first, second}
-    cookies = dict(blas.http.cookies)
-    blas.ask("POST", "logout")
-    blas.http.cookies.update(cookies)
-    assert blas.ask("GET", "profile")["error"] == "no_session"
-
-
-def test_guessing_passwords_is_slowed(url):
-    guesser, address = Person(url), {"x-forwarded-for": "192.0.2.7"}
-    errors = [guesser.ask("POST", "login", {}, headers=address)["error"] for _ in range(11)]
-    assert errors[-2:] == ["bad_request", "too_fast"]

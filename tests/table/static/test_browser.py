@@ -7,6 +7,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 PHONE, DESKTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 800}
+# Pauses are cut short. The heartbeat's and the other long timers stay.
+BRISK = "const wait = setTimeout; setTimeout = (job, ms) => wait(job, ms < 2000 ? ms / 20 : ms)"
 MY_TURN = '.room:not([data-turn=""])'
 CHOICES = f"{MY_TURN} :is(.playable, .controls .primary:not([value=declare]), [value=pass])"
 
@@ -26,9 +28,7 @@ def visit(browser, url):
         stored = json.dumps(json.dumps(settings | {"animations": not is_brisk}))
         context.add_init_script(f"localStorage.guinote ??= {stored}")
         if is_brisk:
-            context.add_init_script(
-                "const wait = setTimeout; setTimeout = (job, time) => wait(job, time / 20)"
-            )
+            context.add_init_script(BRISK)
         page = context.new_page()
         page.set_default_timeout(90_000)
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
@@ -105,8 +105,9 @@ def test_a_ranked_match_between_two_browsers_with_a_reconnection(visit):
     name = "<img src=x onerror=f()>"
     host.get_by_role("link", name="My record").click()
     host.get_by_label("Name", exact=True).fill(name)
-    host.get_by_label("Password").fill("las cuarenta")
-    host.get_by_role("button", name="Create account").click()
+    host.get_by_label("Password", exact=True).fill("las cuarenta")
+    host.get_by_label("again").fill("las cuarenta")
+    host.keyboard.press("Enter")
     expect(host.locator("h1")).to_have_text(name, timeout=30_000)
     host.get_by_role("link", name="Back").click()
     host.get_by_role("link", name="Play online").click()

@@ -17,7 +17,7 @@ from guinote_table.store.database import FILE_NAME, opened
 from guinote_table.store.matches import Matches, Seat, Terms
 from tests.cli.running import guinote
 from tests.support import SAMPLES
-from tests.table.clients import Person, serving
+from tests.table.clients import Person, new_guest, serving
 
 
 def test_kill_9_loses_no_acknowledged_action(tmp_path, scale):
@@ -47,7 +47,7 @@ def test_kill_9_loses_no_acknowledged_action(tmp_path, scale):
 
 def test_an_action_that_cannot_be_stored_does_not_happen(tmp_path):
     with opened(tmp_path) as database:
-        seats = [Seat(Accounts(database).new_guest()), Seat(level="easy")]
+        seats = [Seat(new_guest(database)), Seat(level="easy")]
         match = StoredMatch.create(database, Terms(Rules(players=2)), seats)
         database.execute("PRAGMA query_only = ON")
         with pytest.raises(sqlite3.Error):
@@ -74,7 +74,7 @@ def test_the_frozen_database_opens_whole(tmp_path, monkeypatch, later):
 
 def test_a_match_may_lack_an_option_but_an_unknown_one_is_refused(tmp_path):
     with opened(tmp_path) as database:
-        ana = Accounts(database).new_guest()
+        ana = new_guest(database)
         code = StoredMatch.create(database, Terms(Rules(players=2)), [Seat(ana), Seat()]).code
         (listed,) = Matches(database).listing(ana)
         with database:

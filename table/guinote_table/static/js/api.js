@@ -1,23 +1,40 @@
 // Requests to the server. A refusal is thrown as the object that the server sent.
 
-export const server = { about: null, me: null };
+import { sleep } from "./dom.js";
 
-async function send(method, path, body) {
+export const server = { about: null, me: null };
+const POLL_MILLISECONDS = 2000;
+
+// Another tab may have logged in or out.
+document.addEventListener("visibilitychange", () => (server.me = null));
+
+async function send(method, path, body, seconds = 15) {
   const content = body instanceof Blob ? body : JSON.stringify(body);
-  const response = await fetch(`api/${path}`, { method, body: content }).catch(() => null);
+  const signal = AbortSignal.timeout(1000 * seconds);
+  const response = await fetch(`api/${path}`, { method, body: content, signal }).catch(() => null);
   if (response?.ok) return response;
   const refusal = await response?.json().catch(() => null);
   if (refusal?.error === "no_session") server.me = null;
   throw refusal?.error ? refusal : { error: "offline" };
 }
 
-export async function enter() {
-  server.me ??= await (await send("POST", "session")).json();
+const offline = () => Promise.reject({ error: "offline" });
+
+export async function me() {
+  return (server.me ??= await (await send("POST", "session")).json().catch(offline));
 }
 
-export async function api(method, path, body) {
-  await enter();
-  return (await send(method, path, body)).json();
+export async function api(method, path, body, seconds) {
+  await me();
+  return (await send(method, path, body, seconds)).json().catch(offline);
+}
+
+/** Tell `changed` of each answer that differs from the last, or that what it asks for is gone. */
+export async function poll(path, last, signal, changed) {
+  while ((await sleep(POLL_MILLISECONDS), !signal.aborted)) {
+    const now = await api("GET", path).catch((refusal) => (refusal.error === "no_table" ? refusal : last));
+    if (!signal.aborted && JSON.stringify(now) !== JSON.stringify(last)) changed((last = now));
+  }
 }
 
 export async function download(code) {

@@ -11,17 +11,23 @@ export async function loadDeck() {
   const text = await (await fetch("deck.svg")).text();
   const definitions = new DOMParser().parseFromString(text, "image/svg+xml").querySelector("defs");
   document.getElementById("deck").append(svg("svg", {}, definitions));
-  for (const index of definitions.querySelectorAll(".index")) {
-    const width = /-1\d/.test(index.parentNode.id) ? 45 : 27;
-    index.prepend(svg("rect", { x: 14, y: 14, width, height: 70, rx: 4, fill: "#fffcf2", stroke: "none" }));
-  }
   addEventListener("settings", () => sizeNumbers(definitions));
 }
 
+const scaledAbout = (x, y, scale) => `translate(${x} ${y}) scale(${scale}) translate(${-x} ${-y})`;
+
+/** The picture shrinks towards the far corner, to make room for a larger number. */
 function sizeNumbers(definitions) {
+  const size = settings.numberSize;
   for (const index of definitions.querySelectorAll(".index")) {
-    index.setAttribute("transform", `translate(14 14) scale(${settings.numberSize}) translate(-14 -14)`);
-    index.firstChild.setAttribute("opacity", settings.numberSize > 1 ? 1 : 0);
+    const { previousElementSibling: picture, nextElementSibling: opposite } = index;
+    picture.dataset.place ??= picture.getAttribute("transform");
+    picture.setAttribute(
+      "transform",
+      `${scaledAbout(188, 298, 1 - 0.36 * (size - 1))} ${picture.dataset.place}`,
+    );
+    index.setAttribute("transform", scaledAbout(14, 14, size));
+    opposite.setAttribute("opacity", size > 1 ? 0 : 1);
   }
 }
 

@@ -11,7 +11,8 @@ import { rankingScreen } from "./screens/ranking.js";
 import { savedScreen } from "./screens/saved.js";
 import { settingsScreen } from "./screens/settings.js";
 import { setupScreen } from "./screens/setup.js";
-import { applySettings } from "./settings.js";
+import { applySettings, settings } from "./settings.js";
+import { replayScreen } from "./table/replay.js";
 import { tableScreen } from "./table/screen.js";
 import { page, panel } from "./widgets.js";
 import { errorText, loadWords, t } from "./words.js";
@@ -26,6 +27,7 @@ const SCREENS = new Map(
     settings: settingsScreen,
     help: helpScreen,
     table: tableScreen,
+    replay: replayScreen,
   }),
 );
 
@@ -35,11 +37,11 @@ async function route() {
   visit.abort();
   const { signal } = (visit = new AbortController());
   for (const box of document.querySelectorAll("dialog")) box.close();
-  const [, name, argument] = location.hash.split("/");
+  const [, name, argument, detail] = location.hash.split("/");
   let content;
   try {
     server.about ??= await api("GET", "about");
-    content = await (SCREENS.get(name) ?? homeScreen)({ argument, signal });
+    content = await (SCREENS.get(name) ?? homeScreen)({ argument, detail, signal });
   } catch (failure) {
     if (!failure.error) throw failure;
     const again = h("button", { onclick: route }, t("retry"));
@@ -58,4 +60,9 @@ await Promise.all([loadWords(), loadDeck()]);
 applySettings();
 addEventListener("hashchange", route);
 addEventListener("refresh", route);
+addEventListener("settings", async () => {
+  if (settings.language === document.documentElement.lang) return;
+  await loadWords();
+  route();
+});
 route();

@@ -23,6 +23,7 @@ const DEFAULTS = {
   scoreboards: true,
   autoQueue: true,
   setup: null,
+  lessons: null,
 };
 
 function stored() {
@@ -37,15 +38,21 @@ function stored() {
 
 export const settings = { ...DEFAULTS, ...stored() };
 
+/** Only this setting is written, so that those from another tab stay. */
 export function change(name, value) {
   settings[name] = value;
   try {
-    localStorage.setItem("guinote", JSON.stringify(settings));
+    localStorage.setItem("guinote", JSON.stringify({ ...stored(), [name]: value }));
   } catch {
     // A browser that stores nothing keeps the setting until the tab closes.
   }
   applySettings();
 }
+
+addEventListener("storage", () => {
+  Object.assign(settings, DEFAULTS, stored());
+  applySettings();
+});
 
 /** How long something takes at the chosen speed. */
 export const paced = (milliseconds) => milliseconds / settings.speed;

@@ -47,6 +47,7 @@ const SOUNDS = {
   ask: () => pluck([4, 9]),
   exchange: () => pluck([7, 0, 7]),
   declare: () => pluck([0, 7, 12]),
+  turn: () => pluck([7, 12], 0.14),
   refused: () => pluck([-17]),
   won: () => pluck([0, 4, 7, 12, 7, 12, 16], 0.12),
   lost: () => pluck([0, -2, -4, -5], 0.2),

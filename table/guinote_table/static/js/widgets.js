@@ -5,6 +5,7 @@ import { errorText, t } from "./words.js";
 
 const ICONS = {
   back: "M15 5l-7 7 7 7",
+  next: "M9 5l7 7-7 7",
   close: "M6 6l12 12M18 6L6 18",
   menu: "M4 7h16M4 12h16M4 17h16",
   hint: "M9 18h6M10 21h4M9 15c0-2-3-3-3-6a6 6 0 0 1 12 0c0 3-3 4-3 6z",
@@ -26,9 +27,15 @@ export const icon = (name) =>
 export const iconButton = (name, label, onclick) =>
   h("button.round", { "aria-label": label, title: label, onclick }, icon(name));
 
+/** A popover that is shown last lies above any open dialog. */
+export function raise(element) {
+  for (const isShown of [false, true]) element.togglePopover?.(isShown);
+}
+
 export function toast(text) {
-  const note = h("p.toast", text);
-  document.getElementById("toasts").replaceChildren(note);
+  const [toasts, note] = [document.getElementById("toasts"), h("p.toast", text)];
+  raise(toasts);
+  toasts.replaceChildren(note);
   setTimeout(() => note.remove(), 3500);
 }
 
@@ -73,13 +80,22 @@ export function dialog(title, content, { canClose = true } = {}) {
 
 export const closed = (box) => new Promise((resolve) => box.addEventListener("close", resolve));
 
-export async function confirmed(question, verb) {
+/** Wait until none is open, and tell whether any was. */
+export async function dialogsClosed() {
+  const box = document.querySelector("dialog[open]");
+  if (box) await closed(box).then(dialogsClosed);
+  return Boolean(box);
+}
+
+/** `question` is a text or several. */
+export async function confirmed(question, verb, style = "danger") {
   const answer = (value) => () => box.close(value);
   const buttons = [
     h("button", { onclick: answer("") }, t("cancel")),
-    h("button.danger", { onclick: answer("yes") }, verb),
+    h(`button.${style}`, { onclick: answer("yes") }, verb),
   ];
-  const box = dialog(verb, [h("p", question), h("footer", buttons)]);
+  const box = dialog(verb, [[question].flat().map((text) => text && h("p", text)), h("footer", buttons)]);
+  box.classList.add("question");
   await closed(box);
   return box.returnValue === "yes";
 }

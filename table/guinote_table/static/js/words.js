@@ -31,8 +31,8 @@ export function actionName(action, worth = {}) {
 
 export const playerName = (player) => player.name ?? t("guest", player);
 
-export function seatName({ player, level }) {
-  if (player) return playerName(player);
+export function seatName({ player, level, alias }) {
+  if (player || alias) return alias ?? playerName(player);
   return level ? t("cpu", { level: t(`level.${level}`) }) : t("wait.open");
 }
 
@@ -40,12 +40,35 @@ export function seatName({ player, level }) {
 export const ruleName = (name) => t("rule")[name] ?? name.replaceAll("_", " ");
 export const ruleNote = (name) => t("rule_note")[name] ?? server.about.meanings[name];
 
-export function termsText({ rules, ranked, loaded }) {
+/** Only a table with several people has a clock. */
+export function termsText({ rules, ranked, loaded, guided, clock }, hasClock = false) {
   const house = Object.keys(rules).filter((name) => rules[name] === true);
-  const marks = [ranked && t("setup.ranked"), loaded && t("saved.loaded")];
+  const marks = [
+    ranked && t("setup.ranked"),
+    loaded && t("saved.loaded"),
+    guided && t("guide.mark"),
+    hasClock && t("clock", { clock }),
+  ];
   return [t("terms", rules), ...marks, ...house.map(ruleName)].filter(Boolean).join(" · ");
 }
 
+export const saidText = ([number, kind]) => t(`count.${kind}.${Number(number !== 1)}`, { number });
+
+export const decimal = (number, digits = 1, options = {}) =>
+  number.toLocaleString(document.documentElement.lang, {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+    ...options,
+  });
+
+export function ratingText({ rating, change }) {
+  const signed = decimal(change, Math.abs(change) < 0.1 ? 2 : 1, { signDisplay: "always" });
+  return t("count.rating", { rating: decimal(rating), change: signed });
+}
+
+/** A `cause` is a library's own English, so only that page shows it. */
 export function errorText({ error, details = {} }) {
-  return t(`error.${error}`, { ...details, card: details.card && cardName(details.card) });
+  const key = error in t("error") ? error : "unknown";
+  const text = t(`error.${key}`, { ...details, card: details.card && cardName(details.card) });
+  return details.cause && document.documentElement.lang === "en" ? `${text} (${details.cause})` : text;
 }

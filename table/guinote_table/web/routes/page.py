@@ -11,6 +11,7 @@ from guinote_env.game.rules import DECKS, PLAYERS
 from guinote_env.lowlevel import POINTS, RANKS, STRENGTH
 from guinote_env.pictures.deck import BACK
 from guinote_env.text.names import CARD_NAMES
+from guinote_table import limits
 from guinote_table.web.services import services
 
 router = APIRouter()
@@ -39,5 +40,6 @@ async def about(request: Request) -> dict[str, Any]:
         "decks": DECKS,
         "rules": DEFAULTS,
         "meanings": MEANINGS,
+        "heartbeat": limits.HEARTBEAT._asdict(),
         "ranks": [{"number": rank + 1, "points": int(POINTS[rank])} for rank in ranks],
     }

@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from guinote_table.play.messages import Credentials, parse
+from guinote_table.play.messages import Credentials, Login, NewPassword, Shape, parse
 from guinote_table.players.accounts import SESSION_SECONDS
 from guinote_table.refusals import Refusal
 from guinote_table.store.matches import Player
@@ -31,10 +31,10 @@ def _set_cookie(request: Request, response: Response, token: str) -> None:
     response.set_cookie(COOKIE, token, SESSION_SECONDS, httponly=True, secure=is_secure)
 
 
-async def _credentials(request: Request) -> Credentials:
+async def _with_password(request: Request, shape: type[Shape]) -> Shape:
     if not services(request).passwords.take(remote_address(request)):
         raise Refusal("too_fast", 429)
-    return parse(Credentials, await body_of(request))
+    return parse(shape, await body_of(request))
 
 
 @router.post("/session")
@@ -51,18 +51,30 @@ async def enter(request: Request, response: Response) -> dict[str, Any]:
 
 @router.post("/register")
 async def register(request: Request, response: Response) -> dict[str, Any]:
-    guest, given = player_of(request), await _credentials(request)
+    guest, given = player_of(request), await _with_password(request, Credentials)
     player = await services(request).accounts.register(guest, given.name, given.password)
-    services(request).registry.hand_over(guest, player)
+    services(request).registry.refresh_seats_of(player)
     return _begin_session(request, response, player)
 
 
 @router.post("/login")
 async def log_in(request: Request, response: Response) -> dict[str, Any]:
-    given = await _credentials(request)
-    player = await services(request).accounts.verify(given.name, given.password)
+    server, given = services(request), await _with_password(request, Login)
+    player = await server.accounts.verify(given.name, given.password)
     if (guest := visitor(request)) and guest.name is None:
-        services(request).registry.hand_over(guest, player)
+        matches = len(server.registry.unmovable(guest, player))
+        standing = server.ratings.standing(guest)
+        if given.ask_first and (matches or standing):
+            raise Refusal("would_lose", 409, matches=matches, standing=standing)
+        server.registry.hand_over(guest, player)
+    return _begin_session(request, response, player)
+
+
+@router.post("/password")
+async def change_password(request: Request, response: Response) -> dict[str, Any]:
+    player, given = player_of(request), await _with_password(request, NewPassword)
+    await services(request).accounts.change_password(player, given.old, given.new)
+    services(request).registry.close_seats_of(player)
     return _begin_session(request, response, player)
 
 
@@ -80,4 +92,4 @@ async def profile(request: Request) -> dict[str, Any]:
 
 @router.get("/ranking")
 async def ranking(request: Request) -> list[dict[str, Any]]:
-    return services(request).careers.ranking()
+    return services(request).ratings.ranking(visitor(request))

@@ -60,7 +60,7 @@ async def _read(socket: WebSocket, player: Player, table: Table, connection: Con
             if not services(socket).messages.take(player.id):
                 raise Refusal("too_fast")
             if connection.is_open:  # a closed one's seat may be somebody else's by now
-                await table.receive(connection, parse(Message, frame.get("text") or ""))
+                table.receive(connection, parse(Message, frame.get("text") or ""))
         except Refusal as refusal:
             connection.tell("refused", refusal.to_dict())
         except sqlite3.Error as error:

@@ -1,9 +1,11 @@
-import { api, server } from "../api.js";
+import { api, me } from "../api.js";
 import { picture } from "../cards.js";
 import { h } from "../dom.js";
-import { attempt, icon } from "../widgets.js";
+import { change } from "../settings.js";
+import { attempt, confirmed, icon } from "../widgets.js";
 import { playerName, t } from "../words.js";
-import { switchLanguage } from "./settings.js";
+import { guideButton } from "./help.js";
+import { rivalsText, scoreText } from "./saved.js";
 import { currentSetup, openTable } from "./setup.js";
 
 const LINKS = {
@@ -15,17 +17,38 @@ const LINKS = {
   help: "help",
 };
 
+async function playNow(setup) {
+  if (!setup.ranked || (await confirmed(t("setup.ranked_stakes"), t("home.play_ranked"), "primary"))) {
+    await openTable(setup);
+  }
+}
+
+const matchLink = (match, words) =>
+  match &&
+  h(
+    "a.button.wide",
+    { href: `#/table/${match.code}` },
+    t(words),
+    h("small", `${rivalsText(match)} · ${scoreText(match)}`),
+  );
+
 export async function homeScreen() {
-  const [latest] = await api("GET", "tables");
+  const matches = await api("GET", "tables");
+  const latest = matches.find(({ score }) => score.winner === null);
+  const unseen = matches.find(({ has_news }) => has_news);
   const setup = currentSetup();
-  const summary = `${t("home.players", setup.rules)} · ${t(`level.${setup.level}`)}`;
+  const summary = [
+    t("home.players", setup.rules),
+    t(`level.${setup.level}`),
+    setup.ranked && t("setup.ranked"),
+  ];
   const other = document.documentElement.lang === "es" ? "en" : "es";
   return h(
     ".home",
     h(
       "nav.corner",
-      h("a.button.quiet", { href: "#/profile" }, icon("person"), h("bdi", playerName(server.me))),
-      h("button.quiet", { lang: other, onclick: () => switchLanguage(other) }, t(`language.${other}`)),
+      h("a.button.quiet", { href: "#/profile" }, icon("person"), h("bdi", playerName(await me()))),
+      h("button.quiet", { lang: other, onclick: () => change("language", other) }, t(`language.${other}`)),
       h("a.button.round", { href: "#/settings", "aria-label": t("home.settings") }, icon("settings")),
     ),
     h(
@@ -38,12 +61,13 @@ export async function homeScreen() {
       "nav.menu",
       h(
         "button.primary.big",
-        { id: "play", onclick: attempt(() => openTable(setup)) },
+        { id: "play", onclick: attempt(() => playNow(setup)) },
         t("home.play"),
-        h("small", summary),
+        h("small", summary.filter(Boolean).join(" · ")),
       ),
-      latest?.score.winner === null &&
-        h("a.button.wide", { href: `#/table/${latest.code}` }, t("home.resume")),
+      matches.length === 0 && guideButton("wide"),
+      matchLink(unseen, "home.ended"),
+      matchLink(latest, "home.resume"),
       Object.entries(LINKS).map(([name, sign]) =>
         h("a.button.tile", { href: `#/${name}` }, icon(sign), t(`home.${name}`)),
       ),

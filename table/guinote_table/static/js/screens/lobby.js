@@ -1,23 +1,18 @@
-import { api } from "../api.js";
+import { api, poll } from "../api.js";
 import { go, h, show } from "../dom.js";
-import { attempt, page, panel } from "../widgets.js";
+import { page, panel } from "../widgets.js";
 import { seatName, t, termsText } from "../words.js";
+
+/** From a code as it is typed, or from any text with the table's link in it. */
+const codeIn = (text) => /table\/(\w+)/i.exec(text)?.[1] ?? text.replace(/[^a-z0-9]/gi, "");
 
 export async function lobbyScreen({ signal }) {
   const list = h("ul.list");
-  let shown = null;
-
-  async function update() {
-    const tables = await api("GET", "lobby");
-    if (shown === (shown = JSON.stringify(tables))) return;
-    show(list, tables.length ? tables.map(row) : h("li.empty", t("online.none")));
-  }
-
-  await update();
-  const timer = setInterval(() => (signal.aborted ? clearInterval(timer) : attempt(update)()), 3000);
+  const draw = (tables) => show(list, tables.length ? tables.map(row) : h("li.empty", t("online.none")));
+  const tables = await api("GET", "lobby");
+  draw(tables);
+  poll("lobby", tables, signal, draw);
   const code = h("input.code", {
-    required: true,
-    maxlength: 12,
     autocapitalize: "characters",
     autocomplete: "off",
     "aria-label": t("online.code"),
@@ -25,7 +20,8 @@ export async function lobbyScreen({ signal }) {
   });
   const find = (event) => {
     event.preventDefault();
-    go(`table/${code.value.replace(/[^a-z0-9]/gi, "")}`);
+    if (codeIn(code.value)) go(`table/${codeIn(code.value)}`);
+    else code.focus();
   };
   return page(
     t("home.online"),
@@ -46,7 +42,7 @@ function row({ code, seats, terms }) {
   const taken = seats.filter(({ player, level }) => player || level);
   return h(
     "li",
-    h(".grow", h("strong", taken.map(seatName).join(", ")), h("small", termsText(terms))),
+    h(".grow", h("strong", taken.map(seatName).join(", ")), h("small", termsText(terms, true))),
     h("a.button", { href: `#/table/${code}` }, `${t("online.join")} · ${taken.length}/${seats.length}`),
   );
 }

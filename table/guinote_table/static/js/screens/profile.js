@@ -1,7 +1,8 @@
-import { api, server } from "../api.js";
-import { h, refresh } from "../dom.js";
-import { attempt, icon, page, panel } from "../widgets.js";
-import { playerName, t } from "../words.js";
+import { api } from "../api.js";
+import { h } from "../dom.js";
+import { icon, page, panel } from "../widgets.js";
+import { decimal, playerName, t } from "../words.js";
+import { accountPanel } from "./account.js";
 
 const TOTALS = ["hands", "cotos", "matches"];
 const BESTS = [
@@ -39,7 +40,7 @@ export async function profileScreen() {
         h(
           "p",
           profile.place
-            ? t("profile.place", { place: profile.place, rating: profile.rating.toFixed(1) })
+            ? t("profile.place", { place: profile.place, rating: decimal(profile.rating) })
             : t("profile.unrated"),
         ),
         h(
@@ -48,7 +49,7 @@ export async function profileScreen() {
           BESTS.map((name) => figure(tally(name), name)),
         ),
       ),
-      account(profile),
+      accountPanel(profile),
     ),
     panel(
       `${t("profile.achievements")} · ${earned.length} / ${achievements.length}`,
@@ -65,40 +66,5 @@ function achievement({ name, earned, progress, goal, experience }) {
     icon("star"),
     h(".grow", h("strong", title), h("small", how), bar),
     h("small", `+${experience}`),
-  );
-}
-
-function account({ name }) {
-  const become = async (path, credentials) => {
-    await api("POST", path, credentials);
-    server.me = null;
-    refresh();
-  };
-  if (name) {
-    return panel(
-      t("profile.account"),
-      h("p", t("profile.named")),
-      h("button", { onclick: attempt(() => become("logout")) }, t("profile.logout")),
-    );
-  }
-  const field = (key, attributes) =>
-    h("label.stack", t(`profile.${key}`), h("input", { name: key, required: true, ...attributes }));
-  const submit = attempt((event) =>
-    become(event.submitter.value, Object.fromEntries(new FormData(event.target))),
-  );
-  return panel(
-    t("profile.account"),
-    h("p", t("profile.keep")),
-    h(
-      "form.stack",
-      { onsubmit: submit },
-      field("name", { autocomplete: "username" }),
-      field("password", { type: "password", autocomplete: "current-password" }),
-      h(
-        "footer",
-        h("button", { value: "login" }, t("profile.login")),
-        h("button.primary", { value: "register" }, t("profile.register")),
-      ),
-    ),
   );
 }

@@ -1,17 +1,18 @@
-import { api, server } from "../api.js";
+import { api, me } from "../api.js";
 import { h } from "../dom.js";
 import { page, panel } from "../widgets.js";
-import { playerName, t } from "../words.js";
+import { decimal, playerName, t } from "../words.js";
 
 export async function rankingScreen() {
   const players = await api("GET", "ranking");
-  const row = (player, at) =>
+  const { id } = await me();
+  const row = (player) =>
     h(
-      `tr.${player.id === server.me.id ? "mine" : ""}`,
-      h("td", at + 1),
+      `tr.${player.id === id ? "mine" : ""}`,
+      h("td", player.place),
       h("th", { scope: "row" }, h("bdi", playerName(player))),
       h("td", player.matches),
-      h("td", player.rating.toFixed(1)),
+      h("td", decimal(player.rating)),
     );
   const table = h(
     "table.ranking",

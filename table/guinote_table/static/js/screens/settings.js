@@ -1,16 +1,10 @@
 import { cardRow } from "../cards.js";
-import { h, refresh } from "../dom.js";
+import { h, show } from "../dom.js";
 import { CHOICES, change, settings } from "../settings.js";
 import { choice, page, panel, toggle } from "../widgets.js";
-import { loadWords, t } from "../words.js";
+import { t } from "../words.js";
 
-export async function switchLanguage(language) {
-  change("language", language);
-  await loadWords();
-  refresh();
-}
-
-export function settingsPanels() {
+function settingsPanels() {
   const pick = (name, words, options) =>
     choice(
       t(`settings.${name}`),
@@ -33,8 +27,12 @@ export function settingsPanels() {
     ),
     panel(
       t("settings.play"),
-      choice(t("settings.language"), CHOICES.language, settings.language, switchLanguage, (each) =>
-        t(`language.${each}`),
+      choice(
+        t("settings.language"),
+        CHOICES.language,
+        settings.language,
+        (value) => change("language", value),
+        (each) => t(`language.${each}`),
       ),
       pick("speed", "speeds"),
       ["sounds", "animations", "scoreboards"].map((name) => flag(name)),
@@ -43,4 +41,13 @@ export function settingsPanels() {
   ];
 }
 
-export const settingsScreen = () => page(t("home.settings"), h(".columns", settingsPanels()));
+/** It follows what other tabs change. */
+export function settingsForm() {
+  const form = h(".columns", settingsPanels());
+  const redraw = () =>
+    form.isConnected ? show(form, settingsPanels()) : removeEventListener("storage", redraw);
+  addEventListener("storage", redraw);
+  return form;
+}
+
+export const settingsScreen = () => page(t("home.settings"), settingsForm());

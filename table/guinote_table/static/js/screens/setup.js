@@ -6,7 +6,7 @@ import { change, settings } from "../settings.js";
 import { attempt, choice, page, panel, toggle } from "../widgets.js";
 import { ruleName, ruleNote, t } from "../words.js";
 
-export function levelsFor({ players, deck }, isRanked) {
+function levelsFor({ players, deck }, isRanked) {
   const { levels, custom } = server.about;
   const fits = !isRanked && custom?.players === players && custom.decks.includes(deck);
   return levels.filter((level) => level !== "custom" || fits);
@@ -14,14 +14,14 @@ export function levelsFor({ players, deck }, isRanked) {
 
 export const levelName = (level) => (level === "custom" ? server.about.custom.name : t(`level.${level}`));
 
-export function currentSetup() {
+export function currentSetup(stored = settings.setup) {
   const setup = {
     level: "medium",
     ranked: false,
     public: false,
     clock: 30,
     people: [1, 2, 3],
-    ...settings.setup,
+    ...stored,
   };
   setup.rules = { ...server.about.rules, ...setup.rules };
   if (!levelsFor(setup.rules, setup.ranked).includes(setup.level)) setup.level = "medium";
@@ -46,22 +46,23 @@ export async function openTable(setup, isOnline = false) {
 
 export function setupScreen({ argument }) {
   const isOnline = argument === "online";
+  let setup = currentSetup(); // its own, so that another tab cannot change what this form opens
   const set = (changes) => {
-    change("setup", { ...currentSetup(), ...changes });
+    change("setup", (setup = currentSetup({ ...setup, ...changes })));
     drawSeats();
   };
-  const rule = (name) => (value) => set({ rules: { ...currentSetup().rules, [name]: value } });
+  const rule = (name) => (value) => set({ rules: { ...setup.rules, [name]: value } });
   const seats = h(".stack");
   let drawn = null;
 
   // Drawn anew only when its choices change, so that the keyboard's focus stays.
   function drawSeats() {
-    const { rules, ranked, level, people } = currentSetup();
+    const { rules, ranked, level, people } = setup;
     const levels = levelsFor(rules, ranked);
     if (drawn === (drawn = `${rules.players} ${levels}`)) return;
     const seat = (number) => {
       const choose = (isPerson) => {
-        const rest = currentSetup().people.filter((each) => each !== number);
+        const rest = setup.people.filter((each) => each !== number);
         set({ people: isPerson ? [...rest, number] : rest });
       };
       return choice(t(`place.${number}`), [true, false], people.includes(number), choose, (is) =>
@@ -77,7 +78,6 @@ export function setupScreen({ argument }) {
   }
 
   drawSeats();
-  const setup = currentSetup();
   const { rules } = setup;
   const flags = Object.keys(rules).filter((name) => typeof rules[name] === "boolean");
   return page(
@@ -101,7 +101,7 @@ export function setupScreen({ argument }) {
           ),
         isOnline &&
           toggle(t("setup.public"), setup.public, (value) => set({ public: value }), t("setup.public_note")),
-        toggle(t("setup.ranked"), setup.ranked, (ranked) => set({ ranked }), t("setup.ranked_note")),
+        toggle(t("setup.ranked"), setup.ranked, (ranked) => set({ ranked }), t("setup.ranked_stakes")),
       ),
       panel(
         t("setup.house"),
@@ -112,7 +112,7 @@ export function setupScreen({ argument }) {
       "footer.sticky",
       h(
         "button.primary.big",
-        { id: "open", onclick: attempt(() => openTable(currentSetup(), isOnline)) },
+        { id: "open", onclick: attempt(() => openTable(setup, isOnline)) },
         t(isOnline ? "setup.open" : "setup.deal"),
       ),
     ),

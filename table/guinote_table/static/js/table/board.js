@@ -6,12 +6,14 @@ import { paced, settings } from "../settings.js";
 import { cardName, t } from "../words.js";
 import { Layout } from "./layout.js";
 
+const TOP_LAYER = 90;
+
 export class Board {
   element = h(".board");
   #cards = new Map();
   #stockLabel = h(".stock-label");
   #scene = null;
-  #marks = {};
+  marks = {}; // the `playable` cards, and a `hint`
 
   /** `placeOf` turns a seat into a place, and `choose` is told of a click on a card in the hand. */
   constructor(players, placeOf, nameOf, choose) {
@@ -27,19 +29,13 @@ export class Board {
     return (this.#scene?.hand ?? []).map((card) => this.#cards.get(card));
   }
 
-  mark(marks) {
-    this.#marks = marks;
-    this.draw();
-  }
-
   clear() {
     for (const card of this.#cards.values()) card.remove();
     this.#cards.clear();
   }
 
   /** New cards come from the stock, and those that are gone leave for `exit`. */
-  draw(scene = this.#scene, { exit = null, isDealing = false } = {}) {
-    if (!scene) return;
+  draw(scene, { exit = null, isDealing = false }) {
     this.#scene = scene;
     const layout = this.layout;
     const wanted = new Map(this.#sprites(scene, layout).map((sprite) => [sprite.key, sprite]));
@@ -62,13 +58,14 @@ export class Board {
   }
 
   #sprites(scene, layout) {
-    const { playable, hint } = this.#marks;
+    const { playable, hint } = this.marks;
     const sprites = [];
     const add = (key, face, spot, more) =>
       sprites.push({ key, face, spot, layer: sprites.length + 1, ...more });
     if (scene.face_up)
       add(scene.face_up, scene.face_up, layout.faceUp(), {
         label: t("table.face_up", { card: cardName(scene.face_up) }),
+        mood: "face-up",
       });
     for (const at of range(Math.min(4, Math.max(0, scene.stock - 1))))
       add(`back-stock-${at}`, "back", layout.stock(1.5 * at));
@@ -87,7 +84,7 @@ export class Board {
       add(card, card, layout.inTrick(place), {
         from: layout.held(place),
         label: t("table.lying", { card: cardName(card), name: this.nameOf(seat) }),
-        mood: card === scene.winning && "winning",
+        ...(card === scene.winning && { mood: "winning", layer: TOP_LAYER }),
       });
     }
     scene.hand.forEach((card, at) => {

@@ -1,58 +1,61 @@
-// The count at the end of a deal.
+// The count at the end of a deal, and how a match has ended.
 
 import { h } from "../dom.js";
 import { dialog, icon } from "../widgets.js";
-import { t } from "../words.js";
-import { showReview } from "./review.js";
+import { ratingText, saidText, t } from "../words.js";
+import { nameAt, sideNames } from "./seats.js";
 
-export const saidText = ([number, kind]) =>
-  t(`count.${kind}`)[Number(number !== 1)].replace("{number}", number);
+function titleOf({ count, score }, ours) {
+  if (count.winner === null) return t("count.vuelta");
+  const stake = score.winner !== null ? "match" : count.wins_coto ? "coto" : "hand";
+  return t(`count.${stake}_${count.winner === ours ? "won" : "lost"}`);
+}
 
-export function countDialog({ count, score }, { code, seat, terms }) {
-  const ours = seat % 2;
-  const sides = [count.sides[ours], count.sides[1 - ours]];
-  const isVuelta = count.winner === null;
-  const isOver = score.winner !== null;
-  const row = (name, cell = (side) => side[name]) =>
+function reasonOf({ reason, by, sides }, table) {
+  const texts = t(`count.reason.${reason}`);
+  const details = by === null ? {} : { name: nameAt(table, by), points: sides[by % 2]?.total };
+  const path = Array.isArray(texts) ? `${reason}.${Number(by !== table.seat)}` : reason;
+  return t(`count.reason.${path}`, details);
+}
+
+function figures({ count, score }, { seat, terms }) {
+  const order = [seat % 2, 1 - (seat % 2)];
+  const row = (name, cell = (side) => count.sides[side][name]) =>
     h(
       `tr.${name}`,
       h("th", t(`count.${name}`)),
-      sides.map((side) => h("td", cell(side))),
+      order.map((side) => h("td", cell(side))),
     );
-  const standing = (name) => row(name, (side) => score[name][count.sides.indexOf(side)]);
-  const title = isVuelta
-    ? "vuelta"
-    : `${isOver ? "match" : "hand"}_${count.winner === ours ? "won" : "lost"}`;
+  const standing = (name) => row(name, (side) => `${score[name][side]} / ${terms.rules[name]}`);
+  return h(
+    "table.count",
+    h(
+      "tr",
+      h("td"),
+      sideNames(terms.rules).map((name) => h("th", name)),
+    ),
+    count.sides.length > 0 && [
+      count.sides.some((side) => side.carried) && row("carried"),
+      ["cards", "cantes", "last_trick", "total"].map((name) => row(name)),
+      row("said", (side) => saidText(count.sides[side].said)),
+    ],
+    count.winner === null ? row("lacks") : [!count.wins_coto && standing("garras"), standing("cotos")],
+  );
+}
+
+export function countBox(scene, table, buttons) {
+  const { awards = [], rating } = scene.count;
   const box = dialog(
-    t(`count.${title}`),
+    titleOf(scene, table.seat % 2),
     [
-      count.is_declared && h("small", t("count.declared")),
+      h("p.reason", reasonOf(scene.count, table)),
+      figures(scene, table),
       h(
-        "table.count",
-        h(
-          "tr",
-          h("td"),
-          sideNames(terms.rules).map((name) => h("th", name)),
-        ),
-        sides.some((side) => side.carried) && row("carried"),
-        ["cards", "cantes", "last_trick", "total"].map((name) => row(name)),
-        row("said", (side) => saidText(side.said)),
-        isVuelta ? row("lacks") : [!isOver && standing("garras"), standing("cotos")],
+        "ul.awards",
+        rating && h("li.rating", icon("ranking"), ratingText(rating)),
+        awards.map((name) => h("li", icon("star"), t(`achievement.${name}`)[0])),
       ),
-      count.awards.length > 0 &&
-        h(
-          "ul.awards",
-          count.awards.map((name) => h("li", icon("star"), t(`achievement.${name}`)[0])),
-        ),
-      h(
-        "footer",
-        !isVuelta && h("button", { onclick: () => showReview(code) }, t("review.open")),
-        h(
-          "button.primary",
-          { id: "go-on", autofocus: true, onclick: () => box.close("read") },
-          t(isOver ? "count.finish" : "count.go_on"),
-        ),
-      ),
+      h("footer", buttons),
     ],
     { canClose: false },
   );
@@ -60,4 +63,22 @@ export function countDialog({ count, score }, { code, seat, terms }) {
   return box;
 }
 
-export const sideNames = ({ players }) => t(players === 2 ? "table.sides_of_two" : "table.sides");
+/** Escape does as its main button. After a match its `returnValue` is the screen to go to. */
+export function countDialog(scene, table, review) {
+  const { count, score, number } = scene;
+  const isOver = score.winner !== null;
+  const hasHandEnded = count.winner !== null && count.reason !== "given_up";
+  const box = countBox(scene, table, [
+    hasHandEnded && h("button", { onclick: review }, t("review.open")),
+    isOver &&
+      (hasHandEnded || number > 0) &&
+      h("button", { onclick: () => box.close(`replay/${table.code}`) }, t("replay.open")),
+    h(
+      "button.primary",
+      { id: "go-on", autofocus: true, onclick: () => box.close() },
+      t(isOver ? "count.finish" : "count.go_on"),
+    ),
+  ]);
+  box.classList.toggle("final", isOver);
+  return box;
+}

@@ -9,21 +9,24 @@ const OUTWARDS = [
   [0, -1],
   [-1, 0],
 ];
+const COLUMN = 136;
 const TILTS = [-3, 6, 4, -7];
 
 export class Layout {
-  constructor(width, height, players) {
-    Object.assign(this, { width, height, players, isTall: height > width, isLow: height < 420 });
+  /** A low screen has no room for buttons above the hand, so they get a column of their own. */
+  constructor(wholeWidth, height, players) {
+    const isLow = height < 420 && wholeWidth > height;
+    const width = wholeWidth - (isLow ? COLUMN : 0);
+    Object.assign(this, { width, height, players, isLow, isTall: height > width });
     const share = this.isLow ? 0.37 : 0.25;
     this.card = Math.min((share * height) / TALLNESS, width / 4.2) * settings.cardSize;
-    this.small = 0.56 * this.card;
+    this.small = (0.56 * this.card) / settings.cardSize;
     this.handY = height - this.card * TALLNESS * (this.isLow ? 0.42 : 0.5) - (this.isLow ? 0 : 16);
     this.handTop = this.handY - (this.card * TALLNESS) / 2;
     const top = this.small * (this.isLow ? 0.7 : 1.15) + (this.isTall ? 34 : 0);
     const bottom = this.handTop - (this.isLow ? 8 : 64);
     this.middle = { x: width / 2 + (players === 2 && this.isTall ? 0.13 * width : 0), y: (top + bottom) / 2 };
-    this.played = Math.min(0.92 * this.card, (bottom - top) / (this.isLow ? 2.3 : 2.75));
-    if (players === 4 && this.isTall) this.middle.y += 0.04 * height;
+    this.played = Math.min(1.64 * this.small, (bottom - top) / (this.isLow ? 2.3 : 2.75));
   }
 
   inHand(at, count) {
@@ -62,10 +65,12 @@ export class Layout {
     };
   }
 
+  /** It keeps the face-up card clear of the trick. */
   stock(lift = 0) {
     const isCornered = this.isTall && this.players === 4;
-    const width = isCornered ? 0.68 * this.card : 0.85 * this.played;
-    const x = this.isTall ? 14 + width / 2 : this.width * 0.2;
+    const width = isCornered ? 1.2 * this.small : (this.isLow ? 0.75 : 0.85) * this.played;
+    const beside = Math.min(0.2 * this.width, this.middle.x - 1.6 * (this.played + width));
+    const x = this.isTall ? 14 + width / 2 : beside;
     const y = isCornered ? 14 + (width * TALLNESS) / 2 + 0.55 * this.small : this.middle.y;
     return { x: x - lift, y: y - lift, width, turn: 0 };
   }
@@ -86,15 +91,24 @@ export class Layout {
     return { x, y, width, turn: 90 };
   }
 
-  /** Where a seat's name goes, and which of its own points lies there, in percent. */
+  /** Where another seat's name goes, which of its own points lies there, in percent, and its room. */
   plate(place) {
-    const above = this.middle.y - 1.4 * this.small;
-    if (place === 1) return { x: this.width - 6, y: above, anchor: [100, 100] };
-    if (place === 3) return { x: 6, y: above, anchor: [0, 100] };
-    if (place === 2 && this.isTall) return { x: this.width / 2, y: 6, anchor: [50, 0] };
-    if (place === 2) return { x: this.width / 2 + 1.95 * this.small, y: 6, anchor: [0, 0] };
+    const { width, middle, played, small } = this;
+    if (place === 2 && (this.isTall || this.isLow)) {
+      return { x: width / 2, y: 4, anchor: [50, 0], width: this.isLow ? 0.4 * width : 0.8 * width };
+    }
+    if (place === 2) return { x: width / 2 + 1.95 * small, y: 6, anchor: [0, 0], width: 0.3 * width };
+    // A name grows away from the stock and the trick.
+    const [x, across] = place === 1 ? [width - 4, 100] : [4, 0];
+    if (this.isTall)
+      return { x, y: middle.y + 0.9 * played, anchor: [across, 0], width: width / 2 - 0.62 * played };
+    if (this.isLow) return { x, y: 4, anchor: [across, 0], width: 0.28 * width };
+    return { x, y: middle.y - 1.4 * small, anchor: [across, 100], width: 0.25 * width };
+  }
+
+  get controls() {
     return this.isLow
-      ? { x: 6, y: this.height - 6, anchor: [0, 100] }
-      : { x: this.width / 2, y: this.handTop - 20, anchor: [50, 100] };
+      ? { x: this.width, y: this.height, anchor: [0, 100], width: COLUMN }
+      : { x: this.width / 2, y: this.handTop - 20, anchor: [50, 100], width: this.width - 8 };
   }
 }

@@ -3,7 +3,7 @@ import { cardRow } from "../cards.js";
 import { go, h } from "../dom.js";
 import { helpPanels } from "../screens/help.js";
 import { leave } from "../screens/saved.js";
-import { settingsPanels } from "../screens/settings.js";
+import { settingsForm } from "../screens/settings.js";
 import { attempt, dialog, toast } from "../widgets.js";
 import { t, termsText } from "../words.js";
 import { showReview } from "./review.js";
@@ -18,13 +18,13 @@ export function showMenu({ code, terms }, scene, isShared) {
     t("table.menu"),
     h(
       ".stack",
-      h("small", termsText(terms)),
+      h("small", termsText(terms, isShared)),
       item(isShared && !isOver ? "table.step_out" : "table.exit", () => go("")),
-      (scene.number > 0 || isOver) && item("review.previous", () => void showReview(code)),
-      item("home.settings", () => dialog(t("home.settings"), settingsPanels())),
+      scene.number > 0 && item("review.previous", () => void showReview(code, scene.number - 1)),
+      item("home.settings", () => dialog(t("home.settings"), settingsForm())),
       item("home.help", () => dialog(t("home.help"), helpPanels())),
       (isOver || !terms.ranked) && item("saved.download", () => download(code)),
-      !isOver && item("saved.leave", async () => (await leave(code, terms, false)) && go("")),
+      !isOver && item("saved.leave", async () => (await leave(code)) && go("")),
     ),
   );
 }

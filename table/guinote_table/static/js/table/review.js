@@ -1,4 +1,4 @@
-// The mistakes of the hand that has just ended.
+// The mistakes of a hand that has ended.
 
 import { api } from "../api.js";
 import { cardRow, pip } from "../cards.js";
@@ -6,13 +6,24 @@ import { h, show, svg } from "../dom.js";
 import { dialog } from "../widgets.js";
 import { actionName, errorText, t } from "../words.js";
 
+const PATIENCE_SECONDS = 300;
+
 const percent = (chance) => (chance === undefined ? "" : `${Math.round(100 * chance)}%`);
 
-export async function showReview(code) {
+const reviews = new Map(); // so that one which a turn has closed opens again at once
+
+function reviewOf(code, hand) {
+  const path = `tables/${code}/review?hand=${hand}`;
+  const forget = (refusal) => (reviews.delete(path), Promise.reject(refusal));
+  if (!reviews.has(path)) reviews.set(path, api("GET", path, undefined, PATIENCE_SECONDS).catch(forget));
+  return reviews.get(path);
+}
+
+export async function showReview(code, hand) {
   const content = h(".review", h("p", t("review.working")), h("progress"));
   dialog(t("review.title"), content);
   try {
-    const { decisions, mistakes } = await api("GET", `tables/${code}/review`);
+    const { decisions, mistakes } = await reviewOf(code, hand);
     show(
       content,
       h("small", t("review.graph")),

@@ -1,22 +1,37 @@
-// A table by its code: the seats until it is full, and then the match.
+// A table by its code: the seats until the first deal, and then the match.
 
-import { api } from "../api.js";
-import { go, h, show } from "../dom.js";
-import { toast } from "../widgets.js";
+import { api, poll } from "../api.js";
+import { go, h, refresh, show } from "../dom.js";
+import { raise, toast } from "../widgets.js";
 import { errorText, t } from "../words.js";
 import { connect } from "./connection.js";
 import { Room } from "./room.js";
-import { isOpen, waitingRoom } from "./waiting.js";
+import { waitingRoom } from "./waiting.js";
 
 export async function tableScreen({ argument, signal }) {
-  const table = await api("GET", `tables/${encodeURIComponent(argument || "-")}`);
-  if (table.seat === null) return waitingRoom(table);
+  const path = `tables/${encodeURIComponent(argument || "-")}`;
+  const table = await api("GET", path);
+  if (signal.aborted) return null;
+  return table.seat === null ? invitation(table, path, signal) : seated(table.code, signal);
+}
+
+function invitation(table, path, signal) {
+  const stage = h(".stage", waitingRoom(table));
+  poll(path, table, signal, (now) =>
+    now.error || now.seat !== null ? refresh() : show(stage, waitingRoom(now)),
+  );
+  return stage;
+}
+
+function seated(code, signal) {
   const stage = h(".stage");
-  const notice = h("p.lost", { role: "status", hidden: true }, t("table.reconnecting"));
+  const notice = h("p.lost", { role: "status", popover: "manual", hidden: true }, t("table.reconnecting"));
+  const wish = { level: null };
   let room = null;
 
-  const send = connect(table.code, signal, (message) => {
+  const send = connect(code, signal, (message) => {
     notice.hidden = message.type !== "lost";
+    if (!notice.hidden && notice.isConnected) raise(notice);
     if (message.type === "closed") {
       if (message.error !== "not_seated") toast(errorText(message));
       go("");
@@ -24,11 +39,11 @@ export async function tableScreen({ argument, signal }) {
       room.receive(message);
     } else if (message.type === "refused") {
       toast(errorText(message));
-    } else if (message.type === "seats" && message.seats.some(isOpen)) {
-      show(stage, waitingRoom(message, send));
+    } else if (message.type === "seats" && !message.has_begun) {
+      show(stage, waitingRoom(message, send, wish));
     } else if (message.type === "seats") {
       room = new Room(message, send, signal);
-      show(stage, room.element);
+      show(stage, room.view.element);
     }
   });
   return [stage, notice];

@@ -1,14 +1,17 @@
 // A table's seats, before the first deal or for somebody who has none.
 
-import { api } from "../api.js";
+import { api, server } from "../api.js";
 import { go, h, refresh } from "../dom.js";
-import { levelName, levelsFor } from "../screens/setup.js";
+import { levelName } from "../screens/setup.js";
 import { attempt, icon, page, panel, toast } from "../widgets.js";
 import { seatName, t, termsText } from "../words.js";
 
-export const isOpen = ({ player, level }) => !player && !level;
+const isOpen = ({ player, level }) => !player && !level;
 
-export function waitingRoom({ code, terms, seats, seat: mine }, send) {
+/** Only somebody with a seat has `send`, and a `wish` that keeps his choice while others come and go. */
+export function waitingRoom(table, send, wish) {
+  const { code, terms, seats, seat: mine, present } = table;
+  const isMissing = (seat) => seats[seat].player && present?.includes(seat) === false;
   const sit = (seat) => attempt(async () => (await api("POST", `tables/${code}/seat`, { seat }), refresh()));
   const chair = (sitter, seat) =>
     h(
@@ -16,6 +19,7 @@ export function waitingRoom({ code, terms, seats, seat: mine }, send) {
       icon(sitter.level ? "cpu" : "person"),
       h("bdi.grow", seatName(sitter)),
       seat === mine && h("b.badge", t("wait.you")),
+      isMissing(seat) && h("b.badge", t("table.offline")),
       mine === null && isOpen(sitter) && h("button.primary", { onclick: sit(seat) }, t("wait.sit")),
     );
   const side = (number) =>
@@ -30,18 +34,20 @@ export function waitingRoom({ code, terms, seats, seat: mine }, send) {
       ".columns",
       panel(
         null,
-        h("small", termsText(terms)),
+        h("small", termsText(terms, true)),
+        terms.ranked && h("p.warning", t("setup.ranked_stakes")),
         side(0),
         h("p.versus", t("wait.versus")),
         side(1),
         isFull && h("p", t("wait.full")),
+        seats.some((_, seat) => isMissing(seat)) && h("p", t("wait.missing")),
       ),
-      mine !== null && hosting(code, terms, send),
+      mine !== null && hosting(table, send, wish),
     ),
   );
 }
 
-function hosting(code, terms, send) {
+function hosting({ code, terms, seats, levels }, send, wish) {
   const link = h("input.grow", {
     readonly: true,
     value: new URL(`#/table/${code}`, location.href),
@@ -57,26 +63,26 @@ function hosting(code, terms, send) {
   };
   const level = h(
     "select",
-    { "aria-label": t("setup.level") },
-    levelsFor(terms.rules, terms.ranked).map((value) =>
-      h("option", { value, selected: value === "medium" }, levelName(value)),
-    ),
+    { "aria-label": t("setup.level"), onchange: () => (wish.level = level.value) },
+    server.about.levels
+      .filter((value) => levels.includes(value))
+      .map((value) =>
+        h("option", { value, selected: value === (wish.level ?? levels[0]) }, levelName(value)),
+      ),
+  );
+  const start = h(
+    "button.primary.grow",
+    { onclick: () => send({ type: "start", level: level.value }) },
+    t("wait.start"),
   );
   const leave = attempt(async () => (await api("DELETE", `tables/${code}/seat`), go("online")));
   return panel(
     t("wait.invite"),
     h("p.big-code", { "aria-label": t("online.code") }, `${code.slice(0, 4)} ${code.slice(4)}`),
     h(".row", link, h("button", { onclick: copy }, t("wait.copy"))),
-    h("p", t("wait.fill")),
-    h(
-      ".row",
-      level,
-      h(
-        "button.primary.grow",
-        { onclick: () => send({ type: "start", level: level.value }) },
-        t("wait.start"),
-      ),
-    ),
+    seats.some(isOpen)
+      ? [h("p", t("wait.fill")), h(".row", level, start)]
+      : !terms.ranked && [h("p", t("wait.without")), start],
     h("button", { onclick: leave }, t("wait.leave")),
   );
 }

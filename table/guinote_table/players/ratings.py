@@ -1,0 +1,71 @@
+"""The ratings from ranked matches, and the ranking."""
+
+import sqlite3
+from collections.abc import Sequence
+from typing import Any
+
+from openskill.models import PlackettLuce, PlackettLuceRating
+
+from guinote_env import Rules
+from guinote_table.store.matches import Player, RatingChange, Seat
+
+# Chosen and fixed, so that the scale does not drift. A new player starts at 25.
+_CPU_SKILL, _CPU_DOUBT = {"easy": 5.0, "medium": 20.0, "hard": 32.0, "expert": 35.0}, 2.0
+_RANKING_SIZE = 100
+
+
+class Ratings:
+    """Its changes belong in the transaction that ends the match."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._run, self._model = database.execute, PlackettLuce()
+
+    def _rating(self, seat: Seat) -> PlackettLuceRating:
+        if seat.player is None:
+            return self._model.rating(_CPU_SKILL[str(seat.level)], _CPU_DOUBT)
+        query = "SELECT mu, sigma FROM players WHERE id = ?"
+        return self._model.rating(*self._run(query, [seat.player.id]).fetchone())
+
+    def rate(
+        self, rules: Rules, seats: Sequence[Seat], winner: int, people: dict[int, Player]
+    ) -> dict[int, RatingChange]:
+        """Only `people`, who are given by seat, get new ratings."""
+        sides = [[self._rating(seat) for seat in seats[side::2]] for side in (0, 1)]
+        # A short match is mostly luck, and says less.
+        shortness = Rules.garras * Rules.cotos / (rules.garras * rules.cotos)
+        model = PlackettLuce(beta=self._model.beta * shortness**0.5)
+        rated, changes = model.rate(sides, ranks=[winner, 1 - winner]), {}
+        for seat, player in people.items():
+            old, new = self._rating(seats[seat]), rated[seat % 2][seat // 2]
+            if (new.ordinal() > old.ordinal()) != (seat % 2 == winner):
+                new.sigma = old.sigma  # or the smaller doubt would make a loss pay
+            row = new.mu, new.sigma, new.ordinal(), player.id
+            self._run("UPDATE players SET mu = ?, sigma = ?, rating = ? WHERE id = ?", row)
+            changes[seat] = RatingChange(new.ordinal(), new.ordinal() - old.ordinal())
+        return changes
+
+    def remove(self, player: Player) -> None:
+        query = "UPDATE players SET mu = NULL, sigma = NULL, rating = NULL WHERE id = ?"
+        self._run(query, [player.id])
+
+    def standing(self, player: Player) -> dict[str, Any] | None:
+        """His row of the ranking, if he has one."""
+        return next(iter(self._rows("AND id = ?", player.id)), None)
+
+    def ranking(self, reader: Player | None = None) -> list[dict[str, Any]]:
+        """The best players, and after them the reader if he is not one."""
+        rows = self._rows("ORDER BY rating DESC, id LIMIT ?", _RANKING_SIZE)
+        own = reader and self.standing(reader)
+        return [*rows, own] if own and own not in rows else rows
+
+    def _rows(self, selection: str, argument: int) -> list[dict[str, Any]]:
+        """Tied players share a place."""
+        rows = self._run(
+            "SELECT *, (SELECT 1 + count(*) FROM players WHERE rating > chosen.rating) FROM ("
+            " SELECT id, players.name, rating, value FROM players JOIN tallies ON player = id"
+            f" WHERE rating IS NOT NULL AND tallies.name = 'ranked' {selection}"
+            ") AS chosen ORDER BY rating DESC, id",
+            [argument],
+        )
+        columns = "id", "name", "rating", "matches", "place"
+        return [dict(zip(columns, row, strict=True)) for row in rows]

@@ -30,8 +30,14 @@ def _count(game: Game, score: Score) -> dict[str, Any]:
 
 
 def _given_up(score: Score) -> dict[str, Any]:
-    ending = {"sides": [], "winner": score.winner, "reason": "given_up", "by": score.given_up_by}
-    return ending | {"is_declared": False, "wins_coto": False}
+    return {
+        "sides": [],
+        "winner": score.winner,
+        "reason": "given_up",
+        "by": score.given_up_by,
+        "is_declared": False,
+        "wins_coto": False,
+    }
 
 
 def replay_for(match: StoredMatch, number: int, seat: int) -> list[dict[str, Any]]:

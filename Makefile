@@ -54,6 +54,7 @@ bench: packages browser
 	$(BIN)/python -m benchmarks.scaling --write
 	$(BIN)/python -m benchmarks.tables --write
 	$(BIN)/python -m benchmarks.javascript --write
+	$(BIN)/python -m benchmarks.levels --write
 
 notebooks: packages
 	$(BIN)/jupyter-execute --inplace --timeout 3600 notebooks/*.ipynb

@@ -55,7 +55,8 @@ def load(spec: str | os.PathLike[str], seed: int | None = None) -> Agent:
 
 def is_built_in(spec: str) -> bool:
     """Whether it is safe to load from a stranger: one built-in agent, and no file."""
-    found = re.fullmatch(r"([\w-]+)(:(worlds|iterations)=\d{1,4}|:plays=[a-z]+)?", spec)
+    budget, style = r"(worlds|iterations)=\d{1,4}", r"(plays|temperature|beginner|level)=[\w.]+"
+    found = re.fullmatch(rf"([\w-]+)(:{budget}|:{style}(,{style})*)?", spec)
     return found is not None and found[1] in BUILT_IN
 
 

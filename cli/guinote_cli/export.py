@@ -8,7 +8,7 @@ import typer
 
 def export(
     run: Annotated[
-        Path, typer.Argument(help="A run's folder or checkpoint, a policy file, or `policy`.")
+        str, typer.Argument(help="A run's folder or checkpoint, a policy file, or `policy`.")
     ],
     out: Annotated[Path, typer.Option(help="The file to write, like cpu.safetensors.")],
     format: Annotated[
@@ -20,6 +20,15 @@ def export(
     sample: Annotated[
         bool, typer.Option("--sample", help="Draw actions at random, not always the best one.")
     ] = False,
+    level: Annotated[
+        int | None, typer.Option(help="Of the shipped `policy`: 1 to 5.", show_default="5")
+    ] = None,
+    temperature: Annotated[
+        float | None, typer.Option(help="Draw actions at this temperature: more plays worse.")
+    ] = None,
+    beginner: Annotated[
+        bool, typer.Option("--beginner", help="Always sing, and throw away no as or tres.")
+    ] = False,
     float16: Annotated[bool, typer.Option("--float16", help="Halve a policy file's size.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace an earlier export.")] = False,
 ) -> None:
@@ -27,6 +36,15 @@ def export(
     import guinote_train
 
     path = guinote_train.export(
-        run, out, format=format, players=players, sample=sample, float16=float16, force=force
+        run,
+        out,
+        format=format,
+        players=players,
+        sample=sample,
+        temperature=temperature,
+        beginner=beginner,
+        level=level,
+        float16=float16,
+        force=force,
     )
     print(f"Wrote {path} ({path.stat().st_size / 1000:,.0f} kB).")

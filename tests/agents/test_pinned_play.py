@@ -26,6 +26,11 @@ def digest_of_play(spec, hands):
     [
         ("policy-v1", 50, "eaf219a54a821a16"),
         ("policy-v1:plays=sample", 50, "23c50d699dd06b0b"),
+        ("policy-v1:level=1", 5, "6c35ab8c3e0a2d00"),
+        ("policy-v1:level=2", 5, "e5d3280ba63d7394"),
+        ("policy-v1:level=3", 5, "457322326cb2b2ec"),
+        ("policy-v1:level=4", 5, "e182a79d95bfd7b3"),
+        ("policy-v1:level=5", 50, "eaf219a54a821a16"),
         ("expert-v1:worlds=60", 1, "1a8f1c3761bce971"),
         ("pimc-v1", 2, "4260753cf0f8c4d9"),
         ("ismcts-v1", 1, "a0a6b00a6f075bd5"),

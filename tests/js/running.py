@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 import pytest
 
+from guinote_agents.policy.style import EXCLUDED
 from guinote_env import ACTION_NAMES, Views
 from guinote_env.lowlevel import derive, fraction
 from tests.support import ROOT, SAMPLES, positions
@@ -48,20 +49,25 @@ def assert_plays_like(policy, views, run):
     """`run` answers calls with the policy's file."""
     calls, expected, batch = [], [], Views(views)
     seeds = range(len(views))
-    rows = zip(views, policy.logits(batch), policy.act_batch(batch, seeds), seeds, strict=True)
+    rows = zip(
+        views, policy.styled_logits(batch), policy.act_batch(batch, seeds), seeds, strict=True
+    )
     for view, logits, action, seed in rows:
         position, legal = position_of(view), view.legal_actions
         declares = "declare" in legal and view.points[view.seat % 2] >= 101
         taken = [name for name in legal if (name == "declare") == declares]
+        wanted = {name: logits[ACTION_NAMES.index(name)] for name in taken}
         calls += [
             ["logits", position, legal],
             ["winChance", position],
             ["choose", position, legal[::-1], {"draw": fraction(derive(seed, 0))}],
         ]
         expected += [
-            pytest.approx({name: logits[ACTION_NAMES.index(name)] for name in taken}, abs=1e-4),
+            pytest.approx(
+                {name: each for name, each in wanted.items() if each > EXCLUDED}, abs=1e-4
+            ),
             pytest.approx(policy.win_chance(view), abs=1e-4),
             ACTION_NAMES[action],
         ]
-    for call, answer, wanted in zip(calls, run(calls), expected, strict=True):
-        assert answer == wanted, call
+    for call, answer, right in zip(calls, run(calls), expected, strict=True):
+        assert answer == right, call

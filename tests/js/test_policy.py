@@ -13,7 +13,9 @@ from guinote_agents.policy.architecture import (
     weight_shapes,
 )
 from guinote_agents.policy.file import PolicyHeader, write_policy
-from guinote_env import Game, Rules
+from guinote_env import ACTION_NAMES, Game, Rules, Views
+from guinote_env.lowlevel import derive, fraction
+from guinote_train import export
 from tests.js.running import assert_plays_like, in_node, position_of, turns
 from tests.support import SAMPLES
 
@@ -32,6 +34,22 @@ def fresh_turns(policy, hands):
 def test_it_plays_like_the_shipped_policy(players, scale):
     path = load("policy").path(players)
     assert_plays_like(load(path), fresh_turns(load(path), scale), partial(in_node, path=path))
+
+
+@pytest.mark.parametrize(("spec", "players"), [("policy:level=2", 4), ("policy:temperature=3", 2)])
+def test_a_file_brings_its_own_level(spec, players, tmp_path, scale):
+    path, policy = export(spec, tmp_path / "cpu", players=players), load(spec).for_players(players)
+    assert_plays_like(policy, fresh_turns(policy, scale), partial(in_node, path=path))
+
+
+def test_a_temperature_replaces_the_files(tmp_path):
+    path, views = export(SAMPLE, tmp_path / "cpu", temperature=9), turns(Rules(players=2), 0)
+    for temperature in (0, 2):
+        options = [{"temperature": temperature, "draw": fraction(derive(0, 0))}]
+        calls = [["choose", position_of(view), view.legal_actions, *options] for view in views]
+        policy = load(f"{SAMPLE}:temperature={temperature}")
+        actions = policy.act_batch(Views(views), [0] * len(views))
+        assert in_node(calls, path) == [ACTION_NAMES[action] for action in actions]
 
 
 @pytest.mark.parametrize("path", sorted(SAMPLES.glob("policy-*.safetensors")), ids=lambda p: p.stem)

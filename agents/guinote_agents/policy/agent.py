@@ -18,6 +18,7 @@ from guinote_agents.kernels.inference import (
 from guinote_agents.policy.architecture import SUIT_OUTPUTS, V2, policy_inputs, policy_network
 from guinote_agents.policy.belief import Holders, holders_of
 from guinote_agents.policy.file import PolicyHeader
+from guinote_agents.policy.style import EXCLUDED, Style, styled
 from guinote_agents.policy.tensor_file import Arrays
 from guinote_env import GuinoteError, View, Views
 from guinote_env.game.agent import CompiledAgent
@@ -33,7 +34,6 @@ from guinote_env.lowlevel import (
 )
 from guinote_env.text.names import action_number
 
-PLAYS = ("best", "sample")
 OUTPUTS = ACTIONS + 1
 
 
@@ -58,6 +58,19 @@ class Policy(CompiledAgent):
         """The file's header."""
         return self.header.to_dict()
 
+    def restyle(self, style: Style) -> None:
+        self.header = style.applied_to(self.header)
+        self.name += str(style)
+
+    def styled_logits(self, views: Views) -> Floats:
+        """`logits` at its temperature, and without the actions that a beginner avoids."""
+        logits = self._checked_logits(views)
+        if not self.header.has_style:
+            return logits
+        is_sound = probabilities_from(np.zeros_like(logits), states_of(views), False) > 0
+        masked = np.where(is_sound, logits[:, :ACTIONS].clip(EXCLUDED / 1000), EXCLUDED)
+        return np.hstack([styled(masked, views.observations(), self.header), logits[:, ACTIONS:]])
+
     def for_players(self, _players: int) -> Self:
         """The network that plays at such a table. A shipped policy has one for each."""
         return self
@@ -75,7 +88,7 @@ class Policy(CompiledAgent):
 
         `greedy` is temperature 0: the highest logit gets 1, though a softmax might round to a tie.
         """
-        return probabilities_from(self._checked_logits(views), states_of(views), greedy)
+        return probabilities_from(self.styled_logits(views), states_of(views), greedy)
 
     def win_chance(self, view: View) -> float:
         """The network's estimate that this seat's side wins the hand, in self-play."""
@@ -99,7 +112,7 @@ class Policy(CompiledAgent):
         rows = rows_with_a_choice(states)
         undecided = new_states(len(rows))
         copy_rows(states, rows, undecided, np.arange(len(rows)))
-        logits = self._checked_logits(views_from(undecided)).copy()
+        logits = self.styled_logits(views_from(undecided)).copy()
         return actions_from(logits, rows, states, seeds, self.header.plays == "sample")
 
     def check_views(self, views: Views) -> None:
@@ -158,5 +171,7 @@ class CompiledPolicy(Policy):
         return predict(self._network, states_of(views), np.arange(len(views)))
 
     def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
+        if self.header.has_style:
+            return super().choose_unchecked(views, seeds)
         # One kernel call, so that threads seldom wait for the interpreter.
         return policy_actions(self._network, states_of(views), seeds, self.header.plays == "sample")

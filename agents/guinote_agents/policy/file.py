@@ -22,7 +22,8 @@ from guinote_env import GuinoteError
 from guinote_env.support.errors import brief
 from guinote_env.support.files import Where
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # only a file with a style needs it
+MIN_TEMPERATURE, MAX_TEMPERATURE = 0.01, 1000
 
 
 class PolicyHeader(BaseModel):
@@ -35,6 +36,8 @@ class PolicyHeader(BaseModel):
     players: Literal[2, 4]
     decks: list[Literal[36, 40, 48]] = Field(min_length=1)
     plays: Literal["best", "sample"]
+    temperature: float | None = Field(default=None, ge=MIN_TEMPERATURE, le=MAX_TEMPERATURE)
+    beginner: Literal[True] | None = None
     origin: dict[str, Any]
 
     @model_validator(mode="after")
@@ -47,14 +50,20 @@ class PolicyHeader(BaseModel):
     def is_built_in(self) -> bool:
         return self.architecture in ARCHITECTURES
 
+    @property
+    def has_style(self) -> bool:
+        """Whether it plays by other logits than its network's."""
+        return (self.temperature, self.beginner) != (None, None)
+
     def to_dict(self) -> dict[str, Any]:
-        """As files store it: a user's network has no width and blocks."""
+        """As files store it: without the fields that are not set."""
         return {name: value for name, value in self.model_dump().items() if value is not None}
 
 
 def write_policy(path: Path, header: PolicyHeader, weights: Arrays) -> None:
     check_weights(path, header, weights)
-    write_tensors(path, "policy", FORMAT_VERSION, header.to_dict(), weights)
+    version = FORMAT_VERSION if header.has_style else 1
+    write_tensors(path, "policy", version, header.to_dict(), weights)
 
 
 def read_policy(path: Path) -> tuple[PolicyHeader, Arrays]:

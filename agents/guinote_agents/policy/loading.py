@@ -5,27 +5,40 @@ import os
 import re
 from pathlib import Path
 
-from guinote_agents.policy.agent import PLAYS, CompiledPolicy, Policy
+from guinote_agents.policy.agent import CompiledPolicy, Policy
 from guinote_agents.policy.file import PolicyHeader, read_policy
 from guinote_agents.policy.onnx import OnnxPolicy, is_onnx, read_header, read_model
 from guinote_agents.policy.runs import Run, Snapshot, is_run
+from guinote_agents.policy.style import Style
 from guinote_agents.policy.tensor_file import Arrays, digest_of
 from guinote_env import GuinoteError
-from guinote_env.support.errors import brief, one_of
+from guinote_env.support.errors import brief
 from guinote_env.support.files import Where, blaming, typed_path
 
 
-def load_policy(source: Where, seed: int | None = None, plays: str | None = None) -> Policy:
-    """A file's content tells its kind. `plays` overrides its header's "best" or "sample"."""
+def load_policy(
+    source: Where,
+    seed: int | None = None,
+    plays: str | None = None,
+    temperature: float | None = None,
+    beginner: bool | None = None,
+) -> Policy:
+    """A file's content tells its kind. The options override its header."""
+    style, policy = Style(plays, temperature, beginner), _load_as_stored(source, seed)
+    policy.restyle(style)
+    return policy
+
+
+def _load_as_stored(source: Where, seed: int | None) -> Policy:
     path, fraction = split_fraction(source)
     if is_run(path):
         run = Run(path)
         if fraction is None:
-            return load_actor(run, run.last, str(path), seed, plays)
-        return load_actor(run, run.at(_read_fraction(fraction)), f"{path}@{fraction}", seed, plays)
+            return load_actor(run, run.last, str(path), seed)
+        return load_actor(run, run.at(_read_fraction(fraction)), f"{path}@{fraction}", seed)
     if fraction is not None or os.path.isdir(path):  # noqa: PTH112 (this one never raises)
         raise GuinoteError(f"there is no run in {path}: give the --out folder of `guinote train`")
-    return _policy(*_read_file(path), str(path), seed, plays)
+    return _policy(*_read_file(path), str(path), seed)
 
 
 def load_actor(
@@ -36,7 +49,8 @@ def load_actor(
     else:
         header, network = run.last_actor()
         digest = _sha256(network) if isinstance(network, bytes) else digest_of(network)
-    policy = _policy(header, network, digest, name, seed, plays)
+    policy = _policy(header, network, digest, name, seed)
+    policy.restyle(Style(plays))
     policy.is_from_run = True
     return policy
 
@@ -73,21 +87,12 @@ def _sha256(content: bytes) -> str:
 
 
 def _policy(
-    header: PolicyHeader,
-    network: Arrays | bytes,
-    digest: str,
-    source: str,
-    seed: int | None,
-    plays: str | None,
+    header: PolicyHeader, network: Arrays | bytes, digest: str, name: str, seed: int | None
 ) -> Policy:
-    name = source
-    if plays is not None:
-        header = header.model_copy(update={"plays": one_of("plays", plays, PLAYS)})
-        name += f":plays={plays}"
     policy = (
         OnnxPolicy(header, network, name, seed)
         if isinstance(network, bytes)
         else CompiledPolicy(header, network, name, seed)
     )
-    policy.digests = {source: digest}
+    policy.digests = {name: digest}
     return policy

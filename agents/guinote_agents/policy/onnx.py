@@ -12,6 +12,7 @@ from guinote_agents.kernels.inference import WINNING
 from guinote_agents.policy.agent import OUTPUTS, Policy
 from guinote_agents.policy.file import PolicyHeader, parse_header
 from guinote_agents.policy.protobuf import has_external_data, metadata_of
+from guinote_agents.policy.style import Style
 from guinote_agents.policy.tensor_file import MAX_BYTES, MAX_HEADER_BYTES
 from guinote_env import GuinoteError, Views
 from guinote_env.lowlevel import ACTIONS, HISTORY_SHAPE, OBSERVATION_SIZE, Floats
@@ -21,7 +22,6 @@ from guinote_env.support.files import Where, blaming
 FORMAT = "guinote-onnx"
 FORMAT_VERSION = 2  # the built-in network is still written as version 1
 HEADER_KEY = "guinote"
-EXCLUDED = -1e9  # the logit of an action that the policy never takes
 # After the batch's axis. Inputs are int8, and outputs float32.
 INPUT_SHAPES = {
     "observation": (OBSERVATION_SIZE,),
@@ -47,7 +47,7 @@ class OnnxPolicy(Policy):
     ) -> None:
         """`header` is what `read_header` gave for this model, which it also found safe to open."""
         super().__init__(header, name, seed)
-        self.model = model
+        self.model, self.model_header = model, header  # a model has its own style built in
         inputs, outputs = self._session.get_inputs(), self._session.get_outputs()
         self._inputs = [each.name for each in inputs]
         self._outputs = [each.name for each in outputs if each.name in OUTPUT_SHAPES]
@@ -58,6 +58,11 @@ class OnnxPolicy(Policy):
         for each in outputs:
             if each.name in OUTPUT_SHAPES and each.type != "tensor(float)":
                 raise _foreign(name, f"its output `{each.name}` is not float32")
+
+    def restyle(self, style: Style) -> None:
+        if self.model_header.beginner and style.beginner is False:
+            raise GuinoteError(f"{self.name} is a beginner for good: use what it was exported from")
+        super().restyle(style)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_session"}
@@ -93,7 +98,7 @@ class OnnxPolicy(Policy):
         for start in range(0, len(views), _MAX_BATCH):
             rows = slice(start, min(start + _MAX_BATCH, len(views)))
             outputs = self._run({name: each[rows] for name, each in inputs.items()}, rows)
-            logits[rows, :ACTIONS] = outputs["logits"]
+            logits[rows, :ACTIONS] = outputs["logits"] * (self.model_header.temperature or 1)
             if (chance := outputs.get("win_chance")) is not None:
                 with np.errstate(divide="ignore", invalid="ignore"):
                     logits[rows, WINNING] = np.log(chance) - np.log1p(-chance)

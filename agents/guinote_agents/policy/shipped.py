@@ -1,21 +1,25 @@
 """The policies that come with the package, one for each number of players."""
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 
-from guinote_agents.policy.agent import PLAYS, Policy
+from guinote_agents.policy.agent import Policy
 from guinote_agents.policy.belief import Holders
 from guinote_agents.policy.loading import load_policy
-from guinote_env import View, Views
+from guinote_agents.policy.style import Style
+from guinote_env import GuinoteError, View, Views
 from guinote_env.game.agent import CompiledAgent
 from guinote_env.game.rules import PLAYERS
 from guinote_env.lowlevel import Ints, by_table, views_from
-from guinote_env.support.errors import one_of
+from guinote_env.support.errors import one_of, whole_number
 
 _FOLDER = Path(__file__).with_name("policies")
+LEVELS = range(1, 6)
+# By version and players, a beginner's temperature at each level. The last level is the best play.
+_LEVEL_TEMPERATURES = {"policy-v1": {2: (34, 19, 12, 7.5), 4: (1000, 32, 15, 6.5)}}
 
 
 @cache
@@ -23,9 +27,9 @@ def _path(name: str, players: int) -> Path:
     return _FOLDER / f"{name}-{players}p.safetensors"
 
 
-@cache
-def _read(path: Path, plays: str | None) -> Policy:
-    return load_policy(path, 0, plays)
+@lru_cache(maxsize=64)
+def _read(path: Path, style: Style) -> Policy:
+    return load_policy(path, 0, style.plays, style.temperature, style.beginner)
 
 
 class ShippedPolicy(CompiledAgent):
@@ -33,17 +37,33 @@ class ShippedPolicy(CompiledAgent):
 
     name = "policy-v1"
 
-    def __init__(self, seed: int | None = None, plays: str | None = None) -> None:
+    def __init__(
+        self,
+        seed: int | None = None,
+        plays: str | None = None,
+        temperature: float | None = None,
+        beginner: bool | None = None,
+        level: int | None = None,
+    ) -> None:
         super().__init__(seed)
-        self._plays = plays
-        if plays is not None:
-            self.name += f":plays={one_of('plays', plays, PLAYS)}"
+        self._style, self._level = Style(plays, temperature, beginner), level
+        self.name += str(self._style)
+        if level is not None:
+            self.name += f":level={whole_number('level', level, LEVELS[0], LEVELS[-1])}"
+            if self._style != Style():
+                raise GuinoteError(f"a level sets how it plays: drop {str(self._style)[1:]}")
+
+    def style(self, players: int) -> Style:
+        if self._level in (None, LEVELS[-1]):
+            return self._style
+        temperatures = _LEVEL_TEMPERATURES[type(self).name][players]
+        return Style(temperature=temperatures[LEVELS.index(self._level)], beginner=True)
 
     def path(self, players: int) -> Path:
         return _path(type(self).name, one_of("players", players, PLAYERS))
 
     def for_players(self, players: int) -> Policy:
-        return _read(self.path(players), self._plays)
+        return _read(self.path(players), self.style(players))
 
     def files(self) -> dict[str, str]:
         return {

@@ -133,7 +133,7 @@ def test_a_checkpoint_is_no_policy_file():
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"format_version": 2}, "format version 2.*upgrade"),
+        ({"format_version": 3}, "format version 3.*upgrade"),
         ({"observation_version": 2}, "observation_version 2.*upgrade"),
         ({"architecture": "transformer-v1"}, "architecture 'transformer-v1'.*upgrade"),
         ({"players": 3}, "bad header"),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from guinote_agents.options import split_options
 from guinote_agents.policy.agent import CompiledPolicy, Policy
 from guinote_agents.policy.architecture import V2
 from guinote_agents.policy.file import read_policy, write_policy
@@ -13,12 +14,13 @@ from guinote_agents.policy.loading import load_policy, split_fraction
 from guinote_agents.policy.onnx import OnnxPolicy
 from guinote_agents.policy.runs import ONNX_TENSOR, is_run
 from guinote_agents.policy.shipped import ShippedPolicy
+from guinote_agents.policy.style import Style
 from guinote_agents.policy.tensor_file import Arrays
-from guinote_agents.specs import BUILT_IN
+from guinote_agents.specs import BUILT_IN, call_with
 from guinote_env import GuinoteError, Rules
 from guinote_env.support.errors import one_of
 from guinote_env.support.extras import require_extra
-from guinote_env.support.files import write_atomically
+from guinote_env.support.files import Where, write_atomically
 from guinote_train.runs.checkpoint import Checkpoint
 
 FORMATS = ("safetensors", "onnx")
@@ -32,21 +34,29 @@ def export(
     format: str | None = None,
     players: int | None = None,
     sample: bool = False,
+    temperature: float | None = None,
+    beginner: bool = False,
+    level: int | None = None,
     float16: bool = False,
     force: bool = False,
 ) -> Path:
     """Write a run's actor (also `RUN@0.5`), a policy file, or "policy" for so many `players`.
 
     The format is "onnx" by default if `out` ends so. With `sample` the policy draws its actions
-    at random. `float16` halves a policy file. `force` lets it replace an earlier export, and never
-    any other file.
+    at random. `temperature`, `beginner` and the shipped policy's `level` go into the file, and may
+    also follow `run` as in a spec. `float16` halves a policy file. `force` lets it replace an
+    earlier export, and never any other file.
     """
     path = Path(out)
     format = format or ("onnx" if path.suffix.lower() == ".onnx" else "safetensors")
     format = one_of("format", format.lower(), FORMATS)
-    policy = _read(Path(run), players)
-    if sample:
-        policy.header = policy.header.model_copy(update={"plays": "sample"})
+    source, options = (run, {}) if isinstance(run, os.PathLike) else split_options(run)
+    flags: dict[str, object] = {"plays": "sample" if sample else None, "beginner": beginner or None}
+    flags |= {"temperature": temperature, "level": level}
+    given = {name: value for name, value in flags.items() if value is not None}
+    if twice := given.keys() & options.keys():
+        raise GuinoteError(f"{min(twice)} is given twice: keep the flag, or the spec's option")
+    policy = call_with(os.fspath(source), _read, options, source=source, players=players, **given)
     if float16 and (format == "onnx" or policy.header.architecture != V2):
         raise GuinoteError(f"only a .safetensors file of {V2} can be float16: drop --float16")
     if format == "onnx":
@@ -67,11 +77,30 @@ def suffix_for(run: Path) -> str:
     return ".onnx" if Checkpoint.read(run).recipe.network.actor else ".safetensors"
 
 
-def _read(source: Path, players: int | None) -> Policy:
-    if not split_fraction(source)[0].exists():
-        if BUILT_IN.get(str(source).lower()) is not ShippedPolicy:
-            raise GuinoteError(f"there is no run in {source}, and no such file: check its name")
-        source = ShippedPolicy().path(Rules.players if players is None else players)
+def _read(
+    source: Where,
+    players: int | None,
+    plays: str | None = None,
+    temperature: float | None = None,
+    beginner: bool | None = None,
+    level: int | None = None,
+) -> Policy:
+    path = split_fraction(source)[0]
+    if BUILT_IN.get(str(source).lower()) is ShippedPolicy and not (path.is_file() or is_run(path)):
+        shipped = ShippedPolicy(0, plays, temperature, beginner, level)
+        policy = load_policy(shipped.path(Rules.players if players is None else players))
+        style = shipped.style(policy.header.players)
+    elif not path.exists():
+        raise GuinoteError(f"there is no run in {source}, and no such file: check its name")
+    elif level is not None:
+        raise GuinoteError("only `policy` has levels: use --temperature and --beginner")
+    else:
+        style, policy = Style(plays, temperature, beginner), _stored(Path(source), players)
+    policy.restyle(style)
+    return policy
+
+
+def _stored(source: Path, players: int | None) -> Policy:
     run = Checkpoint.read(source) if is_run(source) else None
     lacks_model = run and run.recipe.network.actor and ONNX_TENSOR not in run.arrays
     policy = _traced_again(run) if run and lacks_model else load_policy(source)

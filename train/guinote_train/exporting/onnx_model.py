@@ -14,7 +14,8 @@ from torch import Tensor, nn
 
 from guinote_agents.policy.agent import CompiledPolicy, Policy
 from guinote_agents.policy.file import PolicyHeader
-from guinote_agents.policy.onnx import EXCLUDED, HEADER_KEY, INPUT_SHAPES, OnnxPolicy, header_text
+from guinote_agents.policy.onnx import HEADER_KEY, INPUT_SHAPES, OnnxPolicy, header_text
+from guinote_agents.policy.style import EXCLUDED, styled
 from guinote_agents.policy.tensor_file import Arrays
 from guinote_env import Batch, GuinoteError, Rules, observation_fields
 from guinote_env.lowlevel import ACTIONS, DECLARE, TO_WIN
@@ -26,6 +27,7 @@ from guinote_train.runs.checkpoint import under, with_prefix
 
 _OPSET = 18
 _PREFIX = "actor.module."  # of a network's tensors in a model
+_NETWORK_LOGITS = "network_logits"
 _TOLERANCE = 1e-3  # between the probabilities of a model and of its network
 _FIELDS = observation_fields(1)
 
@@ -51,16 +53,53 @@ class Player(nn.Module):
         return (logits, outputs["win_logit"].sigmoid()) if "win_logit" in outputs else (logits,)
 
 
+class Stylist(nn.Module):
+    """The last step of a model with a temperature or a beginner's habits."""
+
+    def __init__(self, header: PolicyHeader) -> None:
+        super().__init__()
+        self.header = header
+
+    def forward(self, logits: Tensor, observation: Tensor) -> Tensor:
+        return styled(logits, observation.float(), self.header, torch)
+
+
 def model_of(policy: Policy) -> bytes:
     header = policy.header
-    if isinstance(policy, OnnxPolicy):
-        return _with_header(onnx.load_model_from_string(policy.model), header)
+    if not isinstance(policy, OnnxPolicy):
+        return _with_header(_with_style(_built_in_model(policy), header), header)
+    model, stored = onnx.load_model_from_string(policy.model), policy.model_header
+    if not stored.has_style:
+        return _with_header(_with_style(model, header), header)
+    if (stored.temperature, stored.beginner) != (header.temperature, header.beginner):
+        raise GuinoteError(f"{policy.name} has its own style built in: export from its source")
+    return _with_header(model, header)
+
+
+def _built_in_model(policy: Policy) -> onnx.ModelProto:
+    header = policy.header
     assert isinstance(policy, CompiledPolicy) and header.width and header.blocks
     with torch.random.fork_rng(devices=[]):
         module = ACTORS[header.architecture](header.players, header.width, header.blocks)
     actor = Network(module, "actor", header.architecture)
     load_into(actor.tensors(), policy.weights)
-    return _with_header(_traced(actor, header, optimize=True), header)
+    return _traced(actor, header, optimize=True)
+
+
+def _with_style(model: onnx.ModelProto, header: PolicyHeader) -> onnx.ModelProto:
+    """By nodes at the graph's end, so that a user's model does not need its class."""
+    if not header.has_style:
+        return model
+    observations = torch.tensor(_examples(header)["observation"])
+    inputs = {_NETWORK_LOGITS: torch.zeros(len(observations), ACTIONS), "observation": observations}
+    last = _exported(Stylist(header).eval(), inputs, ["logits"], optimize=True).graph
+    last = onnx.compose.add_prefix_graph(last, "style.", rename_inputs=False, rename_outputs=False)
+    for node in model.graph.node:
+        for names in (node.input, node.output):
+            names[:] = [_NETWORK_LOGITS if name == "logits" else name for name in names]
+    model.graph.node.extend(last.node)
+    model.graph.initializer.extend(last.initializer)
+    return model
 
 
 class Exporter:
@@ -91,26 +130,33 @@ class Exporter:
 def _traced(actor: Network, header: PolicyHeader, optimize: bool) -> onnx.ModelProto:
     unused = {"history"} - set(actor.inputs.values())
     names, arrays = [name for name in INPUT_SHAPES if name not in unused], _examples(header)
-    player, examples = Player(actor).eval(), tuple(torch.tensor(arrays[name]) for name in names)
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it warns of missing vision operators
+    player, inputs = Player(actor).eval(), {name: torch.tensor(arrays[name]) for name in names}
     try:
-        # When tracing fails, torch prints the graph so far.
-        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
-            program = torch.onnx.export(
-                player,
-                examples,
-                input_names=names,
-                output_names=["logits", "win_chance"][: len(player(*examples))],
-                dynamic_shapes=tuple({0: "batch"} for _ in names),
-                opset_version=_OPSET,
-                optimize=optimize,
-                verbose=False,
-            )
+        outputs = ["logits", "win_chance"][: len(player(*inputs.values()))]
+        return _exported(player, inputs, outputs, optimize)
     except Exception as error:
         raise GuinoteError(
             f"{actor} cannot be exported to ONNX ({_root_cause(error)}): let `forward` use only"
             " torch's operators, and no branch or shape that depends on a tensor's values"
         ) from error
+
+
+def _exported(
+    module: nn.Module, inputs: dict[str, Tensor], outputs: list[str], optimize: bool
+) -> onnx.ModelProto:
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it warns of missing vision operators
+    # When tracing fails, torch prints the graph so far.
+    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
+        program = torch.onnx.export(
+            module,
+            tuple(inputs.values()),
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_shapes=tuple({0: "batch"} for _ in inputs),
+            opset_version=_OPSET,
+            optimize=optimize,
+            verbose=False,
+        )
     assert program is not None
     model = program.model_proto
     # The exporter notes each node's source file, and those paths are the user's own business.

@@ -12,6 +12,7 @@ import numpy as np
 
 from guinote_agents.kernels.inference import WINNING, sigmoid
 from guinote_agents.policy.agent import Policy
+from guinote_agents.policy.style import EXCLUDED
 from guinote_env import Game, Rules, View, Views
 from guinote_env.lowlevel import bit_indices, sound_actions, state_of
 from guinote_env.text.names import ACTION_NAMES
@@ -55,8 +56,9 @@ def _views(players: int, decks: list[int]) -> Iterator[View]:
 
 
 def _vector(agent: Policy, view: View) -> dict[str, Any]:
-    logits = agent.logits(Views([view]))[0].tolist()
-    allowed = bit_indices(sound_actions(state_of(view)[0]))
+    logits = agent.styled_logits(Views([view]))[0].tolist()
+    sound = bit_indices(sound_actions(state_of(view)[0]))
+    allowed = [action for action in sound if logits[action] > EXCLUDED]
     vector: dict[str, Any] = {
         "position": {
             "rules": asdict(view.rules),

@@ -2,6 +2,7 @@
 
 from guinote_agents import load
 from guinote_agents.policy.agent import CompiledPolicy, Policy
+from guinote_agents.policy.style import Style
 from guinote_agents.policy.tensor_file import digest_of
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, Game, GuinoteError, Views
@@ -58,7 +59,8 @@ def _fingerprint(agent: Agent) -> str:
     if isinstance(agent, Policy):
         is_compiled = isinstance(agent, CompiledPolicy)
         (digest,) = [digest_of(agent.weights)] if is_compiled else agent.digests.values()  # type: ignore[attr-defined]
-        return f"weights {digest[:16]}, playing {agent.header.plays}"
+        style = Style(temperature=agent.header.temperature, beginner=agent.header.beginner)
+        return f"weights {digest[:16]}, playing {agent.header.plays}{style}"
     if isinstance(agent, CompiledAgent):
         name = agent.name
         for path, digest in agent.files().items():

@@ -85,7 +85,7 @@ def _answer_records(agent: "Agent", seed: int) -> None:
 def _answer(agent: "Agent", record: "Record", key: int) -> dict[str, Any]:
     from guinote_agents.team import choice_of
     from guinote_env import GuinoteError, View
-    from guinote_env.batch.asking import fresh_copy
+    from guinote_env.batch.asking import blaming_agent, fresh_copy
 
     hand = record.hands[-1]
     if hand.to_move is None:
@@ -98,7 +98,7 @@ def _answer(agent: "Agent", record: "Record", key: int) -> dict[str, Any]:
     player = fresh_copy(agent, key)
     answer: dict[str, Any] = {"action": choice_of(player, view), "legal": view.legal_actions}
     if hasattr(player, "probabilities"):
-        answer["probabilities"] = {
-            name: float(chance) for name, chance in player.probabilities(view).items()
-        }
+        with blaming_agent(player, "probabilities"):
+            chances = player.probabilities(view).items()
+            answer["probabilities"] = {name: float(chance) for name, chance in chances}
     return answer

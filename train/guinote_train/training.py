@@ -74,7 +74,7 @@ def open_run(
 ) -> Checkpoint:
     """The new or stored run, whose opponent pool can play. It writes nothing."""
     run = (resumed_run if resume else new_run)(recipe, overrides, folder)
-    require_extra("train", "training", "torch", "tensorboard", "filelock")
+    require_extra("train", "training", "torch", "tensorboard")
     from guinote_train.selfplay.opponents import fingerprints
     from guinote_train.start import with_architecture_of_start
 
@@ -94,10 +94,12 @@ def open_run(
 def starting_networks(run: Checkpoint, modules: Modules, device: str) -> "Networks":
     from guinote_train.networks.actor_critic import build_networks
     from guinote_train.networks.devices import find_device
+    from guinote_train.ppo.checkpoint_size import check_checkpoint_size
     from guinote_train.start import load_start
 
     networks = build_networks(run.recipe, modules, find_device(device))
     if not run.arrays:
+        check_checkpoint_size(run.recipe, networks)
         load_start(run.recipe, networks)
     return networks
 

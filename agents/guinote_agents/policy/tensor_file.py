@@ -52,7 +52,17 @@ def write_tensors(
 ) -> None:
     stamp = {"format": f"guinote-{kind}", "format_version": format_version}
     text = json.dumps({**stamp, **header, "tensors_sha256": digest_of(arrays)})
-    write_atomically(path, safetensors.numpy.save(arrays, {_HEADER_KEY: text}))
+    content = safetensors.numpy.save(arrays, {_HEADER_KEY: text})
+    if len(content) > MAX_BYTES or _header_size(content) > MAX_HEADER_BYTES:
+        raise GuinoteError(
+            f"cannot write {path}, as it could not be read back: such a file holds up to"
+            f" {MAX_BYTES:,} bytes, and a header of 1 MiB. Use a smaller network"
+        )
+    write_atomically(path, content)
+
+
+def _header_size(start: bytes) -> int:
+    return int.from_bytes(start[:8], "little")
 
 
 def read_tensors(path: Path, kind: str, format_version: int) -> tuple[dict[str, Any], Arrays]:
@@ -91,7 +101,7 @@ def _check_size(path: Path, kind: str) -> None:
         start = file.read(9)
     if len(start) < 9:
         raise _damaged(path, kind, f"it has only {size} bytes")
-    if start[8:] != b"{" or int.from_bytes(start[:8], "little") > MAX_HEADER_BYTES:
+    if start[8:] != b"{" or _header_size(start) > MAX_HEADER_BYTES:
         raise _foreign(path, kind, "it has no safetensors header of up to 1 MiB")
 
 

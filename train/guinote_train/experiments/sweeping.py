@@ -16,7 +16,7 @@ from guinote_agents import Evaluation, evaluate
 from guinote_agents.arena.charts import check_plot_path
 from guinote_agents.arena.duplicate import MAX_DEALS
 from guinote_agents.parallel.cluster import enter_folder
-from guinote_agents.parallel.pools import process_pool
+from guinote_agents.parallel.pools import check_picklable, process_pool
 from guinote_agents.policy.runs import is_run
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief, whole_number
@@ -128,10 +128,12 @@ def _folder_name(combination: dict[str, Any], seed: int) -> str:
 
 def _check(jobs: list[_Job], folder: Path, resume: bool) -> None:
     """Refuse bad input in any run before the first one starts."""
-    require_extra("train", "training", "torch", "tensorboard", "filelock")
+    require_extra("train", "training", "torch", "tensorboard")
     if folder.is_dir() and any(folder.iterdir()) and not resume:
         raise GuinoteError(f"{folder} is not empty: add --resume to go on, or choose another --out")
     check_plot_path(folder / PLOT_NAME)
+    for role, module in split_modules(jobs[0].settings)[1].items():
+        check_picklable(module, f"the {role}", "or name it by a spec like 'my_nets:Mlp'")
     tables = set()
     for job in jobs:
         overrides, modules = split_modules(job.settings)

@@ -16,7 +16,8 @@ from guinote_agents.policy.runs import ONNX_TENSOR, is_run
 from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_agents.policy.style import Style
 from guinote_agents.policy.tensor_file import Arrays
-from guinote_agents.specs import BUILT_IN, call_with
+from guinote_agents.search.expert import ExpertAgent
+from guinote_agents.specs import BUILT_IN, IMPORT_PATH, call_with
 from guinote_env import GuinoteError, Rules
 from guinote_env.support.errors import one_of
 from guinote_env.support.extras import require_extra
@@ -51,6 +52,7 @@ def export(
     format = format or ("onnx" if path.suffix.lower() == ".onnx" else "safetensors")
     format = one_of("format", format.lower(), FORMATS)
     source, options = (run, {}) if isinstance(run, os.PathLike) else split_options(run)
+    _check_has_network(os.fspath(source), options)
     flags: dict[str, object] = {"plays": "sample" if sample else None, "beginner": beginner or None}
     flags |= {"temperature": temperature, "level": level}
     given = {name: value for name, value in flags.items() if value is not None}
@@ -107,6 +109,22 @@ def _stored(source: Path, players: int | None) -> Policy:
     if players not in (None, policy.header.players):
         raise GuinoteError(f"{source} is for {policy.header.players} players: drop --players")
     return policy
+
+
+def _check_has_network(name: str, options: dict[str, str]) -> None:
+    if is_run(path := split_fraction(name)[0]) or path.is_file():
+        return
+    agent = BUILT_IN.get(name.lower())
+    if agent and issubclass(agent, ExpertAgent):
+        raise GuinoteError(
+            f"{name} is a search on top of a network, and a file holds only the network: export"
+            f" {options.get('policy', 'policy')}"
+        )
+    if (agent and not issubclass(agent, ShippedPolicy)) or IMPORT_PATH.fullmatch(name):
+        raise GuinoteError(
+            f"{name} is code, with no network to export: train a copy with `guinote imitate`,"
+            " and export that run"
+        )
 
 
 def _traced_again(run: Checkpoint) -> Policy:

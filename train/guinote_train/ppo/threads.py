@@ -4,12 +4,13 @@ Networks this small gain nothing from torch's own threads, but two whole workers
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import wait
 from threading import Barrier, BrokenBarrierError
 from typing import TypeVar
 
 import torch
 
+from guinote_env.support.stopping import thread_pool
 from guinote_train.networks.interface import Tensors
 from guinote_train.ppo.optimiser import Optimiser
 from guinote_train.ppo.process_group import ProcessGroup
@@ -34,10 +35,9 @@ class WorkerThreads:
         if len(jobs) == 1:
             return [jobs[0]()]
         self._barrier.reset()
-        with ThreadPoolExecutor(
-            len(jobs), initializer=torch.set_num_threads, initargs=(1,)
-        ) as pool:
+        with thread_pool(len(jobs), lambda: torch.set_num_threads(1)) as pool:
             running = [pool.submit(self._guarded, job) for job in jobs]
+            wait(running)
         causes_first = sorted(
             running, key=lambda job: isinstance(job.exception(), BrokenBarrierError)
         )

@@ -8,7 +8,7 @@ from guinote_train.networks.agent import NetworkPolicy
 from guinote_train.networks.interface import Network, arrays_of, load_into
 from guinote_train.runs.recipe import PAST
 
-_PAST_SELVES = 10
+PAST_SELVES = 10
 
 
 class PastSelves(NetworkPolicy):
@@ -20,7 +20,7 @@ class PastSelves(NetworkPolicy):
         self._selves: list[Arrays] = []
 
     def prepare(self, progress: float, key: int) -> None:
-        if len(self._selves) <= progress * _PAST_SELVES:
+        if len(self._selves) <= progress * PAST_SELVES:
             self._selves.append(arrays_of(self._learner.tensors()))
         load_into(self.actor.tensors(), self._selves[key % len(self._selves)])
 

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from guinote_agents.policy.tensor_file import write_tensors
+from guinote_env import GuinoteError
+from guinote_train import train
+from guinote_train.ppo.checkpoint_size import checkpoint_size
+from guinote_train.runs.checkpoint import Checkpoint
+from guinote_train.training import starting_networks
+from tests.support import TINY
+
+WITH_PAST = {"mix.opponents": "past", "mix.opponent_share": 0.5, "steps": 2560}
+
+
+def test_the_estimate_bounds_the_last_checkpoint(tmp_path):
+    train("quick-2p", tmp_path, settings=TINY | WITH_PAST)
+    run = Checkpoint.read(tmp_path)
+    estimate = checkpoint_size(run.recipe, starting_networks(run, {}, "cpu"))
+    assert 0.9 * estimate < (tmp_path / "checkpoint.safetensors").stat().st_size <= estimate
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        WITH_PAST | {"network.width": 1024, "network.blocks": 11},
+        pytest.param(
+            {f"network.{role}width": 1024 for role in ("", "critic_")}
+            | {f"network.{role}blocks": 32 for role in ("", "critic_")},
+            marks=pytest.mark.full,
+        ),
+    ],
+)
+def test_a_run_whose_checkpoint_could_not_be_read_is_refused_at_the_start(tmp_path, settings):
+    with pytest.raises(GuinoteError, match=r"would reach 2\.\d\d GiB, and the limit is 2 GiB"):
+        train("quick-2p", tmp_path / "run", settings=TINY | settings)
+    assert not (tmp_path / "run").exists()
+
+
+def test_no_file_is_replaced_by_one_that_cannot_be_read(tmp_path, monkeypatch):
+    monkeypatch.setattr("guinote_agents.policy.tensor_file.MAX_BYTES", 1000)
+    (tmp_path / "kept").write_text("earlier")
+    with pytest.raises(GuinoteError, match="could not be read back"):
+        write_tensors(tmp_path / "kept", "checkpoint", 1, {}, {"weights": np.zeros(1000)})
+    assert (tmp_path / "kept").read_text() == "earlier"

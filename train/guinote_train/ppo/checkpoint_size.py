@@ -1,0 +1,40 @@
+"""How large a run's checkpoint will get, known before it starts."""
+
+from guinote_agents.policy.tensor_file import MAX_BYTES
+from guinote_env import GuinoteError
+from guinote_env.lowlevel import CARDS, HISTORY_SHAPE
+from guinote_train.networks.actor_critic import Networks
+from guinote_train.networks.interface import Network
+from guinote_train.runs.recipe import Recipe
+from guinote_train.selfplay.past import PAST_SELVES
+
+_BYTES_PER_HAND = 2 * CARDS + HISTORY_SHAPE[0] + 32  # deals, actions, and the rules and a key
+_HEADER_BYTES = 2**16
+
+
+def check_checkpoint_size(recipe: Recipe, networks: Networks) -> None:
+    if (size := checkpoint_size(recipe, networks)) > MAX_BYTES:
+        past = f", or drop `past`, which keeps {PAST_SELVES} actors" * recipe.mix.uses_past
+        raise GuinoteError(
+            f"this run's checkpoint would reach {size / 2**30:.2f} GiB, and the limit is"
+            f" {MAX_BYTES / 2**30:g} GiB: make the actor or the critic smaller{past}"
+        )
+
+
+def checkpoint_size(recipe: Recipe, networks: Networks) -> int:
+    # A user's actor is stored as an ONNX model too.
+    copies = PAST_SELVES * recipe.mix.uses_past + (recipe.network.actor is not None)
+    learning = sum(_weights(each) + _moments(each) for each in networks.values())
+    hands = recipe.ppo.hands * _BYTES_PER_HAND
+    return _HEADER_BYTES + learning + copies * _weights(networks["actor"]) + hands
+
+
+def _weights(network: Network) -> int:
+    return sum(each.nbytes for each in network.tensors().values())
+
+
+def _moments(network: Network) -> int:
+    """Muon keeps one for each weight, and Adam two."""
+    hidden = {id(each) for each in getattr(network.module, "hidden_matrices", list)()}
+    weights = network.trainable().values()
+    return sum(each.nbytes * (1 if id(each) in hidden else 2) for each in weights)

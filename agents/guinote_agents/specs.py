@@ -17,7 +17,7 @@ from guinote_agents.team import Team
 from guinote_env import Agent, GuinoteError
 from guinote_env.game.agent import RandomAgent, check_agent
 from guinote_env.lowlevel import derive
-from guinote_env.support.errors import brief, nearest
+from guinote_env.support.errors import brief, nearest, of_type
 from guinote_env.support.seeds import key_from
 from guinote_env.support.users_code import users_code
 
@@ -51,6 +51,11 @@ def load(spec: str | os.PathLike[str], seed: int | None = None) -> Agent:
         )
     key = key_from(seed)
     return Team([_load_one(part, derive(key, index)) for index, part in enumerate(parts)], parts)
+
+
+def spec_of(name: str, value: str | os.PathLike[str]) -> str:
+    """For an argument that must be stored or sent, so that no object will do."""
+    return os.fspath(of_type(name, value, str | os.PathLike, "a spec like 'mine:Bot', or a path"))
 
 
 def is_built_in(spec: str) -> bool:

@@ -25,11 +25,13 @@ def train(
 ) -> None:
     """Train a policy by self-play PPO."""
     import guinote_train
+    from guinote_env.support.files import typed_path
     from guinote_train.exporting.formats import suffix_for
     from guinote_train.runs.recipe_file import read_overrides
 
     settings = read_overrides(assignments or []) | ({} if seed is None else {"seed": seed})
     settings |= {} if workers is None else {"threads": workers}
+    out = typed_path(out)
     folder = shlex.quote(str(out))
     cluster = "" if ray is None else f" --ray {shlex.quote(ray)}"
     with TrainingDisplay(f"guinote train --out {folder} --resume{cluster}") as display:

@@ -12,7 +12,7 @@ from guinote_env.engine.bits import bit_indices
 from guinote_env.engine.cards import CARDS, deck_cards
 from guinote_env.engine.state import LOG_SIZE, NONE, Ints, States, states_from
 from guinote_env.game.rules import OPTIONS, Rules, blank_states
-from guinote_env.support.errors import GuinoteError, brief
+from guinote_env.support.errors import GuinoteError, brief, of_type
 
 _REQUIRED = ("deals", "leaders", "actions", "keys")
 
@@ -44,6 +44,7 @@ class Snapshot:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
         """Replay the hands of `to_arrays`. An option that they lack takes its default."""
+        of_type("arrays", arrays, Mapping, "what to_arrays() returned")
         options = [name for name in OPTIONS if name in arrays]
         _check_arrays(arrays, options)
         tables = (_rules(arrays, options, row) for row in range(arrays["keys"].size))
@@ -72,6 +73,8 @@ def _check_arrays(arrays: Mapping[str, NDArray[Any]], options: list[str]) -> Non
     if missing := [name for name in _REQUIRED if name not in arrays]:
         raise GuinoteError(f"the stored hands lack {', '.join(missing)}")
     names = [*_REQUIRED, *options, *{"option_count"} & {*arrays}]
+    for name in names:
+        of_type(f"the stored hands' {name}", arrays[name], np.ndarray, "a NumPy array")
     size = arrays["keys"].size
     shapes = {"deals": (size, 2, CARDS), "actions": (size, *arrays["actions"].shape[-1:])}
     for name in names:

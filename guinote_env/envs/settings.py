@@ -19,7 +19,7 @@ from guinote_env.game.rules import OPTIONS, Rules, rules_from
 from guinote_env.pictures.picture import Picture
 from guinote_env.pictures.table import table_svg
 from guinote_env.records.storage import check_free
-from guinote_env.support.errors import GuinoteError, IllegalAction, UnknownKeyword, brief, one_of
+from guinote_env.support.errors import GuinoteError, IllegalAction, brief, one_of, unknown_keyword
 from guinote_env.support.files import Where
 from guinote_env.text.render import describe, describe_score
 
@@ -47,7 +47,7 @@ class Settings:
         own = [field.name for field in fields(cls)]
         for name in options:
             if name not in (*own, *OPTIONS):
-                raise UnknownKeyword.among(name, (*own, *OPTIONS, *others))
+                raise unknown_keyword(name, (*own, *OPTIONS, *others))
         if isinstance(rules, Mapping):  # as Gymnasium reads a spec back from JSON
             rules = rules_from(None, **{str(name): rules[name] for name in rules})
         rules = rules_from(rules, **{name: options[name] for name in options if name in OPTIONS})

@@ -11,7 +11,7 @@ from guinote_env.engine.random_play import random_actions
 from guinote_env.engine.state import Ints
 from guinote_env.game.hand import View
 from guinote_env.game.views import Views
-from guinote_env.support.errors import GuinoteError, brief
+from guinote_env.support.errors import GuinoteError, brief, of_type
 from guinote_env.support.seeds import key_from
 from guinote_env.text.names import ACTION_NAMES
 
@@ -58,6 +58,7 @@ class CompiledAgent(ABC):
         return ACTION_NAMES[self.act_batch(Views._of(view._state), [self._key])[0]]
 
     def act_batch(self, views: Views, seeds: ArrayLike) -> Ints:
+        of_type("views", views, Views, "like Views([view])")
         keys = np.asarray(seeds)
         if keys.shape != (len(views),) or (keys.dtype.kind not in "iu" and keys.size):
             raise GuinoteError(f"act_batch needs one whole seed for each of its {len(views)} views")

@@ -8,7 +8,7 @@ from guinote_env.game.hand import Game, View
 from guinote_env.pictures import deck
 from guinote_env.pictures.picture import MAX_PIXELS_WIDE, Drawing, Picture
 from guinote_env.pictures.table import table_svg
-from guinote_env.support.errors import GuinoteError, brief, whole_number
+from guinote_env.support.errors import GuinoteError, as_list, brief, of_type, whole_number
 from guinote_env.text.names import ACTION_NAMES, action_number
 from guinote_env.text.spelling import read_cards
 
@@ -24,6 +24,7 @@ def draw(
     """
     if not isinstance(position, Game | View):
         raise GuinoteError(f"draw takes a Game or a View, not {brief(position)}")
+    of_type("shares", shares, Mapping | None, "like {'1O': 0.5}")
     if not all(isinstance(each, Real) and 0 <= each <= 1 for each in (shares or {}).values()):
         raise GuinoteError(f"shares must map actions to numbers from 0 to 1, not {brief(shares)}")
     named = {_name(action): abs(share) for action, share in (shares or {}).items()}
@@ -41,7 +42,7 @@ def _name(action: str) -> str:
 
 def draw_cards(cards: str | Sequence[str], width: int = 80, per_row: int = RANKS) -> Picture:
     """Cards side by side, each `width` wide. In a list, "back" is a card face down."""
-    names = read_cards(cards) if isinstance(cards, str) else cards
+    names = read_cards(cards) if isinstance(cards, str) else as_list("cards", cards, "a list")
     if not 0 < len(names) <= MAX_CARDS:
         raise GuinoteError(f"draw 1 to {MAX_CARDS} cards, not {len(names)}")
     width = whole_number("width", width, 1, MAX_PIXELS_WIDE)

@@ -12,7 +12,7 @@ from guinote_env.engine.state import NONE
 from guinote_env.game.hand import Deals, Game, View, set_deals
 from guinote_env.game.rules import Rules, blank_states, rules_from
 from guinote_env.pictures.table import table_svg
-from guinote_env.support.errors import GuinoteError, IllegalAction
+from guinote_env.support.errors import GuinoteError, IllegalAction, as_list
 from guinote_env.support.seeds import key_from
 from guinote_env.text.render import describe_score
 
@@ -34,7 +34,7 @@ class Match:
     ) -> None:
         self._rules = rules_from(rules)
         self._key = key_from(seed)
-        self._fixed_deals = deepcopy(list(deals))
+        self._fixed_deals = deepcopy(as_list("deals", deals, "a list, with an item for each hand"))
         self._score = np.zeros(1, EPISODE)
         self._games: list[Game] = []
         scratch = blank_states(self._rules)

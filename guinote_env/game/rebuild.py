@@ -24,14 +24,15 @@ from guinote_env.engine.state import BEFORE_LAST_DRAW, NONE, States, new_states
 from guinote_env.engine.worlds import sample_world
 from guinote_env.game.events import Event, read_events
 from guinote_env.game.rules import Rules, blank_states, rules_from
-from guinote_env.support.errors import GuinoteError, brief, one_of, whole_number
+from guinote_env.support.errors import GuinoteError, as_list, brief, one_of, whole_number
 from guinote_env.text.names import action_number
 
 _CONSEQUENCES = ("deal", "draw", "trick")
 
 
 def rebuild(rules: Rules, seat: int, history: Sequence[Event]) -> States:
-    hand = blank_states(rules_from(rules))
+    rules, history = rules_from(rules), as_list("history", history, "a list of events")
+    hand = blank_states(rules)
     seat = whole_number("seat", seat, 0, rules.players - 1)
     if not 0 < len(history) <= MAX_EVENTS:
         raise GuinoteError(f"a history has 1 to {MAX_EVENTS} events, not {len(history)}")

@@ -9,7 +9,7 @@ import numpy as np
 from guinote_configs.rules import HOUSE_RULES, RuleOptions
 from guinote_configs.rules import OPTIONS as OPTIONS
 from guinote_env.engine.state import NONE, STATE, States, states_from
-from guinote_env.support.errors import GuinoteError, brief, nearest, one_of, whole_number
+from guinote_env.support.errors import GuinoteError, brief, one_of, unknown_keyword, whole_number
 
 PLAYERS = (2, 4)
 DECKS = (36, 40, 48)
@@ -40,7 +40,7 @@ def rules_from(rules: Rules | None, /, **options: Any) -> Rules:
         raise GuinoteError(f"rules must be like Rules(players=2), not {brief(rules)}")
     for name in options:
         if name not in OPTIONS:
-            raise GuinoteError(f"there is no option {brief(name)}: {nearest(name, OPTIONS)}")
+            raise unknown_keyword(name, OPTIONS)
     return replace(rules or Rules(), **options) if options else rules or Rules()
 
 

@@ -11,6 +11,11 @@ from guinote_env.engine.observation_v1 import HISTORY_SHAPE, OBSERVATION_SIZE
 from guinote_env.engine.state import Bytes, States, states_from
 from guinote_env.game.hand import View
 from guinote_env.game.observations import DEFAULT_VERSION, check_version
+from guinote_env.support.errors import as_list, of_type
+
+
+def check_view(view: View) -> View:
+    return of_type("a view", view, View, "like game.view(seat)")
 
 
 class Views:
@@ -19,7 +24,8 @@ class Views:
     __slots__ = ("_states",)
 
     def __init__(self, views: Sequence[View]) -> None:
-        self._states = states_from(b"".join(view._state.tobytes() for view in views))
+        listed = as_list("views", views, "a list of views")
+        self._states = states_from(b"".join(check_view(each)._state.tobytes() for each in listed))
 
     @classmethod
     def _of(cls, erased: States) -> Self:

@@ -66,7 +66,7 @@ class Chunk:
         """The turns whose mover's cards are known."""
         states, seats = self.turns.states, self.seat[self.turns.rows]
         is_known = (seats == NONE) | (seats == states["mover"])
-        return np.flatnonzero(is_known & (forced | (np.bitwise_count(states["legal"]) > 1)))
+        return np.flatnonzero(is_known & (bool(forced) | (np.bitwise_count(states["legal"]) > 1)))
 
     def outcomes(self, chosen: Ints) -> NDArray[np.int8]:
         """1 where the mover's side won the hand, -1 where it lost, and 0 if it is unfinished."""

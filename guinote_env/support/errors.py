@@ -3,7 +3,7 @@
 import difflib
 import operator
 import reprlib
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, TypeVar
 
 Choice = TypeVar("Choice")
@@ -17,15 +17,8 @@ class IllegalAction(GuinoteError):
     """An action that the rules do not allow now. Nothing has changed."""
 
 
-class UnknownKeyword(GuinoteError, TypeError):
-    """Libraries probe for an argument, and know Python's own error by its type and its words."""
-
-    @classmethod
-    def among(cls, name: str, known: Iterable[str]) -> "UnknownKeyword":
-        return cls(
-            f"got an unexpected keyword argument {brief(name)}: there is no option {brief(name)},"
-            f" {nearest(name, known)}"
-        )
+class WrongArgument(GuinoteError, TypeError):
+    """Of a type or a name for which Python itself would raise a TypeError."""
 
 
 _brief = reprlib.Repr()
@@ -47,8 +40,38 @@ def nearest(word: str, names: Iterable[str]) -> str:
     return f"choose from {', '.join(known.values())}"
 
 
+def unknown_keyword(name: str, known: Iterable[str]) -> WrongArgument:
+    """Libraries probe for an argument, and know Python's own error by its first words."""
+    return WrongArgument(
+        f"got an unexpected keyword argument {brief(name)}: there is no option {brief(name)},"
+        f" {nearest(name, known)}"
+    )
+
+
+def of_type(name: str, value: Choice, kind: Any, wanted: str) -> Choice:
+    if not isinstance(value, kind):
+        raise WrongArgument(f"{name} must be {wanted}, not {brief(value)}")
+    return value
+
+
+def as_list(name: str, values: Iterable[Choice], wanted: str) -> list[Choice]:
+    try:
+        each = iter(values)
+    except TypeError:
+        raise WrongArgument(f"{name} must be {wanted}, not {brief(values)}") from None
+    return list(each)
+
+
+def callback(name: str, function: Callable[..., None] | None) -> Callable[..., None]:
+    """None does nothing."""
+    if function is None:
+        return lambda *_: None
+    return of_type(name, function, Callable, "a function")
+
+
 def one_of(name: str, value: Choice, choices: Collection[Choice]) -> Choice:
-    if isinstance(value, bool) or value not in list(choices):
+    is_array = getattr(value, "ndim", 0) > 0
+    if isinstance(value, bool) or is_array or value not in list(choices):
         listed = ", ".join(map(repr, choices))
         raise GuinoteError(f"{name} must be one of {listed}, not {brief(value)}")
     return value

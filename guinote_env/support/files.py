@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, TypeAlias
 
 import webencodings
 
-from guinote_env.support.errors import GuinoteError, brief
+from guinote_env.support.errors import GuinoteError, WrongArgument, brief
 from guinote_env.support.locks import locked, new_draft
 
 Where: TypeAlias = str | os.PathLike[str]
@@ -23,7 +23,7 @@ _WAIT_SECONDS = 10.0  # for another program to let go of a file
 def typed_path(text: Where) -> Path:
     """A path where no shell has expanded `~`. Pathlib raises for an unknown user."""
     if not isinstance(text, str | os.PathLike) or "\0" in str(text):
-        raise GuinoteError(f"expected the path of a file or folder, not {brief(text)}")
+        raise WrongArgument(f"expected the path of a file or folder, not {brief(text)}")
     return Path(os.path.expanduser(text))  # noqa: PTH111
 
 

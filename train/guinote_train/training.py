@@ -9,11 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from guinote_env import GuinoteError
+from guinote_env.support.errors import callback
 from guinote_env.support.extras import require_extra
+from guinote_env.support.files import typed_path
 from guinote_env.support.threads import thread_count
 from guinote_train.runs.checkpoint import Checkpoint, Progress, Report
 from guinote_train.runs.folder import claimed, new_run, resumed_run
 from guinote_train.runs.objects import Modules, split_modules
+from guinote_train.runs.recipe_file import given_settings
 
 if TYPE_CHECKING:
     from torch.nn import Module
@@ -41,10 +44,10 @@ def train(
     """
     given = {"network.actor": actor, "network.critic": critic}
     overrides, modules = split_modules(
-        dict(settings or {}) | {name: each for name, each in given.items() if each is not None}
+        given_settings(settings) | {name: each for name, each in given.items() if each is not None}
     )
     # Refuse bad input before anything is written.
-    folder, report = Path(out), report or (lambda _progress, _fraction: None)
+    folder, report = typed_path(out), callback("report", report)
     run = open_run(recipe, overrides, folder, resume)
     networks = starting_networks(run, modules, "cpu" if ray else run.recipe.device)
     from guinote_train.loop import Loop

@@ -16,7 +16,7 @@ from guinote_env.support.errors import printable
 from guinote_env.support.files import Where, atomic_writer, check_writable, typed_path
 from guinote_env.text.names import spoken
 
-BYTES_PER_DECISION = 10_000  # of the page, about
+BYTES_PER_DECISION = 8_600  # of the page, about
 _PAGE = Path(__file__).with_name("report.html")
 
 

@@ -14,7 +14,7 @@ from guinote_agents.policy.shipped import AnyPolicy
 from guinote_agents.policy.tensor_file import release
 from guinote_env import Decision, Game, Match, Picture, Record, View
 from guinote_env.lowlevel import derive
-from guinote_env.support.errors import printable, whole_number
+from guinote_env.support.errors import callback, printable, whole_number
 from guinote_env.support.files import Where
 from guinote_env.support.seeds import key_from
 from guinote_env.support.stopping import thread_pool
@@ -90,13 +90,12 @@ def review(
         appraisal = appraise(each.view, policy=judge, worlds=worlds, seed=key)
         return each.hand, Verdict(each.turn, each.view, each.action, appraisal)
 
-    games = record.hands
+    games, report = record.hands, callback("progress", progress)
     verdicts: list[list[Verdict]] = [[] for _ in games]
     with thread_pool(workers) as pool:
         for hand, verdict in in_order(pool, weigh, decisions, 4 * workers):
             verdicts[hand].append(verdict)
-            if progress is not None:
-                progress(1)
+            report(1)
     side = (seat or 0) % 2
     hands = (
         HandReview(side, game.winner, game.points, tuple(found))

@@ -22,7 +22,7 @@ from guinote_env.lowlevel import (
     deck_cards,
     exchange_card,
 )
-from guinote_env.support.errors import brief, whole_number
+from guinote_env.support.errors import as_list, brief, whole_number
 from guinote_env.text.names import CARD_NAMES, SUIT_LETTERS, action_number, spoken
 from guinote_env.text.spelling import suit_letter
 
@@ -79,7 +79,7 @@ class Situation:
         self._trick = self._cards("trick", trick)
         self._trump, self._face_up = self._read_trumps(trumps)
         self._check_cards()
-        listed = [cantes] if isinstance(cantes, str) else cantes
+        listed = [cantes] if isinstance(cantes, str) else as_list("cantes", cantes, "a list")
         self._announcements = [self._read_cante(cante) for cante in listed]
         if exchange is not None:
             self._announcements.insert(0, self._read_exchange(exchange))  # it may give a cante
@@ -100,8 +100,10 @@ class Situation:
         )
 
     def _cards(self, name: str, cards: Cards) -> list[int]:
+        if not isinstance(cards, str):
+            cards = " ".join(map(str, as_list(name, cards, "cards, like '1O 3C'")))
         try:
-            names = read_cards(cards if isinstance(cards, str) else " ".join(map(str, cards)))
+            names = read_cards(cards)
         except GuinoteError as error:
             raise GuinoteError(f"{name}: {error}") from None
         for card in names:

@@ -22,7 +22,7 @@ from guinote_env.game.agent import CompiledAgent, agent_name, check_agent
 from guinote_env.game.rules import rules_from
 from guinote_env.lowlevel import derive, derive_range
 from guinote_env.records.storage import line_of, records_writer
-from guinote_env.support.errors import whole_number
+from guinote_env.support.errors import callback, whole_number
 from guinote_env.support.files import Where, check_writable, sole_writer, typed_path
 from guinote_env.support.memory import check_memory
 from guinote_env.support.seeds import key_from
@@ -101,7 +101,7 @@ def evaluate(
     names = name_of(first, a), name_of(second, b)
     identity = {"agents": names, "files": files, "seed": seed} | asdict(rules)
     kept = None if checkpoint is None else typed_path(checkpoint)
-    report = progress or (lambda _done: None)
+    report = callback("progress", progress)
     members = () if record is None else (seat_names(first, a, rules), seat_names(second, b, rules))
 
     def play(kind: str, total: int) -> Outcomes:

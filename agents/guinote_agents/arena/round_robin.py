@@ -24,7 +24,7 @@ from guinote_agents.arena.standings import Ladder, Standing
 from guinote_agents.arena.timing import move_seconds, summarise
 from guinote_env import GuinoteError, Rules
 from guinote_env.game.agent import CompiledAgent
-from guinote_env.support.errors import whole_number
+from guinote_env.support.errors import as_list, whole_number
 from guinote_env.support.files import typed_path
 from guinote_env.support.memory import check_memory
 from guinote_env.support.seeds import key_from
@@ -51,6 +51,8 @@ def ladder(
     `over_time` enters every actor that each run kept. The first agent that is no run is then at 0.
     """
     actors: dict[str, KeptActor] = {}
+    if not isinstance(entrants, str):
+        entrants = as_list("entrants", entrants, "a list of agents")
     if over_time and not isinstance(entrants, str):
         entrants, actors = with_kept_actors(entrants, MAX_ENTRANTS)
     if isinstance(entrants, str) or not 2 <= len(entrants) <= MAX_ENTRANTS:

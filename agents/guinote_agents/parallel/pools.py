@@ -16,6 +16,7 @@ import cloudpickle
 from guinote_agents.parallel.cluster import RayExecutor
 from guinote_env import Agent, GuinoteError
 from guinote_env.game.agent import CompiledAgent, agent_name
+from guinote_env.support.errors import WrongArgument, brief
 from guinote_env.support.stopping import thread_pool
 
 Piece = TypeVar("Piece")
@@ -47,6 +48,8 @@ def in_order(
 def pool_for(
     agents: list[Agent], workers: int, executor: Executor | None
 ) -> Iterator[Executor | None]:
+    if executor is not None and not hasattr(executor, "submit"):
+        raise WrongArgument(f"executor must be like RayExecutor(), not {brief(executor)}")
     users = {id(agent): agent for agent in agents if not isinstance(agent, CompiledAgent)}
     if _stays_here(workers, executor):
         yield executor

@@ -22,6 +22,7 @@ from guinote_agents.policy.style import EXCLUDED, Style, styled
 from guinote_agents.policy.tensor_file import Arrays
 from guinote_env import GuinoteError, View, Views
 from guinote_env.game.agent import CompiledAgent
+from guinote_env.game.views import check_view
 from guinote_env.lowlevel import (
     ACTIONS,
     Floats,
@@ -128,7 +129,7 @@ class Policy(CompiledAgent):
             )
 
     def _batch_of(self, view: View) -> Views:
-        views = views_from(state_of(view))
+        views = views_from(state_of(check_view(view)))
         self.check_views(views)
         return views
 

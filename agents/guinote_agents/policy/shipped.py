@@ -13,6 +13,7 @@ from guinote_agents.policy.style import Style
 from guinote_env import GuinoteError, View, Views
 from guinote_env.game.agent import CompiledAgent
 from guinote_env.game.rules import PLAYERS
+from guinote_env.game.views import check_view
 from guinote_env.lowlevel import Ints, by_table, views_from
 from guinote_env.support.errors import one_of, whole_number
 
@@ -73,13 +74,13 @@ class ShippedPolicy(CompiledAgent):
         }
 
     def probabilities(self, view: View) -> dict[str, float]:
-        return self.for_players(view.rules.players).probabilities(view)
+        return self.for_players(check_view(view).rules.players).probabilities(view)
 
     def win_chance(self, view: View) -> float:
-        return self.for_players(view.rules.players).win_chance(view)
+        return self.for_players(check_view(view).rules.players).win_chance(view)
 
     def belief(self, view: View) -> Holders:
-        return self.for_players(view.rules.players).belief(view)
+        return self.for_players(check_view(view).rules.players).belief(view)
 
     def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
         actions = np.empty(len(views), np.int64)

@@ -1,17 +1,17 @@
 """A run that copies an agent, or the players of a file of records."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from guinote_agents import load
 from guinote_agents.policy.agent import Policy
+from guinote_agents.specs import spec_of
 from guinote_env import GuinoteError, Rules, read_records
 from guinote_env.support.files import Where
 from guinote_train.imitation.records import holds_records
 from guinote_train.runs.checkpoint import Progress, Report
-from guinote_train.runs.recipe_file import overridden
+from guinote_train.runs.recipe_file import given_settings, overridden
 from guinote_train.training import train
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def imitate(
     The result's `agreement` is the share of equal choices in hands that training never saw.
     `players` is by default the source's own number, or 4. The rest is as for `train`.
     """
-    spec, given = os.fspath(source), dict(settings or {})
+    spec, given = spec_of("source", source), given_settings(settings)
     given |= {} if minutes is None else {"minutes": minutes}
     given |= {} if players is None else {"rules.players": players}
     if holds_records(spec):

@@ -3,7 +3,6 @@
 import copy
 import hashlib
 import math
-import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor, as_completed
@@ -18,8 +17,9 @@ from guinote_agents.arena.duplicate import MAX_DEALS
 from guinote_agents.parallel.cluster import enter_folder
 from guinote_agents.parallel.pools import check_picklable, process_pool
 from guinote_agents.policy.runs import is_run
+from guinote_agents.specs import spec_of
 from guinote_env import GuinoteError
-from guinote_env.support.errors import brief, whole_number
+from guinote_env.support.errors import brief, callback, whole_number
 from guinote_env.support.extras import require_extra
 from guinote_env.support.files import Where, typed_path
 from guinote_env.support.seeds import key_from
@@ -28,6 +28,7 @@ from guinote_train.experiments.sweep_result import Point, Sweep, label_of
 from guinote_train.exporting.formats import export, suffix_for
 from guinote_train.runs.checkpoint import Checkpoint
 from guinote_train.runs.objects import is_module, split_modules
+from guinote_train.runs.recipe_file import given_settings
 from guinote_train.training import open_run, starting_networks, train
 
 MAX_RUNS = 1000
@@ -65,10 +66,11 @@ def sweep(
     Each run has one thread and its own folder in `out`, where the table and the plot go too.
     `seed` decides the deals of the evaluations. `progress` is told of each run that is done.
     """
-    folder, fixed = typed_path(out).absolute(), dict(settings or {})
+    folder, fixed = typed_path(out).absolute(), given_settings(settings)
+    grid, report = given_settings(grid, "grid"), callback("progress", progress)
     combinations = _combinations(grid, whole_number("seeds", seeds, 1, MAX_RUNS), fixed)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
-    match_up = os.fspath(against), deals, key_from(seed), Path.cwd()
+    match_up = spec_of("against", against), deals, key_from(seed), Path.cwd()
     jobs = [
         _Job(
             recipe,
@@ -87,8 +89,7 @@ def sweep(
         running = [pool.submit(_run, job) for job in jobs]
         for done in as_completed(running):
             done.result()
-            if progress is not None:
-                progress(1)
+            report(1)
     played = iter(running)
     points = [
         Point(each, {number: next(played).result() for number in range(seeds)})

@@ -21,7 +21,7 @@ from guinote_agents.specs import BUILT_IN, IMPORT_PATH, call_with
 from guinote_env import GuinoteError, Rules
 from guinote_env.support.errors import one_of
 from guinote_env.support.extras import require_extra
-from guinote_env.support.files import Where, write_atomically
+from guinote_env.support.files import Where, typed_path, write_atomically
 from guinote_train.runs.checkpoint import Checkpoint
 
 FORMATS = ("safetensors", "onnx")
@@ -48,10 +48,10 @@ def export(
     also follow `run` as in a spec. `float16` halves a policy file. `force` lets it replace an
     earlier export, and never any other file.
     """
-    path = Path(out)
+    path = typed_path(out)
     format = format or ("onnx" if path.suffix.lower() == ".onnx" else "safetensors")
-    format = one_of("format", format.lower(), FORMATS)
-    source, options = (run, {}) if isinstance(run, os.PathLike) else split_options(run)
+    format = one_of("format", str(format).lower(), FORMATS)
+    source, options = split_options(run) if isinstance(run, str) else (typed_path(run), {})
     _check_has_network(os.fspath(source), options)
     flags: dict[str, object] = {"plays": "sample" if sample else None, "beginner": beginner or None}
     flags |= {"temperature": temperature, "level": level}
@@ -97,7 +97,7 @@ def _read(
     elif level is not None:
         raise GuinoteError("only `policy` has levels: use --temperature and --beginner")
     else:
-        style, policy = Style(plays, temperature, beginner), _stored(Path(source), players)
+        style, policy = Style(plays, temperature, beginner), _stored(typed_path(source), players)
     policy.restyle(style)
     return policy
 

@@ -4,13 +4,12 @@ import os
 import tomllib
 from collections.abc import Iterable, Mapping
 from importlib import resources
-from pathlib import Path
 from typing import Any
 
 from guinote_agents.options import read_value, split_list
 from guinote_env import GuinoteError
-from guinote_env.support.errors import brief, nearest
-from guinote_env.support.files import decoded
+from guinote_env.support.errors import brief, nearest, of_type
+from guinote_env.support.files import decoded, typed_path
 from guinote_train.runs.recipe import flatten
 
 MAX_BYTES = 2**16
@@ -24,8 +23,9 @@ def read_settings(recipe: str | os.PathLike[str]) -> dict[str, Any]:
     files = resources.files("guinote_configs").iterdir()
     shipped = {file.name[: -len(".toml")]: file for file in files if file.name.endswith(".toml")}
     is_shipped = isinstance(recipe, str) and recipe.lower() in shipped
+    source = shipped[str(recipe).lower()] if is_shipped else typed_path(recipe)
     try:
-        with (shipped[str(recipe).lower()] if is_shipped else Path(recipe)).open("rb") as file:
+        with source.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
     except FileNotFoundError:
         hint = nearest(str(recipe), sorted(shipped))
@@ -43,6 +43,15 @@ def read_settings(recipe: str | os.PathLike[str]) -> dict[str, Any]:
         raise GuinoteError(
             f"{recipe} nests too deeply: a recipe has one level of [sections]"
         ) from None
+
+
+def given_settings(settings: Mapping[str, Any] | None, name: str = "settings") -> dict[str, Any]:
+    """A copy of those that a program passes."""
+    of_type(name, settings, Mapping | None, "a dict by name, like 'ppo.lr'")
+    given = dict(settings or {})
+    for key in given:
+        of_type("the name of a setting", key, str, "like 'ppo.lr'")
+    return given
 
 
 def read_overrides(assignments: Iterable[str]) -> dict[str, Any]:

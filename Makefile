@@ -20,7 +20,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # With glibc, freed memory is overwritten, so a kernel that reads it fails its tests.
 PYTEST := MALLOC_PERTURB_=165 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo serve test test-full lint bench notebooks browser system-browser install packages
+.PHONY: demo serve test test-full lint bench notebooks browser system-browser proxy firefox install packages
 
 demo: packages
 	$(BIN)/guinote train quick-$(PLAYERS)p --out $(RUN)
@@ -31,10 +31,10 @@ demo: packages
 serve: packages
 	$(BIN)/guinote serve
 
-test: packages browser
+test: packages browser proxy
 	$(PYTEST)
 
-test-full: packages browser
+test-full: packages browser proxy firefox
 	$(PYTEST) --full
 
 lint: packages js/node_modules
@@ -66,6 +66,17 @@ browser: packages system-browser
 system-browser:
 	@command -v chromium >/dev/null || test "$$(id -u)" != 0 \
 		|| { apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } || true
+
+# For the tests of hosting. Debian's Caddy is only unpacked: installed, it would serve port 80.
+proxy: packages system-browser
+	@command -v caddy >/dev/null || test -x $(BIN)/caddy || { cd .venv \
+		&& { apt-get download -qq caddy || { apt-get update -qq && apt-get download -qq caddy; }; } 2>/dev/null \
+		&& dpkg-deb --fsys-tarfile caddy_*.deb | tar -x --strip-components=2 ./usr/bin/caddy \
+		&& rm caddy_*.deb; } || echo "Without Caddy, the tests behind TLS are skipped."
+
+firefox: proxy
+	@command -v firefox >/dev/null || command -v firefox-esr >/dev/null || test "$$(id -u)" != 0 \
+		|| { apt-get update -qq && apt-get install -y -qq firefox-esr >/dev/null; } || true
 
 js/node_modules: js/package-lock.json
 	@command -v npm >/dev/null || { echo "The JavaScript module's checks need Node 18 or newer, with npm."; false; }

@@ -12,6 +12,7 @@ EARLY = (
     "test_cluster",
     "test_examples",
     "test_browser",
+    "test_hosting",
 )
 
 

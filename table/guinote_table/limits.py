@@ -11,6 +11,7 @@ RECORD_BYTES = 2**18
 MATCHES_PER_PLAYER = 20  # unfinished
 RANKED_PER_PLAYER = 3  # of those, so that losses cannot be put off for ever
 LOADED_PER_PLAYER = 20  # finished or not
+MATCHES_PER_PAGE = 60
 MATCH_LENGTH = 25  # garras times cotos
 TABLES = 2000  # with somebody at them
 CONNECTIONS_PER_ADDRESS = 100

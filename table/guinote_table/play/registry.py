@@ -13,6 +13,7 @@ from guinote_table.play.connection import Connection
 from guinote_table.play.cpu import USUAL_LEVEL, Cpu
 from guinote_table.play.messages import NewTable
 from guinote_table.play.openings import guided_hand, read_match, seats_in
+from guinote_table.play.results import replay_for
 from guinote_table.play.stored_match import StoredMatch
 from guinote_table.play.table import Table
 from guinote_table.players.careers import Careers
@@ -100,6 +101,9 @@ class Registry:
         return await self._readers.run(
             lambda: line_of(record if is_whole else record.one_seat(seat))
         )
+
+    async def replay(self, match: StoredMatch, number: int, seat: int) -> list[dict[str, Any]]:
+        return await self._readers.run(lambda: replay_for(match, number, seat))
 
     def join(self, player: Player, code: str, wanted: int | None) -> StoredMatch:
         match = self.match(code)

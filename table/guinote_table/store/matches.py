@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, Self
 
 from guinote_env import Game, Rules
 from guinote_env.game.match import match_of
+from guinote_table import limits
 
 _CODE_LETTERS, _CODE_LENGTH = "ABCDEFGHJKMNPQRSTUVWXYZ23456789", 8  # none that look alike
-_PAGE = 60
 
 Marks = dict[str, bool]  # the announcements that a seat has queued, or has taken off its queue
 
@@ -227,7 +227,7 @@ class Matches:
             "  (SELECT coalesce(max(played), 0) FROM hands WHERE code = matches.code))) AS latest"
             " FROM seats JOIN matches USING (code) WHERE player = ? AND is_listed"
             " ORDER BY is_over, latest DESC, code LIMIT ? OFFSET ?",
-            [player.id, _PAGE, skip],
+            [player.id, limits.MATCHES_PER_PAGE, skip],
         )
         return [
             {"code": code, "seat": seat, "terms": asdict(Terms.from_json(terms))}

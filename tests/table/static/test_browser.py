@@ -1,72 +1,10 @@
-"""The page in Chromium. Any error in its console, or a request to another host, fails a test."""
+"""Whole matches in Chromium."""
 
 import json
-import shutil
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-PHONE, DESKTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 800}
-# Pauses are cut short. The heartbeat's and the other long timers stay.
-BRISK = "const wait = setTimeout; setTimeout = (job, ms) => wait(job, ms < 2000 ? ms / 20 : ms)"
-MY_TURN = '.room:not([data-turn=""])'
-CHOICES = f"{MY_TURN} :is(.playable, .controls .primary:not([value=declare]), [value=pass])"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture
-def visit(browser, url):
-    faults, contexts = [], []
-
-    def open_page(viewport, locale, *, is_brisk=True, **settings):
-        contexts.append(context := browser.new_context(viewport=viewport, locale=locale))
-        stored = json.dumps(json.dumps(settings | {"animations": not is_brisk}))
-        context.add_init_script(f"localStorage.guinote ??= {stored}")
-        if is_brisk:
-            context.add_init_script(BRISK)
-        page = context.new_page()
-        page.set_default_timeout(90_000)
-        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("request", lambda sent: url in sent.url or faults.append(sent.url))
-        page.goto(url)
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-def choose(page, group, value):
-    page.get_by_role("radiogroup", name=group).get_by_role("radio", name=value, exact=True).click()
-
-
-def step(page):
-    """Do what the page asks for, if anything. Return whether the match is over."""
-    if page.locator(".counting").count():
-        if (
-            page.locator(".counting .cotos").count()
-            > page.locator(".counting .garras, .lacks").count()
-        ):
-            return True
-        page.evaluate("document.getElementById('go-on')?.click()")
-    elif page.locator(CHOICES).count():
-        page.evaluate("(choices) => document.querySelector(choices)?.click()", CHOICES)
-    page.wait_for_timeout(25)
-    return False
-
-
-def play_out(*pages):
-    for _ in range(20_000):
-        if all([step(page) for page in pages]):  # noqa: C419 (each must have its step)
-            return
-    raise AssertionError("the match is stuck")
+from tests.table.pages import CHOICES, DESKTOP, MY_TURN, PHONE, choose, play_out, step
 
 
 def test_a_whole_match_against_the_cpu(visit, scale, tmp_path):

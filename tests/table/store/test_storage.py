@@ -3,6 +3,7 @@ import random
 import shutil
 import sqlite3
 import threading
+from contextlib import closing
 
 import httpx
 import pytest
@@ -14,7 +15,7 @@ from guinote_table.players.accounts import Accounts
 from guinote_table.players.careers import Careers
 from guinote_table.store import database as schema
 from guinote_table.store.database import FILE_NAME, opened
-from guinote_table.store.matches import Matches, Seat, Terms
+from guinote_table.store.matches import Matches, Player, Seat, Terms
 from tests.cli.running import guinote
 from tests.support import SAMPLES
 from tests.table.clients import Person, new_guest, serving
@@ -70,6 +71,47 @@ def test_the_frozen_database_opens_whole(tmp_path, monkeypatch, later):
         profile = Careers(database).profile(ana)
         assert (profile["place"], profile["tallies"]["matches_won"]) == (1, 1)
         assert profile["experience"] > 0
+
+
+def test_the_frozen_database_of_version_1_plays_on(tmp_path):
+    shutil.copy(SAMPLES / "table-v1.sqlite3", tmp_path / FILE_NAME)
+    with closing(sqlite3.connect(tmp_path / FILE_NAME)) as old, old:
+        tables = "players", "sessions", "matches", "seats", "hands", "tallies", "achievements"
+        loser = new_guest(old)
+        for row in [("hands_won", 0), ("best_margin", 12)]:
+            old.execute("INSERT INTO tallies VALUES (?, ?, ?)", [loser.id, *row])
+        before = {name: old.execute(f"SELECT * FROM {name}").fetchall() for name in tables}
+    before["tallies"][before["tallies"].index((loser.id, "best_margin", 12))] = (
+        loser.id,
+        "best_margin",
+        0,
+    )
+    with opened(tmp_path) as database:
+        for name, rows in before.items():
+            after = database.execute(f"SELECT * FROM {name}").fetchall()
+            assert [new[: len(old)] for old, new in zip(rows, after, strict=True)] == rows
+        (code,) = database.execute("SELECT code FROM matches WHERE NOT is_over").fetchone()
+        match = StoredMatch(database, code)
+        match.apply(match.games[-1].legal_actions()[0])
+        assert StoredMatch(database, code).turn == 26
+
+
+def test_the_frozen_database_of_version_2_opens_whole(tmp_path):
+    shutil.copy(SAMPLES / "table-v2.sqlite3", tmp_path / FILE_NAME)
+    with opened(tmp_path) as database:
+        listed = Matches(database).listing(Player(1, "Ana"))
+        marked, guided, loaded, won = (StoredMatch(database, each["code"]) for each in listed)
+        assert (marked.marks[0], guided.terms.guided) == ({"sing C": True, "sing B": False}, True)
+        assert (loaded.seats[1].alias, loaded.score.winner) == ("Blas", loaded.record().winner)
+        assert (won.score.given_up_by, listed[3]["has_news"]) == (1, True)
+        assert won.rating_change(0).rating == Careers(database).profile(won.people[0])["rating"] > 0
+
+
+def test_an_old_sqlite_is_refused_before_anything_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(GuinoteError, match=r"needs SQLite 3\.35"), opened(tmp_path / "data"):
+        pass
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_match_may_lack_an_option_but_an_unknown_one_is_refused(tmp_path):

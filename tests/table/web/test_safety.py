@@ -45,7 +45,7 @@ def test_other_sites_are_refused(url, ana):
         assert ana.ask("POST", "tables", {}, headers=headers)["error"] == "bad_origin"
     with pytest.raises(InvalidStatus), ana.sit(code, origin="https://evil.example"):
         pass
-    proxied = {"origin": "https://cards.example", "host": "cards.example"}
+    proxied = {"origin": "https://cards.example.org", "host": "cards.example.org"}
     answer = httpx.post(f"{url}/api/session", headers=proxied, trust_env=False)
     assert {"httponly", "secure", "samesite=lax"} <= set(
         answer.headers["set-cookie"].lower().split("; ")

@@ -40,6 +40,7 @@ async def about(request: Request) -> dict[str, Any]:
         "decks": DECKS,
         "rules": DEFAULTS,
         "meanings": MEANINGS,
+        "matches_per_page": limits.MATCHES_PER_PAGE,
         "heartbeat": limits.HEARTBEAT._asdict(),
         "ranks": [{"number": rank + 1, "points": int(POINTS[rank])} for rank in ranks],
     }

@@ -6,7 +6,6 @@ from fastapi import APIRouter, Query, Request, Response
 
 from guinote_table import limits
 from guinote_table.play.messages import NewTable, Sitting, parse
-from guinote_table.play.results import replay_for
 from guinote_table.play.stored_match import StoredMatch
 from guinote_table.refusals import Refusal
 from guinote_table.web.services import body_of, player_of, services, visitor
@@ -77,7 +76,7 @@ async def replay(request: Request, code: str, hand: int | None = None) -> dict[s
     match, seat = services(request).registry.seated(player, code)
     number = _ended_hand(match, hand)
     winners = [game.winner for game in match.ended_hands]
-    scenes = replay_for(match, number, seat)
+    scenes = await services(request).registry.replay(match, number, seat)
     return match.describe() | {"seat": seat, "number": number, "winners": winners, "scenes": scenes}
 
 

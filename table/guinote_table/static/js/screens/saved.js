@@ -1,16 +1,14 @@
-import { api, download } from "../api.js";
+import { api, download, server } from "../api.js";
 import { go, h, refresh } from "../dom.js";
 import { attempt, confirmed, page, panel, toast } from "../widgets.js";
 import { ratingText, seatName, t, termsText } from "../words.js";
-
-const PAGE = 60; // as the server lists them
 
 export async function savedScreen() {
   const list = h("ul.list");
   async function addPage() {
     const matches = await api("GET", `tables?skip=${list.children.length}`);
     list.append(...matches.map(row));
-    more.hidden = matches.length < PAGE;
+    more.hidden = matches.length < server.about.matches_per_page;
   }
   const more = h("button", { onclick: attempt(addPage) }, t("saved.more"));
   await addPage();

@@ -23,11 +23,13 @@ export function actionButton(action, worth, style, attributes) {
   return h(`button.${style}`, { value: action, "aria-label": name, ...attributes }, label);
 }
 
-function promptFor({ count, score, is_last_exchange, offers }, legal, isShared) {
+function promptFor({ count, score, is_last_exchange, queued }, legal, isShared) {
   if (count) return isShared && score.winner === null && "waiting";
   if (legal.includes("ask")) return "ask";
-  if (is_last_exchange && (legal.length || offers.length)) return "last_exchange";
+  const mayExchange = is_last_exchange && !queued.includes("exchange");
+  if (mayExchange && legal.includes("exchange")) return "last_exchange";
   if (legal.some(isCard)) return "your_turn";
+  if (mayExchange && isShared) return "last_exchange"; // he may mark it before his window opens
   return legal.includes("pass") && (legal.length > 1 ? "announce" : "nothing");
 }
 

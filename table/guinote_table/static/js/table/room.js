@@ -137,7 +137,7 @@ export class Room {
     const lapse = (this.#lapse = { clock: [seconds, seconds], receivedAt: performance.now() });
     setTimeout(async () => {
       const wasCovered = await dialogsClosed();
-      if (this.#lapse !== lapse) return;
+      if (this.#lapse !== lapse || this.signal.aborted) return;
       if (wasCovered) this.offer(scene);
       else this.#act("pass");
     }, 1000 * seconds);

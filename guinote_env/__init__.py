@@ -21,6 +21,7 @@ from guinote_env.records.frames import RecordTables, record_arrays, record_table
 from guinote_env.records.record import Decision, Record
 from guinote_env.records.storage import append_records, read_records, write_records
 from guinote_env.support.errors import GuinoteError, IllegalAction
+from guinote_env.text.compiling import announce_compiling
 from guinote_env.text.names import ACTION_NAMES
 from guinote_env.text.spelling import read_cards
 
@@ -61,6 +62,7 @@ def env(rules: Rules | None = None, **options: Any) -> GuinoteAEC:
     return GuinoteAEC(rules, **options)
 
 
+announce_compiling()
 pettingzoo.register("aec", "guinote/guinote-v0", entry_point="guinote_env:env")
 # It checks its own input. Gymnasium's wrappers would only hide `action_masks`.
 gymnasium.register(

@@ -7,21 +7,38 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.registry import CPUDispatcher
+from numba.core.typing import make_concrete_template
 
 import guinote_configs.rules
+from guinote_env.engine.caching import KernelCache
+from guinote_env.engine.callees import Callee, load_callee
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class _Kernel(CPUDispatcher):  # type: ignore[misc]
-    """Takes every signed integer from another kernel as an int64.
+class Kernel(CPUDispatcher):  # type: ignore[misc]
+    """Machine code for a call from Python, and bitcode for a call from another kernel."""
 
-    Numba would compile it anew for each width, and even for each constant, that it is given.
-    """
+    def enable_caching(self) -> None:
+        self._cache = KernelCache(self.py_func)
+        self.callees: dict[tuple[Any, ...], Callee] = {}
+
+    @property
+    def is_cached(self) -> bool:
+        return self._cache.is_writable
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
+        # Numba would compile it anew for each width of integer, and even for each constant.
         widened = [numba.int64 if _is_signed(each) else each for each in args]
-        return super().get_call_template(widened, kws)
+        parameters, args = self.fold_argument_types(widened, kws)
+        if args not in self.callees:
+            self.callees[args] = load_callee(self, args)
+        signatures = [self.callees[args].signature]
+        template = make_concrete_template(self.__name__, self.__name__, signatures)
+        return template, parameters, args, {}
+
+    def get_overload(self, sig: Any) -> Any:
+        return self.callees[tuple(sig)].descriptor
 
 
 def _is_signed(kind: Any) -> bool:
@@ -53,17 +70,16 @@ class Compiler:
         return self._compile(function, forceinline=True)
 
     def merged(self, function: Function) -> Function:
-        """Compile a kernel only as part of its caller.
-
-        Each compiled kernel optimises all its callees anew, so a long chain of them starts slowly.
-        """
+        """Compile a kernel only as part of its caller."""
         return self._compile(function, inline="always")
 
     def _compile(self, function: Function, **options: Any) -> Function:
         function.__qualname__ += f"_{self.digest}"
-        compiled = numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+        options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+        compiled = numba.njit(**options)(function)
         if isinstance(compiled, CPUDispatcher):  # not under NUMBA_DISABLE_JIT
-            compiled.__class__ = _Kernel
+            compiled.__class__ = Kernel
+            compiled.enable_caching()
         return cast(Function, compiled)
 
 

@@ -1,8 +1,12 @@
 """The state: one hand as a flat struct, with its log of what happened."""
 
+import operator
 from typing import Any, TypeAlias
 
+import numba
 import numpy as np
+from numba.core import cgutils
+from numba.extending import lower_builtin
 from numpy.typing import NDArray
 
 from guinote_configs.rules import HOUSE_RULES, OPTIONS
@@ -80,6 +84,18 @@ STATE = _without_padding(
         ("seat", "i1"),  # in an erased state, whose view it is
         ("first_leader", "i1"),
     ]
+)
+
+
+def _store_state(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    """`states[row] = state` as one move. Numba's takes an instruction for every byte."""
+    states, row, state = signature.args
+    target = context.get_function(operator.getitem, state(states, row))(builder, arguments[:2])
+    cgutils.raw_memmove(builder, target, arguments[2], cgutils.intp_t(STATE.itemsize), 1)
+
+
+lower_builtin(operator.setitem, numba.types.Array, numba.types.Integer, numba.from_dtype(STATE))(
+    _store_state
 )
 
 

@@ -1,6 +1,10 @@
 import ast
+import os
+import pty
 import subprocess
 import sys
+
+import pytest
 
 from guinote_env.engine.state import STATE
 from tests.support import ROOT
@@ -43,7 +47,7 @@ def twice(number):
 def ask(small):
     return twice(small) + twice(7)
 
-print(ask(np.int8(-100)), len(twice.signatures))
+print(ask(np.int8(-100)), len(twice.callees))
 """
 
 
@@ -54,6 +58,42 @@ def test_an_edit_to_a_callee_in_another_file_recompiles_its_caller(tmp_path):
         (tmp_path / "callee.py").write_text(CALLEE.format(answer))
         outputs.append(subprocess.check_output([sys.executable, tmp_path / "caller.py"], text=True))
     assert outputs == ["1 0\n", "1 1\n", "22 0\n"]
+
+
+@pytest.fixture
+def caller(tmp_path):
+    """Run it, and give its output and what it said on a terminal."""
+    (tmp_path / "caller.py").write_text(CALLER)
+    (tmp_path / "callee.py").write_text(CALLEE.format(1))
+
+    def run(**variables):
+        screen, terminal = pty.openpty()
+        environment = os.environ | {"NUMBA_CACHE_DIR": ""} | variables
+        command = [sys.executable, tmp_path / "caller.py"]
+        output = subprocess.check_output(command, text=True, stderr=terminal, env=environment)
+        os.write(terminal, b".")  # so that there is something to read
+        said = os.read(screen, 4096).decode()[:-1]
+        os.close(screen)
+        os.close(terminal)
+        return output, said
+
+    return run
+
+
+def test_a_damaged_cache_costs_one_compilation_which_is_announced(caller, tmp_path):
+    compiling = ("1 0\n", "guinote: compiling for this machine, which is done only once...\r\n")
+    assert caller() == compiling
+    for pattern in ("caller*.nbi", "callee*.nbc"):
+        (file,) = (tmp_path / "__pycache__").glob(pattern)
+        file.write_bytes(file.read_bytes()[:40])
+    assert [caller(), caller()] == [compiling, ("1 1\n", "")]
+
+
+def test_kernels_run_where_no_folder_can_be_written(caller, tmp_path):
+    blocked = tmp_path / "__pycache__"
+    blocked.touch()  # even root makes no folder inside a file
+    output, said = caller(HOME=str(blocked), XDG_CACHE_HOME=str(blocked))
+    assert (output, "set NUMBA_CACHE_DIR" in said) == ("1 0\n", True)
 
 
 def test_a_kernel_is_compiled_once_for_all_widths_and_constants(tmp_path):

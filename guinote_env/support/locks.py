@@ -51,7 +51,7 @@ def locked(path: Path, wait_seconds: float) -> Iterator[None]:
 
 def _lock_of(path: Path) -> Path:
     checksum = zlib.crc32(os.fsencode(path.name))  # since a long name is cut
-    return path.absolute().with_name(f".{path.name[:48]}.{checksum:08x}{_SUFFIX}")
+    return path.absolute().parent / f".{path.name[:48]}.{checksum:08x}{_SUFFIX}"
 
 
 def _try_lock(lock: Path) -> BinaryIO | None:

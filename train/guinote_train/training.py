@@ -52,8 +52,11 @@ def train(
     networks = starting_networks(run, modules, "cpu" if ray else run.recipe.device)
     from guinote_train.loop import Loop
     from guinote_train.ppo.process_group import ProcessGroup
+    from guinote_train.ppo.sizes import check_minibatch_memory
     from guinote_train.ray_train import RayTrainer
 
+    if ray is None and networks["actor"].device.type == "cpu":
+        check_minibatch_memory(run.recipe)
     with nullcontext() if ray is None else RayTrainer(ray, run.recipe) as cluster:
         threads = cluster.size if cluster else run.recipe.threads_on(thread_count("threads", None))
         loop = Loop(run, folder, networks, threads, ProcessGroup())
@@ -97,7 +100,7 @@ def open_run(
 def starting_networks(run: Checkpoint, modules: Modules, device: str) -> "Networks":
     from guinote_train.networks.actor_critic import build_networks
     from guinote_train.networks.devices import find_device
-    from guinote_train.ppo.checkpoint_size import check_checkpoint_size
+    from guinote_train.ppo.sizes import check_checkpoint_size
     from guinote_train.start import load_start
 
     networks = build_networks(run.recipe, modules, find_device(device))

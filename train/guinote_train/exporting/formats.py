@@ -21,7 +21,7 @@ from guinote_agents.specs import BUILT_IN, IMPORT_PATH, call_with
 from guinote_env import GuinoteError, Rules
 from guinote_env.support.errors import one_of
 from guinote_env.support.extras import require_extra
-from guinote_env.support.files import Where, typed_path, write_atomically
+from guinote_env.support.files import Where, sole_writer, typed_path, write_atomically
 from guinote_train.runs.checkpoint import Checkpoint
 
 FORMATS = ("safetensors", "onnx")
@@ -64,8 +64,10 @@ def export(
     if format == "onnx":
         _write_onnx(path, policy, force)
     elif isinstance(policy, CompiledPolicy):
-        _check_free(path, "policy file", _is_policy, force)
-        write_policy(path, policy.header, _halved(policy.weights) if float16 else policy.weights)
+        weights = _halved(policy.weights) if float16 else policy.weights
+        with sole_writer(path):
+            _check_free(path, "policy file", _is_policy, force)
+            write_policy(path, policy.header, weights)
     else:
         raise GuinoteError(
             f"{run} can be exported only to ONNX, as a .safetensors file holds the weights of the"
@@ -149,11 +151,12 @@ def _write_onnx(path: Path, policy: Policy, force: bool) -> None:
     from guinote_train.exporting.vectors import is_vectors_file, vectors_text
 
     vectors = path.with_suffix(VECTORS_SUFFIX)
-    _check_free(path, "exported model", is_exported_model, force)
-    _check_free(vectors, "file of test vectors", is_vectors_file, force)
-    model = model_of(policy)
-    write_atomically(vectors, vectors_text(policy).encode())
-    write_atomically(path, model)
+    with sole_writer(path):
+        _check_free(path, "exported model", is_exported_model, force)
+        _check_free(vectors, "file of test vectors", is_vectors_file, force)
+        model = model_of(policy)
+        write_atomically(vectors, vectors_text(policy).encode())
+        write_atomically(path, model)
 
 
 def _check_free(path: Path, kind: str, is_ours: Callable[[Path], bool], force: bool) -> None:

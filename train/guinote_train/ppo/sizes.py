@@ -1,8 +1,9 @@
-"""How large a run's checkpoint will get, known before it starts."""
+"""How large a run's checkpoint and its minibatches will get, known before it starts."""
 
 from guinote_agents.policy.tensor_file import MAX_BYTES
 from guinote_env import GuinoteError
-from guinote_env.lowlevel import CARDS, HISTORY_SHAPE
+from guinote_env.lowlevel import CARDS, HISTORY_SHAPE, SUITS
+from guinote_env.support.memory import check_memory
 from guinote_train.networks.actor_critic import Networks
 from guinote_train.networks.interface import Network
 from guinote_train.runs.recipe import Recipe
@@ -10,6 +11,19 @@ from guinote_train.selfplay.past import PAST_SELVES
 
 _BYTES_PER_HAND = 2 * CARDS + HISTORY_SHAPE[0] + 32  # deals, actions, and the rules and a key
 _HEADER_BYTES = 2**16
+
+
+def check_minibatch_memory(recipe: Recipe) -> None:
+    """Of the activations that the built-in networks keep for a backward pass. A lower bound."""
+    sizes, has_teacher = recipe.network, recipe.teacher is not None
+    actor = sizes.width * (sizes.blocks + 1) * (1 if has_teacher else recipe.ppo.actor_share)
+    critic = 0 if has_teacher else sizes.critic_width * (sizes.critic_blocks + 1)
+    units = max(0 if sizes.actor else actor, 0 if sizes.critic else critic)
+    check_memory(
+        int(recipe.ppo.minibatch * units * (SUITS + 3) * 4),  # the rows of `Layers`, in float32
+        f"a minibatch of {recipe.ppo.minibatch:,} decisions",
+        "lower ppo.minibatch, or make the networks smaller",
+    )
 
 
 def check_checkpoint_size(recipe: Recipe, networks: Networks) -> None:

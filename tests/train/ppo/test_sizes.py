@@ -4,7 +4,7 @@ import pytest
 from guinote_agents.policy.tensor_file import write_tensors
 from guinote_env import GuinoteError
 from guinote_train import train
-from guinote_train.ppo.checkpoint_size import checkpoint_size
+from guinote_train.ppo.sizes import checkpoint_size
 from guinote_train.runs.checkpoint import Checkpoint
 from guinote_train.training import starting_networks
 from tests.support import TINY
@@ -42,3 +42,11 @@ def test_no_file_is_replaced_by_one_that_cannot_be_read(tmp_path, monkeypatch):
     with pytest.raises(GuinoteError, match="could not be read back"):
         write_tensors(tmp_path / "kept", "checkpoint", 1, {}, {"weights": np.zeros(1000)})
     assert (tmp_path / "kept").read_text() == "earlier"
+
+
+def test_a_minibatch_that_memory_cannot_hold_is_refused_at_the_start(tmp_path, monkeypatch):
+    monkeypatch.setattr("guinote_env.support.memory.free_memory", lambda: 10**9)
+    large = {"ppo.hands": 2**13, "ppo.minibatch": 2**17, "network.critic_width": 512}
+    with pytest.raises(GuinoteError, match=r"3\.8 GB of memory.*lower ppo.minibatch"):
+        train("quick-2p", tmp_path / "run", settings=TINY | large)
+    assert not (tmp_path / "run").exists()

@@ -2,9 +2,11 @@
 
 from guinote_agents.analysis.advice import Advice, advise
 from guinote_agents.analysis.appraisal import Appraisal, appraise
+from guinote_agents.analysis.inference import Belief, infer
 from guinote_agents.analysis.reviewing import Review, review
 from guinote_agents.analysis.situation import Situation
 from guinote_agents.analysis.study import Study
+from guinote_agents.analysis.variation import Variation, what_if
 from guinote_agents.arena.duplicate import evaluate
 from guinote_agents.arena.evaluation import Evaluation
 from guinote_agents.arena.round_robin import ladder
@@ -16,17 +18,21 @@ from guinote_agents.specs import load
 __all__ = [
     "Advice",
     "Appraisal",
+    "Belief",
     "Evaluation",
     "Ladder",
     "RayExecutor",
     "Review",
     "Situation",
     "Study",
+    "Variation",
     "advise",
     "appraise",
     "evaluate",
+    "infer",
     "ladder",
     "load",
     "review",
     "self_play",
+    "what_if",
 ]

@@ -9,7 +9,7 @@ from guinote_env.pictures import deck
 from guinote_env.pictures.picture import MAX_PIXELS_WIDE, Drawing, Picture
 from guinote_env.pictures.table import table_svg
 from guinote_env.support.errors import GuinoteError, as_list, brief, of_type, whole_number
-from guinote_env.text.names import ACTION_NAMES, action_number
+from guinote_env.text.names import ACTION_NAMES, CARD_NAMES, action_number
 from guinote_env.text.spelling import read_cards
 
 MAX_CARDS = 480
@@ -33,6 +33,11 @@ def draw(
     else:
         seats = [(position.to_move or 0) if named else 0, *range(position.rules.players)]
     marked = None if chosen is None else _name(chosen)
+    held = position.hand if isinstance(position, View) else position.view(seats[0]).hand
+    if strange := [name for name in named if name in CARD_NAMES and name not in held]:
+        raise GuinoteError(
+            f"seat {seats[0]} does not hold {strange[0]}: give shares for {' '.join(held)} only"
+        )
     return Picture(table_svg(position._state, seats, shares=named, chosen=marked))
 
 

@@ -18,6 +18,8 @@ from guinote_env.text.names import ACTION_NAMES
 
 
 class Decision(NamedTuple):
+    """One action of a record."""
+
     hand: int  # its place in the record
     turn: int  # its place in that hand's actions
     view: View  # the mover's, just before it
@@ -51,6 +53,14 @@ class Record(Contents):
         if self.seat is None:
             return [game.copy() for game in self._games]
         return [game.view(self.seat) for game in self._games]
+
+    def at(self, turn: int, hand: int = 0) -> Game | View:
+        """That hand after `turn` of its actions: a `Game`, or in a one-seat record a `View`."""
+        whole = self._games[whole_number("hand", hand, 0, len(self._games) - 1)]
+        game, actions = Game(whole.rules, deals=whole.deals, leader=whole.leader), whole.actions
+        for action in actions[: whole_number("turn", turn, 0, len(actions))]:
+            game.apply(action)
+        return game if self.seat is None else game.view(self.seat)
 
     def one_seat(self, seat: int) -> "Record":
         """Only what this seat saw. The notes are left out, since they may tell more."""

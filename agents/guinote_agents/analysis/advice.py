@@ -5,17 +5,28 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
-from guinote_agents.analysis.appraisal import WORLDS, Z, appraise
+from guinote_agents.analysis.appraisal import (
+    CHOOSING,
+    MEASURING,
+    WORLDS,
+    Z,
+    key_for,
+    margin_of,
+    trial_of,
+)
 from guinote_agents.analysis.reconstruction import views_that_fit
 from guinote_agents.analysis.situation import Situation
 from guinote_agents.arena.duplicate import Entrant, agent_of
+from guinote_agents.policy.shipped import ShippedPolicy
+from guinote_agents.search.expert import ExpertAgent
+from guinote_agents.search.trial import Trial
 from guinote_agents.team import choice_of
 from guinote_env import GuinoteError, View
 from guinote_env.batch.asking import fresh_copy
 from guinote_env.lowlevel import NONE, derive
 from guinote_env.support.errors import brief
 from guinote_env.support.seeds import key_from
-from guinote_env.text.names import spoken
+from guinote_env.text.names import action_number, spoken
 
 _RECONSTRUCTIONS = 12
 
@@ -31,7 +42,9 @@ class Advice:
         lines = [f"Advice: {spoken(self.action)}", "Chance of winning the hand:"]
         lines += [
             f"  {spoken(action):<20}{chance:4.0%} ± {100 * self.margins[action]:.0f}"
-            for action, chance in sorted(self.chances.items(), key=lambda pair: -pair[1])
+            for action, chance in sorted(
+                self.chances.items(), key=lambda pair: (-pair[1], pair[0] != self.action)
+            )
         ]
         return "\n".join([*lines, *self.remarks])
 
@@ -51,22 +64,31 @@ def advise(position: View | Situation, agent: Entrant = "expert", seed: int = 0)
         each for each in views[0].legal_actions if all(each in v.legal_actions for v in views)
     ]
     views = [view for view in views if view.legal_actions == actions] or views
-    keys = [derive(key, index) for index in range(len(views))]
-    worlds = max(WORLDS // 3, WORLDS // len(views))
-    votes, options = Counter[str](), []
-    for view, each in zip(views, keys, strict=True):
-        options.append(appraise(view, worlds=worlds, seed=each).options)
-        votes[choice_of(fresh_copy(adviser, each), view)] += 1
+    seeds = [key] if isinstance(position, View) else [derive(key, at) for at in range(len(views))]
+    worlds, numbers = max(WORLDS // 3, WORLDS // len(views)), list(map(action_number, actions))
+    votes, trials = Counter[str](), []
+    for view, each in zip(views, seeds, strict=True):
+        trials.append(
+            trial_of(view, ShippedPolicy(0), worlds, key_for(view, each, MEASURING), numbers)
+        )
+        votes[choice_of(fresh_copy(adviser, key_for(view, each, CHOOSING)), view)] += 1
 
-    chances = {action: fmean(each[action].chance for each in options) for action in actions}
-    margins = {action: options[0][action].margin for action in actions}
-    if len(options) > 1:
-        for action in actions:
-            margins[action] = (
-                Z * stdev(each[action].chance for each in options) / len(options) ** 0.5
-            )
+    chances, margins = {}, {}
+    for action, number in zip(actions, numbers, strict=True):
+        chances[action], margins[action] = _pooled(trials, number)
     choice = max(actions, key=lambda action: (votes[action], chances[action]))
+    if isinstance(adviser, ExpertAgent):  # as in an appraisal
+        chances = {action: min(chance, chances[choice]) for action, chance in chances.items()}
     return Advice(choice, chances, margins, remarks)
+
+
+def _pooled(trials: list[Trial], action: int) -> tuple[float, float]:
+    """The chance and its margin."""
+    estimates = [trial.chance(action) for trial in trials]
+    if len(trials) == 1:
+        return estimates[0].mean, margin_of(estimates[0], trials[0])
+    means = [each.mean for each in estimates]
+    return fmean(means), Z * stdev(means) / len(means) ** 0.5
 
 
 def _remarks(situation: Situation, views: list[View], kept_order: bool) -> Iterator[str]:

@@ -15,7 +15,7 @@ def _y(chance: float) -> float:
     return round(_BOTTOM - (_BOTTOM - _TOP) * min(1.0, max(0.0, chance)), 1)
 
 
-def _label(x: float, y: float, text: str, anchor: str = "middle", colour: str = "#555") -> str:
+def label(x: float, y: float, text: str, anchor: str = "middle", colour: str = "#555") -> str:
     return (
         f'<text x="{x}" y="{y}" font-size="11" text-anchor="{anchor}" fill="{colour}">{text}</text>'
     )
@@ -25,29 +25,29 @@ def chance_graph(hand: HandReview) -> Drawing:
     step = (_RIGHT - _LEFT) / (len(hand.verdicts) + 1)
     placed = [(round(_LEFT + step * at, 1), each) for at, each in enumerate(hand.verdicts, 1)]
     parts = [f'<rect width="{_WIDTH}" height="{_HEIGHT}" fill="#fff"/>']
-    parts.append(_label(_LEFT, 18, f"Chance that side {hand.side} wins, as judged by", "start"))
+    parts.append(label(_LEFT, 18, f"Chance that side {hand.side} wins, as judged by", "start"))
     for chance in (0, 0.25, 0.5, 0.75, 1):
         colour = "#999" if chance == 0.5 else "#e5e5e5"
         parts.append(f'<path d="M{_LEFT} {_y(chance)}H{_RIGHT}" stroke="{colour}"/>')
-        parts.append(_label(_LEFT - 6, _y(chance) + 4, f"{chance:.0%}", "end"))
+        parts.append(label(_LEFT - 6, _y(chance) + 4, f"{chance:.0%}", "end"))
     parts += _trick_numbers(placed)
     for index, seat in enumerate(sorted({each.view.seat for each in hand.verdicts})):
-        parts.append(_label(280 + 64 * index, 18, f"● seat {seat}", "start", SEAT_COLOURS[seat]))
+        parts.append(label(280 + 64 * index, 18, f"● seat {seat}", "start", SEAT_COLOURS[seat]))
         parts += _line([each for each in placed if each[1].view.seat == seat], hand.side)
     return Drawing(_WIDTH, _HEIGHT, "".join(parts))
 
 
 def _trick_numbers(placed: list[tuple[float, Verdict]]) -> list[str]:
-    parts, last, last_x = [_label((_LEFT + _RIGHT) / 2, _HEIGHT - 6, "trick")], None, 0.0
+    parts, last, last_x = [label((_LEFT + _RIGHT) / 2, _HEIGHT - 6, "trick")], None, 0.0
     for x, verdict in placed:
         stage = verdict.view.vuelta, verdict.trick
         if last is not None and stage[0] != last[0]:
             parts.append(
                 f'<path d="M{x - 4} {_TOP}V{_BOTTOM}" stroke="#999" stroke-dasharray="4"/>'
             )
-            parts.append(_label(x, _TOP + 12, "vuelta", "start"))
+            parts.append(label(x, _TOP + 12, "vuelta", "start"))
         if stage != last and x - last_x > 18:
-            parts.append(_label(x, _BOTTOM + 16, str(verdict.trick + 1)))
+            parts.append(label(x, _BOTTOM + 16, str(verdict.trick + 1)))
             last_x = x
         last = stage
     return parts

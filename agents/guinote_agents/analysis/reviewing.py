@@ -5,8 +5,10 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from guinote_agents.analysis.appraisal import WORLDS, appraise, policy_from
+from guinote_agents.analysis.appraisal import WORLDS, policy_from
+from guinote_agents.analysis.dealt import chance_of_deal
 from guinote_agents.analysis.graph import chance_graph
+from guinote_agents.analysis.marking import verdict_on
 from guinote_agents.analysis.report import write_report
 from guinote_agents.analysis.verdicts import MARKS, HandReview, Verdict
 from guinote_agents.parallel.pools import in_order
@@ -86,9 +88,7 @@ def review(
     decisions, seat = choices_in(record, seat), record.seat if seat is None else seat
 
     def weigh(each: Decision) -> tuple[int, Verdict]:
-        key = derive(derive(seed, each.hand), each.turn)
-        appraisal = appraise(each.view, policy=judge, worlds=worlds, seed=key)
-        return each.hand, Verdict(each.turn, each.view, each.action, appraisal)
+        return each.hand, verdict_on(each, judge, worlds, seed)
 
     games, report = record.hands, callback("progress", progress)
     verdicts: list[list[Verdict]] = [[] for _ in games]
@@ -97,8 +97,10 @@ def review(
             verdicts[hand].append(verdict)
             report(1)
     side = (seat or 0) % 2
-    hands = (
-        HandReview(side, game.winner, game.points, tuple(found))
-        for game, found in zip(games, verdicts, strict=True)
-    )
+    hands = []
+    for number, (game, found) in enumerate(zip(games, verdicts, strict=True)):
+        dealt = None
+        if isinstance(game, Game) and game.rules.players == 4:
+            dealt = chance_of_deal(game, side, judge, worlds, derive(seed, number))
+        hands.append(HandReview(side, game.winner, game.points, tuple(found), dealt))
     return Review(record, tuple(hands), side, judge.name, worlds, seed)

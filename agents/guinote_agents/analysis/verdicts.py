@@ -86,6 +86,7 @@ class HandReview:
     winner: int | None
     points: tuple[int, int]
     verdicts: tuple[Verdict, ...]
+    dealt: float | None = None  # the chance with both partners' cards, where both are known
 
     @property
     def mistakes(self) -> list[Verdict]:
@@ -96,7 +97,8 @@ class HandReview:
         ours = [each for each in self.verdicts if each.view.seat % 2 == self.side]
         theirs = [each for each in self.verdicts if each.view.seat % 2 != self.side]
         start = ours[0].chance_of(self.side, ours[0].appraisal.best) if ours else 0.5
-        result = ours[-1].played.chance if ours else 0.5
+        start = start if self.dealt is None else self.dealt
+        result = ours[-1].played.chance if ours else start
         if self.winner is not None:
             result = float(self.winner == self.side)
         lost, given = _total_loss(ours), _total_loss(theirs)

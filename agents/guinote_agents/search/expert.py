@@ -1,5 +1,7 @@
 """The strongest player: a policy with search on top."""
 
+from typing import Self
+
 from guinote_agents.policy.loading import load_policy
 from guinote_agents.policy.shipped import AnyPolicy, ShippedPolicy
 from guinote_agents.search.baselines import SearchAgent
@@ -9,7 +11,7 @@ from guinote_agents.search.vuelta import vuelta_chances
 from guinote_env import Views
 from guinote_env.lowlevel import Ints, States, bit_indices, sound_actions, views_from
 
-_WORLDS = 320
+WORLDS = 320
 _ROLLOUT_EFFORT = 40  # views given to the policy, for each world of the budget
 _ROUND = 24  # worlds between two looks at the results
 # By players. Earlier in a first deal, the rollouts' noise costs more than they find.
@@ -26,14 +28,21 @@ class ExpertAgent(SearchAgent):
     name = "expert-v1"
 
     def __init__(
-        self, seed: int | None = None, policy: str | None = None, worlds: int = _WORLDS
+        self, seed: int | None = None, policy: str | None = None, worlds: int = WORLDS
     ) -> None:
         super().__init__(seed)
         self._policy: AnyPolicy = ShippedPolicy()
         if policy is not None:
             self._policy = load_policy(str(policy))
             self._note_option("policy", policy)
-        self._set_budget("worlds", worlds, _WORLDS)
+        self._set_budget("worlds", worlds, WORLDS)
+
+    @classmethod
+    def over(cls, policy: AnyPolicy, worlds: int) -> Self:
+        """With a policy that is loaded already."""
+        expert = cls(0, worlds=worlds)
+        expert._policy = policy
+        return expert
 
     def files(self) -> dict[str, str]:
         return self._policy.files()

@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from guinote_agents import load, review
+from guinote_agents import load
+from guinote_agents.analysis.appraisal import best_action
+from guinote_agents.analysis.marking import quick_verdict
+from guinote_agents.analysis.reviewing import choices_in
 from guinote_agents.analysis.verdicts import Verdict
 from guinote_agents.policy.agent import Policy
 from guinote_agents.policy.loading import load_policy
 from guinote_agents.policy.shipped import ShippedPolicy
-from guinote_env import ACTION_NAMES, Game, Rules, View
+from guinote_env import ACTION_NAMES, Game, Record, Rules, View
 from guinote_env.game.agent import CompiledAgent
 from guinote_env.lowlevel import state_of, views_from
 from guinote_table import limits
@@ -22,7 +25,7 @@ from guinote_table.workers import Workers
 
 LEVELS = {"easy": "random", "medium": "heuristic", "hard": "policy", "expert": "expert"}
 CUSTOM, USUAL_LEVEL = "custom", "medium"
-_THINKERS, _REVIEW_WORLDS = 16, 120
+_THINKERS = 16
 
 
 def stand_in(is_ranked: bool) -> str:
@@ -96,7 +99,7 @@ class Cpu:
         return _choice(agent, view)
 
     async def hint(self, view: View) -> str:
-        return await self._advisers.run(partial(_choice, self._agents["expert"], view))
+        return await self._advisers.run(partial(best_action, view, ShippedPolicy(0)))
 
     async def review(self, view: View) -> dict[str, Any]:
         return await self._reviewers.run(partial(_review, view))
@@ -118,10 +121,11 @@ def _choice(agent: CompiledAgent, view: View) -> str:
 
 
 def _review(view: View) -> dict[str, Any]:
-    (hand,) = review(view, worlds=_REVIEW_WORLDS, workers=1).hands
+    decisions = choices_in(Record(view), view.seat)
+    verdicts = [quick_verdict(each, ShippedPolicy(0)) for each in decisions]
     return {
-        "decisions": [{"chance": each.played.chance, "mark": each.mark} for each in hand.verdicts],
-        "mistakes": list(map(_mistake, hand.mistakes)),
+        "decisions": [{"chance": each.played.chance, "mark": each.mark} for each in verdicts],
+        "mistakes": [_mistake(each) for each in verdicts if each.mark],
     }
 
 

@@ -7,13 +7,15 @@ from statistics import fmean
 import numpy as np
 import pytest
 
-from guinote_agents import Study, appraise, evaluate, load, review, self_play
-from guinote_agents.analysis.appraisal import trial_of
+from guinote_agents import Study, advise, appraise, evaluate, load, review, self_play
+from guinote_agents.analysis.appraisal import FEWEST_WORLDS, best_action, trial_of
+from guinote_agents.analysis.marking import quick_verdict, verdict_on
 from guinote_agents.analysis.report import write_report
+from guinote_agents.analysis.reviewing import choices_in
 from guinote_agents.arena.intervals import proportion_interval
-from guinote_env import Game, GuinoteError, Record, Rules, read_records, record_tables
+from guinote_env import Decision, Game, GuinoteError, Record, Rules, read_records, record_tables
 from guinote_env.text.names import action_number
-from tests.support import find
+from tests.support import deal_with, find
 
 TWO = Rules(players=2)
 
@@ -21,7 +23,7 @@ TWO = Rules(players=2)
 @pytest.fixture(scope="module")
 def lopsided():
     """`policy` in seat 0, and `random` in seat 1."""
-    game, agents = Game(TWO, 11), (load("policy"), load("random", 0))
+    game, agents = Game(TWO, 12), (load("policy"), load("random", 0))
     while game.to_move is not None:
         game.apply(agents[game.to_move].act(game.view(game.to_move)))
     return Record(game, ["<script>alert(1)</script>", "=b\x1b[2J"])
@@ -105,6 +107,59 @@ def test_a_loss_is_the_gap_between_two_chances():
     gaps = [appraisal.chances[appraisal.best] - each for each in appraisal.chances.values()]
     assert max(gaps) > 0
     assert [each.loss for each in appraisal.options.values()] == pytest.approx(gaps)
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_hint_advice_and_review_agree_and_the_best_action_has_the_highest_chance(players):
+    policy, game, hints = load("policy"), Game(Rules(players=players), 5), {}
+    while game.to_move is not None:
+        view = game.view(game.to_move)
+        if view.seat == 0:
+            hints[view] = best_action(view, policy)
+        game.apply(hints.get(view) or policy.act(view))
+    (hand,) = review(game.view(0), worlds=FEWEST_WORLDS).hands
+    assert not hand.mistakes
+    for verdict in hand.verdicts:
+        chances = verdict.appraisal.chances
+        assert verdict.appraisal.best == hints[verdict.view]
+        assert chances[verdict.appraisal.best] == max(chances.values())
+    view = next(each.view for each in hand.verdicts if each.view.stock <= 4)
+    advice = advise(view)
+    assert (advice.action, advice.chances) == (hints[view], appraise(view).chances)
+
+
+def test_a_loss_that_was_luck_is_not_marked():
+    """Between two cards that differ in nothing, any loss is noise."""
+    deal = deal_with(["2C 2E 4C 4E 5C 5E"], "5O")
+    view, policy = Game(TWO, deals=[deal]).view(0), load("policy")
+    best = appraise(view, worlds=2).best
+    twin = best.translate(str.maketrans("CE", "EC"))
+    for seed in range(500):
+        first = appraise(view, worlds=8, seed=seed).options[twin]
+        if first.loss > first.loss_margin:
+            break
+    assert first.loss > first.loss_margin
+    assert verdict_on(Decision(0, 0, view, twin), policy, 8, seed).mark is None
+
+
+def test_a_quick_verdict_gives_the_same_marks(lopsided):
+    policy, marks = load("policy"), []
+    for each in choices_in(lopsided, 1)[4:10]:
+        quick, whole = quick_verdict(each, policy), verdict_on(each, policy, FEWEST_WORLDS, 0)
+        assert quick == whole or (quick.mark, whole.mark) == (None, None)
+        marks.append(quick.mark)
+    assert None in marks
+    assert any(marks)
+
+
+def test_the_deal_of_four_players_is_worth_both_partners_cards():
+    strong, weak = "1O 3O 12O 10O 1C 1E", "2C 4C 2E 4E 2B 4B"
+    for hands in ([strong, "", weak, ""], [weak, "", strong, ""]):
+        game = Game(Rules(), 0, deals=[deal_with(hands, "5O")])
+        game.apply(game.legal_actions()[0])
+        ours, theirs = (review(game, seat, worlds=100).hands[0].account for seat in (0, 1))
+        assert ours.deal > 0.35
+        assert theirs.deal < ours.deal
 
 
 def test_a_review_blames_the_random_player_and_its_account_adds_up(reviewed):

@@ -68,7 +68,6 @@ def advise(
 
 def _answer_records(agent: "Agent", seed: int) -> None:
     from guinote_env import GuinoteError
-    from guinote_env.lowlevel import derive
     from guinote_env.records.storage import read_stream
 
     for number, record in read_stream(sys.stdin.buffer):
@@ -76,16 +75,19 @@ def _answer_records(agent: "Agent", seed: int) -> None:
             if isinstance(record, GuinoteError):
                 raise record
             with chatter_diverted():
-                answer = _answer(agent, record, derive(seed, number))
+                answer = _answer(agent, record, seed, number)
         except GuinoteError as error:
             answer = {"error": str(error)}
         print(json.dumps({"line": number} | answer), flush=True)
 
 
-def _answer(agent: "Agent", record: "Record", key: int) -> dict[str, Any]:
+def _answer(agent: "Agent", record: "Record", seed: int, line: int) -> dict[str, Any]:
+    from guinote_agents.analysis.appraisal import CHOOSING, key_for
+    from guinote_agents.search.expert import ExpertAgent
     from guinote_agents.team import choice_of
     from guinote_env import GuinoteError, View
     from guinote_env.batch.asking import blaming_agent, fresh_copy
+    from guinote_env.lowlevel import derive
 
     hand = record.hands[-1]
     if hand.to_move is None:
@@ -95,6 +97,8 @@ def _answer(agent: "Agent", record: "Record", key: int) -> dict[str, Any]:
         raise GuinoteError(
             f"it is seat {view.to_move}'s turn: send the record at seat {view.seat}'s"
         )
+    # The expert answers as in a hint or a review. Another agent's chances vary from line to line.
+    key = key_for(view, seed, CHOOSING) if isinstance(agent, ExpertAgent) else derive(seed, line)
     player = fresh_copy(agent, key)
     answer: dict[str, Any] = {"action": choice_of(player, view), "legal": view.legal_actions}
     if hasattr(player, "probabilities"):

@@ -71,7 +71,7 @@ def infer(
         new_states(whole_number("worlds", worlds, 1, _MAX_WORLDS)),
         key_for(view, seed, MEASURING),
     )
-    draw_worlds(state_of(view), states, derive(key, 0))
+    draw_worlds(state_of(view), states, derive(key, 0), 0, len(states))
     effort, fewest = _WEIGHING_EFFORT * len(states), _FEWEST * len(states)
     weights = weigh(model, states, view.seat, derive(key, 1), effort, fewest)
     unseen = np.flatnonzero(view.observation(1)[observation_fields(1)["unseen"]])

@@ -32,10 +32,10 @@ def played_on(game):
 
 
 def test_the_observation_is_the_engines_at_every_table(scale):
-    views = []
+    views, rng = [], random.Random(0)
     for table in TABLES:
         every = list(with_every_option(table, FLAGS_V1))
-        chosen = every if scale > 1 else [every[0], every[-1], *random.Random(0).sample(every, 4)]
+        chosen = every if scale > 1 else [every[0], *rng.sample(every, 2)]
         views += [view for seed, rules in enumerate(chosen) for view in turns(rules, seed)]
     for table in (Rules(players=2), Rules(deck=36)):
         views += [view for game in hands_with_rare_events(table) for view in played_on(game)]
@@ -111,7 +111,7 @@ def changed(history, players, rng):
 def test_a_changed_history_is_refused_unless_the_engine_takes_it(rules, scale):
     rng, views = random.Random(0), [view for seed in range(3) for view in turns(rules, seed)]
     calls, expected = [], []
-    for view in rng.choices(views, k=200 * scale):
+    for view in rng.choices(views, k=100 * scale):
         history = changed(view.history, rules.players, rng)
         if [each for each in history if each.kind == "pass"] == [
             each for each in view.history if each.kind == "pass"

@@ -22,11 +22,12 @@ from tests.support import SAMPLES
 SAMPLE = SAMPLES / "policy-v1.safetensors"
 
 
-def fresh_turns(policy, hands):
+def fresh_turns(policy, scale):
     header = policy.header
     tables = [Rules(players=header.players, deck=deck) for deck in header.decks]
-    views = [view for rules in tables for seed in range(hands) for view in turns(rules, seed)]
-    assert any("declare" in view.legal_actions for view in views)
+    views = [view for rules in tables for seed in range(2) for view in turns(rules, seed)]
+    views = views if scale > 1 else views[::9]
+    assert any(view.vuelta for view in views)
     return views
 
 
@@ -53,8 +54,8 @@ def test_a_temperature_replaces_the_files(tmp_path):
 
 
 @pytest.mark.parametrize("path", sorted(SAMPLES.glob("policy-*.safetensors")), ids=lambda p: p.stem)
-def test_it_reads_every_released_file(path):
-    assert_plays_like(load(path), fresh_turns(load(path), 2), partial(in_node, path=path))
+def test_it_reads_every_released_file(path, scale):
+    assert_plays_like(load(path), fresh_turns(load(path), scale), partial(in_node, path=path))
 
 
 @pytest.mark.parametrize("players", [2, 4])

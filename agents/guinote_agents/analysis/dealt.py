@@ -13,7 +13,10 @@ def chance_of_deal(game: Game, side: int, policy: AnyPolicy, worlds: int, key: i
     """The side's share of hands won with its cards and the face-up one, the rest dealt anew."""
     rules, deal = game.rules, np.array(game.deals[0])
     start = Game(rules, deals=game.deals, leader=game.leader)
-    kept = [start.face_up, *(card for seat in (side, side + 2) for card in start.view(seat).hand)]
+    kept = [
+        str(start.face_up),
+        *(card for seat in (side, side + 2) for card in start.view(seat).hand),
+    ]
     unknown, rng, won = ~np.isin(deal, kept), np.random.default_rng(key), 0
     for first in range(0, worlds, _ROUND):
         batch = Batch(rules, min(_ROUND, worlds - first), seed=0, autoreset=False)

@@ -14,6 +14,7 @@ from guinote_agents.analysis.verdicts import MARKS, HandReview, Verdict
 from guinote_agents.parallel.pools import in_order
 from guinote_agents.policy.shipped import AnyPolicy
 from guinote_agents.policy.tensor_file import release
+from guinote_agents.search.baselines import MAX_BUDGET
 from guinote_env import Decision, Game, Match, Picture, Record, View
 from guinote_env.lowlevel import derive
 from guinote_env.support.errors import callback, printable, whole_number
@@ -85,6 +86,7 @@ def review(
     """Appraise each choice of one seat, or of all. `progress` is told of each one that is done."""
     record = source if isinstance(source, Record) else Record(source)
     judge, seed, workers = policy_from(policy), key_from(seed), thread_count("workers", workers)
+    worlds = whole_number("worlds", worlds, 2, MAX_BUDGET)
     decisions, seat = choices_in(record, seat), record.seat if seat is None else seat
 
     def weigh(each: Decision) -> tuple[int, Verdict]:

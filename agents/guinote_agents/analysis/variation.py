@@ -7,7 +7,7 @@ from guinote_agents.analysis.appraisal import policy_from
 from guinote_agents.analysis.graph import SEAT_COLOURS, label
 from guinote_agents.policy.shipped import AnyPolicy
 from guinote_env import Game, GuinoteError, Match, Picture, Record, View
-from guinote_env.batch.episodes import fresh_copy
+from guinote_env.batch.asking import fresh_copy
 from guinote_env.pictures.deck import card_svg
 from guinote_env.pictures.picture import Drawing
 from guinote_env.support.errors import brief

@@ -16,18 +16,17 @@ export async function loadDeck() {
 
 const scaledAbout = (x, y, scale) => `translate(${x} ${y}) scale(${scale}) translate(${-x} ${-y})`;
 
-/** The picture shrinks towards the far corner, to make room for a larger number. */
+/** The picture shrinks towards the far side, to make room for a larger number. */
 function sizeNumbers(definitions) {
   const size = settings.numberSize;
   for (const index of definitions.querySelectorAll(".index")) {
-    const { previousElementSibling: picture, nextElementSibling: opposite } = index;
+    const picture = index.previousElementSibling;
     picture.dataset.place ??= picture.getAttribute("transform");
     picture.setAttribute(
       "transform",
-      `${scaledAbout(188, 298, 1 - 0.36 * (size - 1))} ${picture.dataset.place}`,
+      `${scaledAbout(188, 250, 1 - 0.36 * (size - 1))} ${picture.dataset.place}`,
     );
     index.setAttribute("transform", scaledAbout(14, 14, size));
-    opposite.setAttribute("opacity", size > 1 ? 0 : 1);
   }
 }
 

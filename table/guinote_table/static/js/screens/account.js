@@ -28,7 +28,7 @@ function form(fields, verb, submit) {
       await submit(values);
     } catch (failure) {
       if (!failure.error) throw failure;
-      show(fault, errorText(failure));
+      show(fault, errorText(failure)).scrollIntoView({ block: "center" });
     }
   });
   return h("form.stack", { onsubmit }, fields, fault, h("button.primary", t(`profile.${verb}`)));

@@ -77,6 +77,7 @@ export function countDialog(scene, table, review) {
       "button.primary",
       { id: "go-on", autofocus: true, onclick: () => box.close() },
       t(isOver ? "count.finish" : "count.go_on"),
+      h("span.time-left"),
     ),
   ]);
   box.classList.toggle("final", isOver);

@@ -3,11 +3,18 @@
 import { TALLNESS } from "../cards.js";
 import { settings } from "../settings.js";
 
-const OUTWARDS = [
-  [0, 1],
-  [1, 0],
-  [0, -1],
-  [-1, 0],
+// Each place's card in a trick, in card widths from the middle.
+const IN_A_CROSS = [
+  [0, 0.56],
+  [0.92, 0],
+  [0, -0.56],
+  [-0.92, 0],
+];
+const IN_A_ROW = [
+  [-0.5, 0.3],
+  [1.5, 0],
+  [0.5, -0.2],
+  [-1.5, 0],
 ];
 const COLUMN = 136;
 const TILTS = [-3, 6, 4, -7];
@@ -26,7 +33,10 @@ export class Layout {
     const top = this.small * (this.isLow ? 0.7 : 1.15) + (this.isTall ? 34 : 0);
     const bottom = this.handTop - (this.isLow ? 8 : 64);
     this.middle = { x: width / 2 + (players === 2 && this.isTall ? 0.13 * width : 0), y: (top + bottom) / 2 };
-    this.played = Math.min(1.64 * this.small, (bottom - top) / (this.isLow ? 2.3 : 2.75));
+    const room = isLow
+      ? Math.min((bottom - top) / 2.3, width / (players === 4 ? 9 : 7))
+      : (bottom - top) / 2.75;
+    this.played = Math.min(1.64 * this.small, room);
   }
 
   inHand(at, count) {
@@ -54,13 +64,13 @@ export class Layout {
   }
 
   inTrick(place) {
-    const [across, down] = OUTWARDS[place];
-    const stagger = this.players === 2 ? 0.22 * down : 0;
-    const x = this.middle.x + (0.92 * across + stagger) * this.played;
+    const [across, down] = (this.isLow ? IN_A_ROW : IN_A_CROSS)[place];
+    const stagger = this.players === 2 && !this.isLow ? 0.4 * down : 0;
+    const { middle, played } = this;
     return {
-      x,
-      y: this.middle.y + (this.isLow ? 0.38 : 0.56) * down * this.played,
-      width: this.played,
+      x: middle.x + (across + stagger) * played,
+      y: middle.y + down * played,
+      width: played,
       turn: TILTS[place],
     };
   }
@@ -68,8 +78,11 @@ export class Layout {
   /** It keeps the face-up card clear of the trick. */
   stock(lift = 0) {
     const isCornered = this.isTall && this.players === 4;
-    const width = isCornered ? 1.2 * this.small : (this.isLow ? 0.75 : 0.85) * this.played;
-    const beside = Math.min(0.2 * this.width, this.middle.x - 1.6 * (this.played + width));
+    const width = isCornered ? 1.2 * this.small : 0.85 * this.played;
+    const beside = Math.min(
+      0.2 * this.width,
+      this.inTrick(this.players === 4 ? 3 : 0).x - 0.6 * this.played - 1.6 * width,
+    );
     const x = this.isTall ? 14 + width / 2 : beside;
     const y = isCornered ? 14 + (width * TALLNESS) / 2 + 0.55 * this.small : this.middle.y;
     return { x: x - lift, y: y - lift, width, turn: 0 };

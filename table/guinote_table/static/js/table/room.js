@@ -5,6 +5,7 @@ import { paced, settings } from "../settings.js";
 import { sound } from "../sounds.js";
 import { closed, dialogsClosed, iconButton, toast } from "../widgets.js";
 import { actionName, errorText, isCard, t } from "../words.js";
+import { countdown } from "./clock.js";
 import { Coach } from "./coach.js";
 import { controlsFor, isSure } from "./controls.js";
 import { countDialog } from "./count.js";
@@ -89,7 +90,9 @@ export class Room {
     const isNewTurn = turnKey(scene) !== (this.#latest && turnKey(this.#latest));
     this.#latest = scene;
     if (turnKey(scene) !== this.#count.key) this.#count.box?.close();
-    else if (!this.#count.box.open) this.send({ type: "ready" }); // the first may have been lost
+    else if (!this.#count.box.open)
+      this.send({ type: "ready" }); // the first may have been lost
+    else this.#showReadingTime();
     if (isNewTurn && this.isShared && !scene.count && !this.#isAway) this.#callToTurn(scene);
     for (const action of settings.autoQueue ? scene.unmarked : []) {
       if (action !== "declare" && action !== "ask") this.send({ type: "queue", action });
@@ -116,10 +119,15 @@ export class Room {
     };
     const box = countDialog(scene, this.table, review);
     this.#count = { key, box };
+    this.#showReadingTime();
     if (scene.count.winner !== null) sound(scene.count.winner === this.seat % 2 ? "won" : "lost");
     await closed(box);
     if (scene.score.winner === null) this.send({ type: "ready" });
     else if (!this.signal.aborted) go(box.returnValue);
+  }
+
+  #showReadingTime() {
+    show(this.#count.box.querySelector(".time-left"), countdown(this.#latest));
   }
 
   /** Let the player answer this scene, or with null nothing. */

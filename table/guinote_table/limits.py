@@ -48,7 +48,7 @@ class Rate(NamedTuple):
 
 PACE = Pace()
 HEARTBEAT = Heartbeat()
-STALLED_SECONDS = 15  # for a peer to take what it has been sent
+STALLED_SECONDS = 15  # for a peer to send its request, or to take what it has been sent
 MESSAGES = Rate(200, 20)  # for each player
 NEW_TABLES = Rate(30, 0.2)  # for each player
 REVIEWS = Rate(15, 0.05)  # for each player; at once, the hands of the longest usual match

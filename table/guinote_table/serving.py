@@ -38,6 +38,7 @@ def serve(
     from guinote_table.store.database import opened
     from guinote_table.web.app import create_app
     from guinote_table.web.guard import is_loopback
+    from guinote_table.web.protocol import ImpatientHttp
     from guinote_table.web.services import Services
 
     origins = [_origin(each) for each in ([origins] if isinstance(origins, str) else origins)]
@@ -52,6 +53,7 @@ def serve(
         app = create_app(Services(database, cpu, limits.PACE), origins, is_loopback(address))
         config = uvicorn.Config(
             app,
+            http=ImpatientHttp,
             log_level="warning",
             lifespan="off",
             server_header=False,

@@ -15,6 +15,7 @@ from contextlib import contextmanager, suppress
 import httpx
 import pytest
 from playwright.sync_api import expect
+from websockets.frames import Frame, Opcode
 from websockets.sync.client import connect
 
 from guinote_table import limits
@@ -174,6 +175,41 @@ def test_both_ends_notice_a_half_open_socket_but_a_sleeping_tab_keeps_its_seat(
         chair.wait("scene")
         tab.send("Debugger.disable")
         expect(hosts_page.locator(".card.mine")).to_have_count(6, timeout=20_000)
+
+
+def unread_socket(person, code):
+    """A seat's WebSocket that takes no more than the answer to its handshake."""
+    plain, (cookie,) = socket.socket(), map("=".join, person.http.cookies.items())
+    plain.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+    plain.settimeout(60)
+    plain.connect(("127.0.0.1", person.http.base_url.port))
+    plain.sendall(
+        f"GET /api/tables/{code}/socket HTTP/1.1\r\nhost: localhost\r\ncookie: {cookie}\r\n"
+        "upgrade: websocket\r\nconnection: upgrade\r\nsec-websocket-version: 13\r\n"
+        f"sec-websocket-key: {'A' * 22}==\r\n\r\n".encode()
+    )
+    assert plain.recv(12) == b"HTTP/1.1 101"
+    return plain
+
+
+@pytest.mark.full
+def test_the_server_drops_connections_that_stall(url, ana, blas):
+    address, code = ("127.0.0.1", httpx.URL(url).port), ana.open(SHORT, ["person"])
+    blas.ask("POST", f"tables/{code}/seat")
+    head = b"POST /api/login HTTP/1.1\r\nhost: localhost\r\n"
+    stalled = [socket.create_connection(address, timeout=60) for _ in range(3)]
+    stalled[1].sendall(head)
+    stalled[2].sendall(head + b"content-length: 9\r\n\r\n{")
+    with blas.sit(code) as his, unread_socket(ana, code) as mine:
+        his.wait("scene")
+        with suppress(OSError):  # the refusals fill the server's buffers
+            mine.sendall(Frame(Opcode.TEXT, b"?").serialize(mask=True) * 40_000)
+        his.wait("seats", lambda table: table["present"] == [1])
+        for each in stalled:
+            with each:
+                assert each.recv(1) == b""
+        his.send("ping")
+        assert his.wait("pong")
 
 
 @pytest.mark.full

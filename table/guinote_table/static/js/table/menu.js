@@ -17,7 +17,7 @@ export function showMenu({ code, terms }, scene, isShared) {
   const box = dialog(
     t("table.menu"),
     h(
-      ".stack",
+      ".stack.table-menu",
       h("small", termsText(terms, isShared)),
       item(isShared && !isOver ? "table.step_out" : "table.exit", () => go("")),
       scene.number > 0 && item("review.previous", () => void showReview(code, scene.number - 1)),

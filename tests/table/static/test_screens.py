@@ -61,7 +61,7 @@ def test_nothing_covers_a_card_and_the_score_follows_the_trick(visit, ana, scale
 
     check_fit()
     page.evaluate(WATCH)
-    page.locator('[data-card="1E"]').click()
+    page.locator('[data-card="1E"]').press("Enter")
     page.wait_for_selector("[value=exchange]")
     seen = [key for key, _ in itertools.groupby(page.evaluate("seen"))]
     assert seen[seen.index([11, 4, True]) - 1] == [0, 4, False]

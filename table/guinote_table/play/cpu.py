@@ -1,6 +1,7 @@
 """The CPU's levels, its hints and its reviews. All are given one seat's view."""
 
 import secrets
+from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,17 @@ from guinote_table.refusals import Refusal
 from guinote_table.store.matches import Terms
 from guinote_table.workers import Workers
 
-LEVELS = {"easy": "random", "medium": "heuristic", "hard": "policy", "expert": "expert"}
+LEVELS = {
+    "easy": "random",
+    "level1": "policy:level=1",
+    "level2": "policy:level=2",
+    "level3": "policy:level=3",
+    "medium": "heuristic",
+    "level4": "policy:level=4",
+    "hard": "policy",
+    "expert": "expert",
+}
+_NOT_OFFERED = "easy"  # stored matches and older clients may name it
 CUSTOM, USUAL_LEVEL = "custom", "medium"
 _THINKERS = 16
 
@@ -59,7 +70,7 @@ class Cpu:
             "name": _short_name(self._custom),
             **{key: self._custom.metadata[key] for key in ("players", "decks")},
         }
-        return {"levels": list(self._agents), "custom": custom}
+        return {"levels": self._offered(), "custom": custom}
 
     def check(self, levels: set[str | None], terms: Terms) -> None:
         if not all(self._fits(level, terms.rules) for level in levels if level is not None):
@@ -69,10 +80,13 @@ class Cpu:
 
     def levels_beside(self, seated: set[str], terms: Terms) -> list[str]:
         """Those that `check` allows at a table with these CPUs. The first is the default."""
-        fitting = [level for level in self._agents if self._fits(level, terms.rules)]
+        fitting = [level for level in self._offered(seated) if self._fits(level, terms.rules)]
         if terms.ranked:
             fitting = [level for level in fitting if level != CUSTOM and seated <= {level}]
         return sorted(fitting, key=lambda level: (level not in seated, level != USUAL_LEVEL))
+
+    def _offered(self, seated: Collection[str] = ()) -> list[str]:
+        return [level for level in self._agents if level != _NOT_OFFERED or level in seated]
 
     def _fits(self, level: str, rules: Rules) -> bool:
         if level == CUSTOM and self._custom is not None:

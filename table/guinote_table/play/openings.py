@@ -1,6 +1,7 @@
 """Matches whose cards do not come from a fair shuffle: a loaded record, and the guided hand."""
 
 import io
+import re
 import secrets
 from itertools import islice
 
@@ -23,7 +24,7 @@ def guided_hand(learner: Player) -> tuple[list[Seat], Game]:
     first = [*_LEARNERS_CARDS, *chance.sample(rest, len(rest))]
     first.insert(HAND_SIZE * rules.players, _LEARNERS_TRUMP)
     game = Game(rules, 0, deals=[first, chance.sample(deck, len(deck))], leader=0)
-    return [Seat(learner), *(Seat(level=each) for each in ("easy", USUAL_LEVEL, "easy"))], game
+    return [Seat(learner), *(Seat(level=each) for each in ("level1", USUAL_LEVEL, "level1"))], game
 
 
 def read_match(content: bytes) -> tuple[Record, list[Game]]:
@@ -40,7 +41,10 @@ def read_match(content: bytes) -> tuple[Record, list[Game]]:
 def seats_in(record: Record, player: Player, is_over: bool) -> list[Seat]:
     """A name in the record only picks a level or is shown: it is never loaded as a spec."""
     by_spec, seats = {spec: level for level, spec in LEVELS.items()}, []
-    levels = [by_spec.get(name.split("-v")[0]) for name in record.players]
+    levels = [
+        by_spec.get(re.sub(r"-v\d+", "", name)) or by_spec.get(name.split("-v")[0])
+        for name in record.players
+    ]
     for name, level in zip(record.players, levels, strict=True):
         alias = name[: limits.NAME_LENGTHS[-1]] if is_over and level is None else None
         seats.append(Seat(None, level or "hard", alias))

@@ -1,5 +1,6 @@
 """The ratings from ranked matches, and the ranking."""
 
+import math
 import sqlite3
 from collections.abc import Sequence
 from typing import Any
@@ -9,8 +10,21 @@ from openskill.models import PlackettLuce, PlackettLuceRating
 from guinote_env import Rules
 from guinote_table.store.matches import Player, RatingChange, Seat
 
-# Chosen and fixed, so that the scale does not drift. A new player starts at 25.
-_CPU_SKILL, _CPU_DOUBT = {"easy": 5.0, "medium": 20.0, "hard": 32.0, "expert": 35.0}, 2.0
+# Elo ratings for hands, by players. docs/table.md says where each was measured.
+_CPU_ELO = {
+    "easy": {2: -525, 4: -299},
+    "level1": {2: -203, 4: -219},
+    "level2": {2: -109, 4: -100},
+    "level3": {2: -3, 4: 1},
+    "medium": {2: 0, 4: 0},
+    "level4": {2: 95, 4: 95},
+    "hard": {2: 215, 4: 165},
+    "expert": {2: 250, 4: 201},
+}
+# Fixed, so that the scale does not drift. A new player starts at 25.
+_SKILL_AT_ELO_0, _CPU_DOUBT = 20.0, 2.0
+# Between near equals, the log odds of a usual match are so many times those of a hand.
+_MATCH_LEVERAGE = 45 / 16
 _RANKING_SIZE = 100
 
 
@@ -20,9 +34,15 @@ class Ratings:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._run, self._model = database.execute, PlackettLuce()
 
-    def _rating(self, seat: Seat) -> PlackettLuceRating:
+    def cpu_skill(self, level: str, players: int) -> float:
+        """The μ at which the model expects the matches that the level's ladder does."""
+        log_odds = _MATCH_LEVERAGE * _CPU_ELO[level][players] * math.log(10) / 400
+        spread = math.sqrt(players * _CPU_DOUBT**2 + 2 * self._model.beta**2)
+        return _SKILL_AT_ELO_0 + log_odds * spread / (players // 2)
+
+    def _rating(self, seat: Seat, players: int) -> PlackettLuceRating:
         if seat.player is None:
-            return self._model.rating(_CPU_SKILL[str(seat.level)], _CPU_DOUBT)
+            return self._model.rating(self.cpu_skill(str(seat.level), players), _CPU_DOUBT)
         query = "SELECT mu, sigma FROM players WHERE id = ?"
         return self._model.rating(*self._run(query, [seat.player.id]).fetchone())
 
@@ -30,13 +50,13 @@ class Ratings:
         self, rules: Rules, seats: Sequence[Seat], winner: int, people: dict[int, Player]
     ) -> dict[int, RatingChange]:
         """Only `people`, who are given by seat, get new ratings."""
-        sides = [[self._rating(seat) for seat in seats[side::2]] for side in (0, 1)]
+        sides = [[self._rating(seat, len(seats)) for seat in seats[side::2]] for side in (0, 1)]
         # A short match is mostly luck, and says less.
         shortness = Rules.garras * Rules.cotos / (rules.garras * rules.cotos)
         model = PlackettLuce(beta=self._model.beta * shortness**0.5)
         rated, changes = model.rate(sides, ranks=[winner, 1 - winner]), {}
         for seat, player in people.items():
-            old, new = self._rating(seats[seat]), rated[seat % 2][seat // 2]
+            old, new = self._rating(seats[seat], len(seats)), rated[seat % 2][seat // 2]
             if (new.ordinal() > old.ordinal()) != (seat % 2 == winner):
                 new.sigma = old.sigma  # or the smaller doubt would make a loss pay
             row = new.mu, new.sigma, new.ordinal(), player.id

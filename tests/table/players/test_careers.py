@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 from guinote_env import Rules
+from guinote_table.play.cpu import LEVELS
 from guinote_table.play.stored_match import StoredMatch
 from guinote_table.players.achievements import ACHIEVEMENTS, experience_for, level_at
 from guinote_table.players.careers import Careers
@@ -62,7 +63,7 @@ def give_streaks(database, player):
         Careers(database).update(player, lambda had: had.update(hand_streak=4, match_streak=2))
 
 
-@pytest.mark.parametrize("level", ["easy", "medium", "hard", "expert"])
+@pytest.mark.parametrize("level", LEVELS)
 @pytest.mark.parametrize("rules", [Rules(**SHORT), Rules(), Rules(garras=5, cotos=5)], ids=str)
 def test_giving_up_is_a_lost_match_and_always_lowers_a_rating(database, level, rules):
     ana, rating = new_guest(database), 0

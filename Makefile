@@ -46,6 +46,7 @@ lint: packages js/node_modules
 
 bench: packages browser
 	$(BIN)/python -m benchmarks.speed --write
+	$(BIN)/python -m benchmarks.first_use --write
 	$(BIN)/python -m benchmarks.strength --write
 	$(BIN)/python -m benchmarks.networks --write
 	$(BIN)/python -m benchmarks.imitation --write

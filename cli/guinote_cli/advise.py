@@ -14,15 +14,20 @@ if TYPE_CHECKING:
     from guinote_env import Agent, Record, Rules
 
 
+def _keep_stray_words(context: typer.Context, text: Any) -> Any:
+    context.allow_extra_args = True  # they may be the rest of a fact in curly quotes
+    return text
+
+
 def _fact(meaning: str, *flags: str) -> Any:
-    return typer.Option(*flags, help=meaning, rich_help_panel="What you know")
+    panel = "What you know"
+    return typer.Option(*flags, help=meaning, rich_help_panel=panel, callback=_keep_stray_words)
 
 
 @with_rules
 def advise(
     rules: "Rules",
     context: typer.Context,
-    stray_words: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
     trumps: Annotated[
         str | None, _fact("The face-up card, or its suit.", "--trumps", "--trump")
     ] = None,
@@ -51,10 +56,7 @@ def advise(
     from guinote_env.text.language import speaking
 
     with speaking(language or ("en" if as_json else None)):
-        adviser, told = (
-            guinote_agents.load(agent, seed),
-            facts_in(context.params, stray_words or []),
-        )
+        adviser, told = guinote_agents.load(agent, seed), facts_in(context.params, context.args)
         if as_json and not any(told.values()):
             _answer_records(adviser, seed)
             return

@@ -151,7 +151,7 @@ def test_both_ends_notice_a_half_open_socket_but_a_sleeping_tab_keeps_its_seat(
     tab.send("Debugger.enable"), tab.send("Debugger.pause")  # no timer runs, as on a phone
     asleep_until = time.monotonic() + sum(limits.HEARTBEAT) + 1
 
-    code = ana.open(SHORT, ["person"])
+    code = ana.open(SHORT, ["person"], clock=300)
     blas.ask("POST", f"tables/{code}/seat")
     with relaying(url) as (site, network), blas.sit(code) as chair:
         page = visit(PHONE, "en-GB", ana, f"table/{code}", site=site)

@@ -71,17 +71,16 @@ def caller(tmp_path):
         environment = os.environ | {"NUMBA_CACHE_DIR": ""} | variables
         command = [sys.executable, tmp_path / "caller.py"]
         output = subprocess.check_output(command, text=True, stderr=terminal, env=environment)
-        os.write(terminal, b".")  # so that there is something to read
-        said = os.read(screen, 4096).decode()[:-1]
-        os.close(screen)
-        os.close(terminal)
+        os.write(terminal, b"end\n")
+        with os.fdopen(screen) as lines, os.fdopen(terminal, "w"):
+            said = "".join(iter(lines.readline, "end\n"))
         return output, said
 
     return run
 
 
 def test_a_damaged_cache_costs_one_compilation_which_is_announced(caller, tmp_path):
-    compiling = ("1 0\n", "guinote: compiling for this machine, which is done only once...\r\n")
+    compiling = ("1 0\n", "guinote: compiling for this machine, which is done only once...\n")
     assert caller() == compiling
     for pattern in ("caller*.nbi", "callee*.nbc"):
         (file,) = (tmp_path / "__pycache__").glob(pattern)

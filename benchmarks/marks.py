@@ -1,11 +1,10 @@
 """Whether a review's marks hold: `python -m benchmarks.marks [--write]`."""
 
-import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from benchmarks.page import machine, publish, table
+from benchmarks.page import publish, table
 from benchmarks.strength import FINAL_SEED
 from guinote_agents import self_play
 from guinote_agents.analysis.appraisal import trial_of
@@ -44,10 +43,9 @@ def is_blunder(verdict: Verdict, key: int) -> bool:
 
 def tally(agent: str, number: int, record: Record) -> Counter[str]:
     """Of one seat's decisions. Those that are solved exactly cannot be wrong, and are left out."""
-    counts, start = Counter[str](), time.thread_time()
+    counts = Counter[str]()
     decisions = choices_in(record, number % record.rules.players)
     verdicts = [quick_verdict(each, ShippedPolicy(0)) for each in decisions]
-    counts["milliseconds"] = round(1000 * (time.thread_time() - start))
     for verdict in (each for each in verdicts if each.played.margin):
         key = derive(derive(FINAL_SEED, number), verdict.turn)
         counts["decisions"] += 1
@@ -67,11 +65,10 @@ def row(agent: str, players: int) -> list[str]:
         *(f"`{agent}`", str(players), str(len(records)), f"{counts['decisions']:,}"),
         f"{counts['failed']} of {counts['marks']}",
         f"{counts['found']} of {counts['blunders']}" if agent == "heuristic" else "",
-        f"{counts['milliseconds'] / len(records) / 1000:.2f} s",
     ]
 
 
 if __name__ == "__main__":
     header = ["player", "players", "hands", "decisions", "marks that fail", "blunders marked"]
     rows = [row(agent, players) for agent in HANDS for players in (2, 4)]
-    publish("marks", f"{table([*header, 'CPU time a hand'], rows)}\n\n{machine('numba')}")
+    publish("marks", table(header, rows))

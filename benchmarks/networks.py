@@ -23,7 +23,9 @@ from guinote_train.selfplay.env import Lineup, LineupBatch
 
 RULES, WIDTH, DEALS, SEED = Rules(players=2), 128, 2000, 20_261_226
 MAX_SECONDS = 900
-_SB3_HANDS, _SB3_STEPS_BETWEEN_TESTS = 512, 2**18
+_EXAMPLES = DOCS.parent / "examples" / "networks"
+_MLP_CRITIC = {"network.critic": f"mlp:Mlp:width={WIDTH},outputs=2", "steps": 1_400_000}
+_SB3_HANDS, _SB3_STEPS_BETWEEN_TESTS = 512, 2**17
 
 
 class Point(NamedTuple):
@@ -32,11 +34,10 @@ class Point(NamedTuple):
     agent: Any
 
 
-def ours(folder: Path) -> Iterator[Point]:
-    sys.path.append(str(DOCS.parent / "examples" / "networks"))
-    networks = {"actor": f"mlp:Mlp:width={WIDTH}", "critic": f"mlp:Mlp:width={WIDTH},outputs=2"}
-    settings = {f"network.{role}": spec for role, spec in networks.items()}
-    train("quick-2p", folder, settings=settings | {"log.actors": 40, "log.evaluations": 0})
+def ours(folder: Path, settings: dict[str, Any]) -> Iterator[Point]:
+    sys.path.append(str(_EXAMPLES))
+    logs = {"log.actors": 20, "log.evaluations": 0}
+    train(_EXAMPLES / "mlp.toml", folder, settings=settings | logs)
     for each in Checkpoint.read(folder).actors:
         yield Point(each.steps, each.seconds, folder / "actors" / f"{each.steps}.onnx")
 
@@ -127,7 +128,11 @@ def row(name: str, points: Iterator[Point]) -> list[str]:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        rows = [row("`quick-2p`", ours(Path(scratch))), row("MaskablePPO", maskable_ppo())]
+        rows = [
+            row("this one, built-in critic", ours(Path(scratch) / "built-in", {})),
+            row("this one, MLP critic", ours(Path(scratch) / "mlp", _MLP_CRITIC)),
+            row("MaskablePPO, MLP critic", maskable_ppo()),
+        ]
     header = ["trainer", "decisions a second", "minutes to 50%", "decisions", "hands won then"]
     method = (
         f"Two players, `auto_declare`, {DEALS:,} duplicate deals against `heuristic`, with 95%"

@@ -16,6 +16,14 @@ class Mlp(nn.Module):
             nn.ReLU(),
             nn.Linear(width, outputs),
         )
+        # Torch's default weights are small beside one step over hundreds of inputs that are 1.
+        for layer, gain in zip(self.layers[::2], (2**0.5, 2**0.5, 0.01), strict=True):
+            nn.init.orthogonal_(layer.weight, gain)
+            nn.init.zeros_(layer.bias)
+
+    def hidden_matrices(self) -> list[Tensor]:
+        """Muon steps these, and Adam the rest."""
+        return [layer.weight for layer in self.layers[:-1:2]]
 
     def forward(self, observation: Tensor) -> Tensor:
         return self.layers(observation)

@@ -52,7 +52,6 @@ def advise(
 
     import guinote_agents
     from guinote_cli.terminal.questions import facts_in, situation_from
-    from guinote_cli.terminal.screen import advice_text
     from guinote_env.text.language import speaking
 
     with speaking(language or ("en" if as_json else None)):
@@ -65,7 +64,7 @@ def advise(
         situation = situation_from(rules, told)
         with chatter_diverted():
             advice = guinote_agents.advise(situation, adviser, seed)
-        print(json.dumps(asdict(advice)) if as_json else advice_text(advice))
+        print(json.dumps(asdict(advice)) if as_json else advice)
 
 
 def _answer_records(agent: "Agent", seed: int) -> None:

@@ -123,6 +123,8 @@ def test_advise_reads_and_answers_spanish(advise):
     )
     with pytest.raises(GuinoteError, match="'3O' belongs to no option"):
         advise("--hand", "1O", "3O")
+    with pytest.raises(GuinoteError, match="tras 0 bazas llevas 6 cartas, no 1"):
+        advise("--trumps=O", "--hand=1C", "--language=es")
 
 
 def test_play_speaks_the_locales_language(tmp_path, monkeypatch):

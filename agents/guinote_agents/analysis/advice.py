@@ -26,6 +26,7 @@ from guinote_env.batch.asking import fresh_copy
 from guinote_env.lowlevel import NONE, derive
 from guinote_env.support.errors import brief
 from guinote_env.support.seeds import key_from
+from guinote_env.text.language import tr
 from guinote_env.text.names import action_number, spoken
 
 _RECONSTRUCTIONS = 12
@@ -39,7 +40,10 @@ class Advice:
     remarks: tuple[str, ...]  # on how a situation was understood
 
     def __str__(self) -> str:
-        lines = [f"Advice: {spoken(self.action)}", "Chance of winning the hand:"]
+        lines = [
+            tr("Advice: {action}", action=spoken(self.action)),
+            tr("Chance of winning the hand:"),
+        ]
         lines += [
             f"  {spoken(action):<20}{chance:4.0%} ± {100 * self.margins[action]:.0f}"
             for action, chance in sorted(
@@ -93,10 +97,11 @@ def _pooled(trials: list[Trial], action: int) -> tuple[float, float]:
 
 def _remarks(situation: Situation, views: list[View], kept_order: bool) -> Iterator[str]:
     if not kept_order:
-        yield "The played cards do not fit in the order given, so it was ignored."
+        yield tr("The played cards do not fit in the order given, so it was ignored.")
     if situation.parsed.points == NONE and situation.parsed.played:
         side = views[0].seat % 2
         ours, theirs = views[0].points[side], views[0].points[1 - side]
-        yield f"That order makes the points {ours}-{theirs}. If they are not, give the points."
+        message = "That order makes the points {ours}-{theirs}. If they are not, give the points."
+        yield tr(message, ours=ours, theirs=theirs)
     if len({"exchange" in view.legal_actions for view in views}) > 1:
-        yield "You may be able to exchange: give the face-up card as trumps."
+        yield tr("You may be able to exchange: give the face-up card as trumps.")

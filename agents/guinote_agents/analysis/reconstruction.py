@@ -25,6 +25,7 @@ from guinote_env.lowlevel import (
     state_of,
     suit_cards,
 )
+from guinote_env.text.language import tr
 from guinote_env.text.names import spoken
 
 _RESTARTS, _STEPS = 60, 10_000
@@ -92,7 +93,8 @@ def _facts(
         trumps = bit_indices(suit_cards(trump) & deck_cards(parsed.rules.deck))
         possible = [card for card in trumps if card in unseen or not parsed.has_stock]
         if not possible:
-            raise GuinoteError("one trump lies face up until the last draw, but you name them all")
+            message = "one trump lies face up until the last draw, but you name them all"
+            raise GuinoteError(tr(message))
         face_up = int(generator.choice(possible))
     for place, action in parsed.announcements:
         is_hidden = action == NONE
@@ -109,30 +111,33 @@ def _facts(
 
 def _explain(fault: int, keeps_order: bool) -> str:
     if fault in (WRONG_POINTS, WRONG_TURN):
-        cause = "the played cards cannot be shared out so as to give these points and this turn"
+        cause = tr("the played cards cannot be shared out so as to give these points and this turn")
     elif fault < CARDS and not keeps_order:
-        cause = "no order that was tried obeys the duties of the arrastre"
+        cause = tr("no order that was tried obeys the duties of the arrastre")
     elif fault < CARDS:
-        cause = (
-            f"the {spoken(ACTION_NAMES[fault])} is out of place: playing it breaks the duties of"
-            " the arrastre, or another seat has shown or drawn it"
+        cause = tr(
+            "the {card} is out of place: playing it breaks the duties of the arrastre, or another"
+            " seat has shown or drawn it",
+            card=spoken(ACTION_NAMES[fault]),
         )
     else:
-        cause = (
-            f"that player cannot {spoken(ACTION_NAMES[fault])} after any trick that his side won:"
-            " he lacked the cards, or the rules forbid it"
+        cause = tr(
+            "that player cannot {action} after any trick that his side won: he lacked the cards,"
+            " or the rules forbid it",
+            action=spoken(ACTION_NAMES[fault]),
         )
-    fix = "check the facts, and list the played cards in order as far as you can"
+    fix = tr("check the facts, and list the played cards in order as far as you can")
     if keeps_order:
-        fix = "list the played cards in order, or give the points"
-    return f"found no game that fits, because {cause}; {fix}"
+        fix = tr("list the played cards in order, or give the points")
+    return tr("found no game that fits, because {cause}; {fix}", cause=cause, fix=fix)
 
 
 def _as_vuelta(second: Game, carried: tuple[int, int], key: int) -> Game:
     first = Game(second.rules, 0)
     points = np.array(carried[::-1] if (second.to_move or 0) % 2 else carried)
     if not find_first_deal(state_of(first), points, key, _FIRST_DEAL_TRIES):
-        raise GuinoteError("found no first deal that ends with these carried points: check them")
+        message = "found no first deal that ends with these carried points: check them"
+        raise GuinoteError(tr(message))
     world = Game(second.rules, deals=[first.deals[0], second.deals[0]], leader=first.leader)
     for action in first.actions + second.actions:
         world.apply(action)

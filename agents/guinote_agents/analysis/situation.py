@@ -23,6 +23,7 @@ from guinote_env.lowlevel import (
     exchange_card,
 )
 from guinote_env.support.errors import as_list, brief, whole_number
+from guinote_env.text.language import tr
 from guinote_env.text.names import CARD_NAMES, SUIT_LETTERS, action_number, spoken
 from guinote_env.text.spelling import suit_letter
 
@@ -108,8 +109,9 @@ class Situation:
             raise GuinoteError(f"{name}: {error}") from None
         for card in names:
             if not deck_cards(self._rules.deck) >> action_number(card) & 1:
+                message = "{name}: the {deck}-card deck has no {card}"
                 raise GuinoteError(
-                    f"{name}: the {self._rules.deck}-card deck has no {spoken(card)}"
+                    tr(message, name=tr(name), deck=self._rules.deck, card=spoken(card))
                 )
         return [action_number(card) for card in names]
 
@@ -133,36 +135,47 @@ class Situation:
         players, played = self._rules.players, len(self._played)
         for card, times in Counter(self._seen).items():
             if times > 1:
-                raise GuinoteError(f"{_say(card)} is named twice, but the deck has only one")
+                message = "the {card} is named twice, but the deck has only one"
+                raise GuinoteError(tr(message, card=_say(card)))
         if played % players:
-            raise GuinoteError(
-                f"{played} played cards are not whole tricks of {players}: the open trick's cards"
-                " go in trick, and all the others in played"
+            message = (
+                "{played} played cards are not whole tricks of {players}: the open trick's cards go"
+                " in trick, and all the others in played"
             )
+            raise GuinoteError(tr(message, played=played, players=players))
         if len(self._trick) >= players:
-            raise GuinoteError(f"the trick is full at {players} cards: it is not your turn in it")
+            message = "the trick is full at {players} cards: it is not your turn in it"
+            raise GuinoteError(tr(message, players=players))
         held = min(HAND_SIZE, (self._rules.deck - played) // players)
         if len(self._hand) != held:
+            message = (
+                "after {tricks} tricks you hold {held} cards, not {named}: check the hand and the"
+                " played cards"
+            )
             raise GuinoteError(
-                f"after {played // players} tricks you hold {held} cards, not {len(self._hand)}:"
-                " check the hand and the played cards"
+                tr(message, tricks=played // players, held=held, named=len(self._hand))
             )
         if not held:
-            raise GuinoteError("every card is played: for a vuelta, give its cards and carried")
+            message = "every card is played: for a vuelta, give its cards and carried"
+            raise GuinoteError(tr(message))
 
     def _place_and_rest(self, what: str, text: str) -> tuple[int, str]:
         who, _, rest = str(text).replace(":", " ").strip().partition(" ")
         places = _PLACES[self._rules.players]
         if who.lower() not in places:
-            choices = ", ".join(list(places)[: self._rules.players])
-            raise GuinoteError(f"{what} starts with who made it ({choices}), not {brief(text)}")
+            choices = (
+                tr("me, opponent") if self._rules.players == 2 else tr("me, right, partner, left")
+            )
+            message = "{what} starts with who made it ({choices}), not {text}"
+            raise GuinoteError(tr(message, what=what, choices=choices, text=brief(text)))
         return places[who.lower()], rest.strip()
 
     def _read_cante(self, text: str) -> Announcement:
-        place, what = self._place_and_rest("a cante", text)
+        place, what = self._place_and_rest(tr("a cante"), text)
         if what == "20" and place:
             if self._has_stock:
-                raise GuinoteError("before the last draw a cante shows its suit: name it")
+                message = "before the last draw a cante shows its suit: name it"
+                raise GuinoteError(tr(message))
             return Announcement(place, NONE)
         letter = SUIT_LETTERS[self._trump] if what == "40" else suit_letter(what)
         if letter is None:
@@ -172,37 +185,41 @@ class Situation:
         return Announcement(place, SING + SUIT_LETTERS.index(letter))
 
     def _read_exchange(self, text: str) -> Announcement:
-        place, what = self._place_and_rest("an exchange", text)
+        place, what = self._place_and_rest(tr("an exchange"), text)
         given = exchange_card(self._rules.deck, self._trump)
         taken = self._cards("exchange", what) or [self._face_up]
         if len(taken) > 1 or taken[0] == given or taken[0] // RANKS != self._trump:
-            raise GuinoteError(
-                f"an exchange names the trump that was taken for {_say(given)},"
-                f" like me:1{SUIT_LETTERS[self._trump]}"
-            )
+            message = "an exchange names the trump that was taken for the {card}, like me:1{suit}"
+            raise GuinoteError(tr(message, card=_say(given), suit=SUIT_LETTERS[self._trump]))
         if self._face_up not in (NONE, given, taken[0]):
-            raise GuinoteError(f"after an exchange the face-up card is {_say(given)}: check trumps")
+            message = "after an exchange the face-up card is the {card}: check trumps"
+            raise GuinoteError(tr(message, card=_say(given)))
         self._face_up = taken[0]
         return Announcement(place, EXCHANGE)
 
     def _check_announcements(self) -> None:
         actions = [each.action for each in self._announcements if each.action != NONE]
         if len(set(actions)) < len(actions) or len(self._announcements) > len(SUIT_LETTERS) + 1:
-            raise GuinoteError("a suit is sung only once in a deal: name each cante once")
+            message = "a suit is sung only once in a deal: name each cante once"
+            raise GuinoteError(tr(message))
         lying = self._face_up
         if EXCHANGE in actions:
             lying = exchange_card(self._rules.deck, self._trump)
         if self._has_stock and lying in self._seen:
-            raise GuinoteError(
-                f"{_say(lying)} lies face up until the last draw, so nobody has held it:"
-                " if it was taken, name the exchange"
+            message = (
+                "the {card} lies face up until the last draw, so nobody has held it: if it was"
+                " taken, name the exchange"
             )
+            raise GuinoteError(tr(message, card=_say(lying)))
         for place, action in self._announcements:
             cards = bit_indices(cante_cards(action - SING)) if SING <= action < EXCHANGE else []
             for card in cards:
                 if card in self._hand if place else card not in self._hand + self._played:
-                    truth = "is in your hand" if place else "is neither in your hand nor played"
-                    raise GuinoteError(f"a cante needs {_say(card)}, which {truth}: check who sang")
+                    truth = (
+                        tr("is in your hand") if place else tr("is neither in your hand nor played")
+                    )
+                    message = "a cante needs the {card}, which {truth}: check who sang"
+                    raise GuinoteError(tr(message, card=_say(card), truth=truth))
 
     def _read_points(self, points: Sequence[int]) -> int:
         """Our side's in this deal."""
@@ -213,18 +230,22 @@ class Situation:
         sung = sum(cante_points(table[0], action - SING) for action in actions)
         in_cards, carried = int(POINTS[self._played].sum()), self._carried or (0, 0)
         if ours + theirs != in_cards + sung + sum(carried):
+            message = (
+                "the points add up to {total}, but the played cards are worth {cards}, the cantes"
+                " {sung} and the carried points {carried}: count again, or name the cantes, or the"
+                " points that were carried into a vuelta"
+            )
             raise GuinoteError(
-                f"the points add up to {ours + theirs}, but the played cards are worth {in_cards},"
-                f" the cantes {sung} and the carried points {sum(carried)}: count again, or name"
-                " the cantes, or the points that were carried into a vuelta"
+                tr(message, total=ours + theirs, cards=in_cards, sung=sung, carried=sum(carried))
             )
         if ours < carried[0] or theirs < carried[1]:
-            raise GuinoteError("a side cannot have fewer points than it carried: give the totals")
+            message = "a side cannot have fewer points than it carried: give the totals"
+            raise GuinoteError(tr(message))
         return ours - carried[0]
 
 
 def _say(card: int) -> str:
-    return f"the {spoken(CARD_NAMES[card])}"
+    return spoken(CARD_NAMES[card])
 
 
 def _pair(name: str, values: Sequence[int], most: int) -> tuple[int, int]:
@@ -237,7 +258,6 @@ def _pair(name: str, values: Sequence[int], most: int) -> tuple[int, int]:
 def _read_carried(carried: Sequence[int]) -> tuple[int, int]:
     pair, least = _pair("carried", carried, TO_WIN - 1), POINTS.sum() + LAST_TRICK_POINTS
     if sum(pair) < least or (sum(pair) - least) % 20:
-        raise GuinoteError(
-            f"the carried points add up to {sum(pair)}, but a deal holds {least} and its cantes"
-        )
+        message = "the carried points add up to {total}, but a deal holds {least} and its cantes"
+        raise GuinoteError(tr(message, total=sum(pair), least=least))
     return pair

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from guinote_agents.analysis.advice import Advice
 from guinote_env import Event, View
 from guinote_env.text.language import tr
 from guinote_env.text.names import CARD_NAMES, SUIT_LETTERS, SUIT_NAMES, spoken
@@ -27,11 +26,6 @@ _DEEDS = {
     "ask": ("You asked: the 20 is in {suit}.", "{who} asked: the 20 is in {suit}."),
     "declare": ("You declared.", "{who} declared."),
 }
-
-
-def advice_text(advice: Advice) -> str:
-    _, *lines = str(advice).splitlines()
-    return "\n".join([tr("Advice: {action}", action=spoken(advice.action)), *map(tr, lines)])
 
 
 def _suit(letter: str) -> str:

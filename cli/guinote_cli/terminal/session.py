@@ -7,7 +7,7 @@ from pathlib import Path
 from guinote_agents import advise, load
 from guinote_agents.team import choice_of
 from guinote_cli.terminal.keyboard import read_line
-from guinote_cli.terminal.screen import HELP, Screen, advice_text
+from guinote_cli.terminal.screen import HELP, Screen
 from guinote_cli.terminal.seating import MatchSetup
 from guinote_env import Agent, GuinoteError, Record, View, write_records
 from guinote_env.batch.asking import fresh_copy
@@ -97,7 +97,7 @@ class Session:
             case "help" | "?" | "ayuda":
                 screen.say(tr(HELP))
             case "hint" | "h" | "pista":
-                screen.say(advice_text(advise(view, self._adviser)))
+                screen.say(str(advise(view, self._adviser)))
             case "last" | "ultima":
                 screen.last_trick(view)
             case "save" | "guardar":

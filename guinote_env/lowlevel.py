@@ -41,7 +41,8 @@ from guinote_env.engine.random_play import routine_action
 
 # What a seat knows, and worlds that agree with it.
 from guinote_env.engine.observation_v1 import (
-    HISTORY_SHAPE, OBSERVATION_SIZE, STATE_SIZE, write_full_state, write_observation,
+    HISTORY_SHAPE, OBSERVATION_FIELDS, OBSERVATION_SIZE, STATE_SIZE, write_full_state,
+    write_observation,
 )
 from guinote_env.engine.rows import copy_rows, erase_rows
 from guinote_env.engine.worlds import sample_world

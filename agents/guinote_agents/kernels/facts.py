@@ -7,12 +7,12 @@ import numpy as np
 
 from guinote_agents.kernels import kernel
 from guinote_agents.kernels.network import WORD
-from guinote_env import observation_fields
 from guinote_env.lowlevel import (
     CARDS,
     HIGHER_IN_SUIT,
     LAST_TRICK_POINTS,
     MAX_SEATS,
+    OBSERVATION_FIELDS,
     POINTS,
     RANKS,
     SCORING_CARDS,
@@ -48,18 +48,17 @@ TABLE_FACTS = 2 * (len(NEEDS) + len(MARGINS)) + len(TRICK_POINTS)
 SUIT_FACT_WORDS = SUITS * SUIT_FACTS // WORD  # exactly
 
 _HAND, _UNSEEN, _FACE_UP, _TRICK, _WINNING, _SHOWN, _RULED_OUT = (
-    observation_fields(1)[name].start
+    OBSERVATION_FIELDS[name].start
     for name in ("hand", "unseen", "face_up", "trick", "winning", "shown", "ruled_out")
 )
 _SUNG, _MY_HIDDEN, _ARRASTRE, _FOUR_PLAYERS = (
-    observation_fields(1)[name].start
-    for name in ("sung", "my_hidden_20s", "arrastre", "four_players")
+    OBSERVATION_FIELDS[name].start for name in ("sung", "my_hidden_20s", "arrastre", "four_players")
 )
 # By side, where the tens start, the units start, and the units end.
 _SCORES = tuple(
-    (observation_fields(1)[f"{side}_tens"].start, units.start, units.stop)
+    (OBSERVATION_FIELDS[f"{side}_tens"].start, units.start, units.stop)
     for side in ("our", "their")
-    for units in [observation_fields(1)[f"{side}_units"]]
+    for units in [OBSERVATION_FIELDS[f"{side}_units"]]
 )
 
 

@@ -22,6 +22,7 @@ KEPT = Path("runs/shipped")
 PLAYERS = (2, 4)
 HEADER = ["agent", "against", "players", "duplicate deals", "hands won (95% interval)"]
 LADDER = ("heuristic", "random", "ismcts", "pimc", "policy", "expert")
+_QUICK_STEPS = {2: 11_000_000, 4: 13_000_000}
 
 
 def played(agent: str, opponent: str, rules: Rules, deals: int) -> Evaluation:
@@ -67,7 +68,12 @@ def variants() -> str:
 
 def quick_policy(players: int, seed: int) -> str:
     run = KEPT / f"quick-{players}p-{seed}"
-    train(f"quick-{players}p", run, resume=is_run(run), settings={"seed": seed})
+    settings = {
+        "seed": seed,
+        "network.architecture": "suit-residual-v1",
+        "steps": _QUICK_STEPS[players],
+    }
+    train(f"quick-{players}p", run, resume=is_run(run), settings=settings)
     return str(export(run, run / "policy.safetensors", force=True))
 
 

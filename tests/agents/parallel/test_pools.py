@@ -81,6 +81,15 @@ def test_workers_end_with_a_killed_sweep(tmp_path):
     )
 
 
+@pytest.fixture
+def ctrl_c_interrupts():
+    """A shell's background job starts with the signal ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("ctrl_c_interrupts")
 @pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.parametrize("spec", KERNELS)
 def test_ctrl_c_stops_a_search_with_a_large_budget(spec, workers, monkeypatch):

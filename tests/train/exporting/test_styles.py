@@ -39,7 +39,7 @@ def test_only_a_file_with_a_style_is_closed_to_the_first_release(tmp_path):
         assert rf"\"format_version\": {version},".encode() in path.read_bytes()
 
 
-def test_the_released_file_with_a_style_plays_as_it_did():
+def test_the_frozen_file_with_a_style_plays_as_it_did():
     frozen = load(SAMPLES / "policy-styled.safetensors")
     assert_same_play(
         frozen, load(f"{SAMPLES / 'policy-v1.safetensors'}:temperature=3,beginner=true")

@@ -121,7 +121,7 @@ def test_tensorboard_gets_the_curves(whole):
 
 
 @pytest.mark.parametrize("sample", ["run-v1", "run-v2"])
-def test_a_frozen_checkpoint_opens_exports_and_goes_on(tmp_path, sample):
+def test_the_frozen_checkpoint_opens_exports_and_goes_on(tmp_path, sample):
     run = shutil.copytree(SAMPLES / sample, tmp_path / "run")
     assert Checkpoint.read(run).progress.steps == 768
     out = tmp_path / f"cpu{suffix_for(run)}"

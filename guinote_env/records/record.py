@@ -1,5 +1,6 @@
 """A hand or a match, whole or as one seat saw it."""
 
+import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -100,11 +101,15 @@ class Record(Contents):
     def from_json(line: str) -> "Record":
         return decode(line, Record)
 
+    def _canonical(self) -> str:
+        """The order of the notes means nothing, and tools that rewrite JSON change it."""
+        return json.dumps(json.loads(self.to_json()), sort_keys=True)
+
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Record) and self.to_json() == other.to_json()
+        return isinstance(other, Record) and self._canonical() == other._canonical()
 
     def __hash__(self) -> int:
-        return hash(self.to_json())
+        return hash(self._canonical())
 
     def __repr__(self) -> str:
         kind = f"a match of {len(self._games)} hands" if self.is_match else "a hand"

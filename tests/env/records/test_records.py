@@ -168,6 +168,14 @@ def test_no_damage_to_a_line_raises_anything_but_a_clear_error(scale):
     assert refused > 300 * scale
 
 
+def test_a_line_with_its_keys_sorted_is_the_same_record():
+    game = finished(Rules(players=2), 1)
+    record = Record(game, notes={"seed": 1, "deal": 2})
+    rewritten = Record.from_json(json.dumps(json.loads(record.to_json()), sort_keys=True))
+    assert {rewritten} == {record}
+    assert record != Record(game, notes={"seed": 2, "deal": 1})
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_as_people_save_it_reads_like_a_clean_one(encoding, tmp_path):
     record = Record(finished(Rules(players=2), 1), ["año", "b"])

@@ -21,7 +21,7 @@ def won(result: Evaluation) -> str:
 
 def heuristic_row(players: int) -> list[str]:
     result = evaluate("heuristic", "random", Rules(players=players), DEALS, FINAL_SEED)
-    return ["`heuristic`", "`random`", str(players), won(result), ""]
+    return ["`heuristic`", "`random`", str(players), won(result), "", ""]
 
 
 def quick_rows(players: int, folder: Path) -> list[list[str]]:
@@ -31,8 +31,11 @@ def quick_rows(players: int, folder: Path) -> list[list[str]]:
         subprocess.run([GUINOTE, "train", recipe, f"--out={run}", f"--seed={seed}"], check=True)
         seconds = time.perf_counter() - start
         policy = export(run, run / "policy.safetensors")
-        result = evaluate(policy, "heuristic", Rules(players=players), DEALS, FINAL_SEED)
-        runs.append((result, seed, seconds))
+        result, against_shipped = (
+            evaluate(policy, rival, Rules(players=players), DEALS, FINAL_SEED)
+            for rival in ("heuristic", "policy-v1")
+        )
+        runs.append((result, seed, against_shipped, seconds))
     median = sorted(runs, key=lambda run: run[0].win_rate)[len(runs) // 2][1]
     return [
         [
@@ -40,9 +43,10 @@ def quick_rows(players: int, folder: Path) -> list[list[str]]:
             "`heuristic`",
             str(players),
             won(result),
+            won(against_shipped),
             f"{seconds:.0f} s",
         ]
-        for result, seed, seconds in runs
+        for result, seed, against_shipped, seconds in runs
     ]
 
 
@@ -50,6 +54,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         rows = [heuristic_row(2), heuristic_row(4)]
         rows += quick_rows(2, Path(scratch)) + quick_rows(4, Path(scratch))
-    header = ["agent", "against", "players", "hands won (95% interval)", "training"]
+    header = ["agent", "against", "players", "hands won (95% interval)"]
+    header += ["and against `policy-v1`", "training"]
     method = f"Default rules, {DEALS:,} duplicate deals from seed {FINAL_SEED}. {machine('torch')}"
     publish("strength", f"{table(header, rows)}\n\n{method}")

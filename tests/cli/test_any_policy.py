@@ -65,6 +65,7 @@ def test_analyze_judges_by_it(run, spec):
     assert report == json.loads(json.dumps(review(record, policy=spec, worlds=4).to_dict()))
 
 
+@pytest.mark.full
 def test_advise_and_play_use_it(run):
     view = list(next(self_play("heuristic", TWO, 1)).decisions())[5].view
     answer = json.loads(run("advise --json --agent theirs@0.5", Record(view).to_json()))

@@ -35,6 +35,7 @@ def test_ladder_prints_json_and_writes_its_files(tmp_path):
     assert (tmp_path / "l.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.full
 def test_exploit_reports_what_its_exported_response_wins(tmp_path):
     done = guinote(
         "exploit", "heuristic", "--out", tmp_path, "--deck=36", "--deals=30", "--json", *flags(TINY)

@@ -20,6 +20,7 @@ def test_ratings_are_recovered_and_their_intervals_cover_them():
     assert 12 < (high - low)[1] < 24
 
 
+@pytest.mark.full
 def test_a_distant_rating_is_covered_after_few_deals(monkeypatch):
     monkeypatch.setattr(ratings, "_RESAMPLES", 100)
     true, pairs = np.array([0.0, -500.0, 70.0, 200.0]), list(combinations(range(4), 2))

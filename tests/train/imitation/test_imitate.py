@@ -36,6 +36,7 @@ def test_a_copy_of_a_policy_agrees_with_it_plays_and_is_a_start(tmp_path):
     assert evaluate(tmp_path / "tuned", "random", TWO, 200).win_rate > 0.85
 
 
+@pytest.mark.full
 def test_agreement_with_dice_stays_at_chance_however_often_their_hands_are_learnt(tmp_path):
     evaluate("random", "random", TWO, 60, workers=1, record=tmp_path / "dice.jsonl")
     settings = SMALL | {"network.width": 48, "steps": 250_000}

@@ -96,6 +96,7 @@ def test_a_start_that_does_not_fit_is_refused(run, tmp_path, actor, words):
         train("quick-2p", tmp_path, settings=TINY | {"start": str(run), "network.actor": actor})
 
 
+@pytest.mark.full
 def test_a_module_object_is_trained_in_place_and_resumes(tmp_path):
     module = nn.Sequential(nn.Linear(1008, 8), nn.Dropout(0.1), nn.Linear(8, 56))
     before, generator = arrays_of(module.state_dict()), torch.get_rng_state()
@@ -112,6 +113,7 @@ def test_a_module_object_is_trained_in_place_and_resumes(tmp_path):
         load(tmp_path).win_chance(Batch(TWO, 1, 0).views()[0])
 
 
+@pytest.mark.full
 def test_exploit_starts_from_a_runs_network_and_imports_nothing_that_a_model_names(run, tmp_path):
     exploit(run, tmp_path / "warm", TWO, 5, settings=TINY)
     assert Checkpoint.read(tmp_path / "warm").recipe.start == str(run)

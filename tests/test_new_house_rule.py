@@ -1,6 +1,7 @@
 """A house rule is added to a copy of its definition, as docs/architecture.md tells."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -53,4 +54,4 @@ def test_one_line_gives_the_option_its_field_and_its_flag(tmp_path, count):
 @pytest.mark.full  # it compiles every kernel anew
 def test_every_frozen_sample_still_opens(tmp_path):
     printed = python_with_new_rules(tmp_path, 1, "-m", "pytest", "-q", "-k", "test_the_frozen")
-    assert int(printed.splitlines()[-1].split()[0]) >= len(list(SAMPLES.iterdir()))
+    assert int(re.search(r"(\d+) passed", printed)[1]) >= len(list(SAMPLES.iterdir()))

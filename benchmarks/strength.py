@@ -10,7 +10,7 @@ from guinote_agents import Evaluation, evaluate
 from guinote_env import Rules
 from guinote_train import export
 
-TRAINING_SEEDS = (1, 2, 3)
+TRAINING_SEEDS = (0, 1, 2)
 DEALS = 10_000
 FINAL_SEED = 20_261_225  # tune on any other
 

@@ -68,6 +68,12 @@ def test_the_schedule_warms_up_only_the_actor(progress, actor, critic, entropy, 
     assert (found.entropy, found.shaping) == pytest.approx((entropy, shaping))
 
 
+def test_the_critic_alone_takes_larger_steps():
+    found = schedule_at(0.5, PPOSettings(lr=0.2, muon_lr=0.1, critic_lr_factor=3)).step_sizes
+    assert found["actor"] == pytest.approx((0.1, 0.05))
+    assert found["critic"] == pytest.approx((0.3, 0.15))
+
+
 @pytest.mark.parametrize(
     ("lam", "expected"),
     [(0, [0.1, 0.2, 0.6, 1.4]), (0.5, [0.35, 0.5, 0.6, 1.4]), (1, [0.9, 0.8, 0.6, 1.4])],

@@ -21,11 +21,12 @@ class Schedule(NamedTuple):
 def schedule_at(progress: float, settings: PPOSettings) -> Schedule:
     """`progress` is the fraction of the budget that is spent."""
     warmup = min(1.0, progress / settings.warmup) ** 2 if settings.warmup else 1.0
-    factors = {"actor": (1 - progress) * warmup, "critic": 1 - progress}
+    factors = {"actor": warmup, "critic": settings.critic_lr_factor}
+    decayed = {role: (1 - progress) * each for role, each in factors.items()}
     return Schedule(
         {
             role: StepSizes(settings.lr * each, settings.muon_lr * each)
-            for role, each in factors.items()
+            for role, each in decayed.items()
         },
         entropy=settings.entropy + progress * (settings.final_entropy - settings.entropy),
         shaping=settings.shaping * max(0.0, 1 - progress / _SHAPING_ENDS_AT),

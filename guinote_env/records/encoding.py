@@ -13,7 +13,7 @@ FORMAT, FORMAT_VERSION = "guinote-record", 1
 MAX_LINE_LENGTH = 2**22
 
 
-def encode(record: Contents) -> str:
+def fields_of(record: Contents) -> dict[str, Any]:
     fields: dict[str, Any] = {"format": FORMAT, "format_version": FORMAT_VERSION}
     fields |= {"rules": _rule_fields(record.rules), "players": record.players}
     if record.seat is not None:
@@ -21,9 +21,12 @@ def encode(record: Contents) -> str:
     if record.notes:
         fields["notes"] = record.notes
     hands = [_hand_fields(game, record.seat) for game in record._games]
-    fields |= {"winner": record.winner, "hands": hands} if record.is_match else hands[0]
+    return fields | ({"winner": record.winner, "hands": hands} if record.is_match else hands[0])
+
+
+def encode(record: Contents) -> str:
     # Half of a surrogate pair, as in a path that is not UTF-8, stays an escape.
-    line = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+    line = json.dumps(fields_of(record), ensure_ascii=False, separators=(",", ":"))
     if len(line) > MAX_LINE_LENGTH:
         raise GuinoteError(
             f"a record has at most {MAX_LINE_LENGTH:,} characters: store its hands singly"

@@ -11,7 +11,7 @@ from guinote_env.game.hand import Game, View
 from guinote_env.game.match import Match, match_of
 from guinote_env.records.contents import Contents, Notes
 from guinote_env.records.decoding import decode
-from guinote_env.records.encoding import encode
+from guinote_env.records.encoding import encode, fields_of
 from guinote_env.records.replay import replay_of
 from guinote_env.support.errors import GuinoteError, brief, whole_number
 from guinote_env.support.seeds import key_from
@@ -103,7 +103,7 @@ class Record(Contents):
 
     def _canonical(self) -> str:
         """The order of the notes means nothing, and tools that rewrite JSON change it."""
-        return json.dumps(json.loads(self.to_json()), sort_keys=True)
+        return json.dumps(fields_of(self), sort_keys=True)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Record) and self._canonical() == other._canonical()

@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from guinote_agents.kernels import kernel
-from guinote_env.lowlevel import Floats
+from guinote_env.lowlevel import Floats, Ints
 
 LANES = 16
 # A tile's sums must all fit in the processor's vector registers.
@@ -83,9 +83,30 @@ def _add_row(_context: Any, _out: Any, _row: Any, _source: Any, _source_row: Any
     return types.void(_MATRIX, types.int64, _MATRIX, types.int64), generate
 
 
+def _row_sum(width: int) -> Callable[[Floats, int, Floats, Ints, int], None]:
+    """Build `f(out, row, source, source_rows, column)`, which keeps its sum in registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        out, source = (_cells(context, builder, _MATRIX, each, width) for each in arguments[:3:2])
+        row, column = arguments[1], arguments[4]
+        chosen = context.make_array(signature.args[3])(context, builder, arguments[3])
+        total = cgutils.alloca_once_value(builder, builder.load(out(row, column), align=4))
+        with cgutils.for_range(builder, chosen.nitems) as loop:
+            source_row = builder.load(builder.gep(chosen.data, [loop.index]))
+            term = builder.load(source(source_row, column), align=4)
+            builder.store(builder.fadd(builder.load(total), term), total)
+        builder.store(builder.load(total), out(row, column), align=4)
+
+    def row_sum(_context: Any, _out: Any, _row: Any, _source: Any, _rows: Any, _column: Any) -> Any:
+        return types.void(_MATRIX, types.int64, _MATRIX, types.int64[::1], types.int64), generate
+
+    return intrinsic(row_sum)
+
+
 add_row: Callable[[Floats, int, Floats, int], None] = intrinsic(_add_row)
 _wide_tile, _wide_strip = _tile(_TILE_HEIGHT, _TILE_WIDTH), _tile(1, _TILE_WIDTH)
 _narrow_tile, _narrow_strip = _tile(_TILE_HEIGHT, LANES), _tile(1, LANES)
+_wide_row_sum, _narrow_row_sum = _row_sum(2 * LANES), _row_sum(LANES)
 
 
 @kernel
@@ -103,6 +124,16 @@ def add_product(out: Floats, left: Floats, right: Floats) -> None:
             _narrow_tile(out, left, right, row, wide_columns)
         for row in range(tiled_rows, height):
             _narrow_strip(out, left, right, row, wide_columns)
+
+
+@kernel.inline
+def add_rows(out: Floats, row: int, source: Floats, source_rows: Ints) -> None:
+    """`add_row` for each of `source_rows`, in their order."""
+    wide_columns = out.shape[1] - out.shape[1] % (2 * LANES)
+    for column in range(0, wide_columns, 2 * LANES):
+        _wide_row_sum(out, row, source, source_rows, column)
+    if wide_columns < out.shape[1]:
+        _narrow_row_sum(out, row, source, source_rows, wide_columns)
 
 
 @kernel

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guinote_agents.kernels import kernel
-from guinote_agents.kernels.matrices import LANES, add_product, add_row, clear, fill_rows
+from guinote_agents.kernels.matrices import LANES, add_product, add_row, add_rows, clear, fill_rows
 from guinote_env.lowlevel import SUITS, Bytes, Floats, Ints, lowest
 
 CHUNK = 24  # positions at a time: their layers then stay in the fastest caches
@@ -74,23 +74,36 @@ def pack_inputs(source: Bytes, positions: NDArray[np.uint16], words: Ints) -> No
         words[word] = bits
 
 
+@kernel.inline
+def _list_ones(inputs: Ints, position: int, suit_bits: int, ones: Ints, counts: Ints) -> None:
+    """Which inputs are 1, and how many: a row for each suit, then one for the table."""
+    for row in range(len(counts)):
+        counts[row] = 0
+    for word in range(inputs.shape[1]):
+        bits = inputs[position, word]
+        while bits:
+            bit = WORD * word + lowest(bits)
+            bits &= bits - 1
+            row, index = (
+                (bit % SUITS, bit // SUITS) if bit < suit_bits else (SUITS, bit - suit_bits)
+            )
+            ones[row, counts[row]] = index
+            counts[row] += 1
+
+
 @kernel
 def _embed(weights: Weights, inputs: Ints, rows: Floats, shared: Floats) -> None:
     """Few inputs are 1, so adding their weights beats a product."""
     suit_in, table_in, in_bias = weights.suit_in, weights.table_in, weights.in_bias
-    suit_bits = SUITS * len(suit_in)
+    ones = np.empty((SUITS + 1, max(len(suit_in), len(table_in))), np.int64)
+    counts = np.empty(SUITS + 1, np.int64)
     clear(rows)
     clear(shared)
     for position in range(len(inputs)):
-        for word in range(inputs.shape[1]):
-            bits = inputs[position, word]
-            while bits:
-                bit = WORD * word + lowest(bits)
-                bits &= bits - 1
-                if bit < suit_bits:
-                    add_row(rows, SUITS * position + bit % SUITS, suit_in, bit // SUITS)
-                else:
-                    add_row(shared, position, table_in, bit - suit_bits)
+        _list_ones(inputs, position, SUITS * len(suit_in), ones, counts)
+        for suit in range(SUITS):
+            add_rows(rows, SUITS * position + suit, suit_in, ones[suit, : counts[suit]])
+        add_rows(shared, position, table_in, ones[SUITS, : counts[SUITS]])
     for row in range(len(rows)):
         add_row(rows, row, in_bias, min(row % SUITS, 1))
         add_row(rows, row, shared, row // SUITS)

@@ -185,10 +185,10 @@ class Network(nn.Module):
     def _arguments(self, requests: Mapping[str, str], columns: Columns) -> Tensors:
         arguments = {}
         for parameter, name in requests.items():
-            column = columns[name]
+            column = columns[name].to(_DTYPES.get(name, torch.float32), copy=True)
             if (visible := getattr(self, f"{name}_filter", None)) is not None:
-                column = column * visible
-            arguments[parameter] = column.to(_DTYPES.get(name, torch.float32))
+                column *= visible.to(column.dtype)
+            arguments[parameter] = column
         return arguments
 
     def _checked(self, returned: Any, size: int) -> Tensors:

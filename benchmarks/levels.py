@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from benchmarks.page import publish, table
-from benchmarks.strength import DEALS, FINAL_SEED, won
+from benchmarks.strength import DEALS, FINAL_SEED, rated, won
 from guinote_agents import evaluate, ladder, load
 from guinote_agents.policy.shipped import LEVELS
 from guinote_env import Rules, View, Views, observation_fields
@@ -15,7 +15,7 @@ SPECS = [f"policy:level={level}" for level in LEVELS]
 LADDER_DEALS = 2000
 FIELDS = observation_fields()
 # The temperatures that alone win about as much as the levels 1 and 2.
-TEMPERATURES = {2: (22, 15), 4: (70, 25)}
+TEMPERATURES = {2: (27, 18), 4: (90, 30)}
 
 
 class Watched:
@@ -57,8 +57,7 @@ def ratings() -> str:
     for players in TEMPERATURES:
         rules = Rules(players=players)
         for each in ladder(["heuristic", *SPECS], rules, LADDER_DEALS, FINAL_SEED).standings:
-            rating = "{:.0f} ({:.0f} to {:.0f})".format(each.rating, *each.ci95)
-            cells.setdefault(f"`{each.agent}`", []).append(rating)
+            cells.setdefault(f"`{each.agent}`", []).append(rated(each))
     rows = [[agent, *cells[agent]] for agent in sorted(cells)]
     return table(["agent", "2 players", "4 players"], rows)
 

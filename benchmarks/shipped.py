@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.page import machine, publish, table
-from benchmarks.strength import FINAL_SEED, won
+from benchmarks.strength import FINAL_SEED, rated, won
 from guinote_agents import Evaluation, evaluate, ladder
 from guinote_agents.policy.runs import is_run
 from guinote_agents.policy.shipped import ShippedPolicy
@@ -21,12 +21,12 @@ from guinote_train import exploit, export, train
 KEPT = Path("runs/shipped")
 PLAYERS = (2, 4)
 HEADER = ["agent", "against", "players", "duplicate deals", "hands won (95% interval)"]
-LADDER = ("heuristic", "random", "ismcts", "pimc", "policy", "expert")
+LADDER = ("heuristic", "random", "ismcts", "pimc", "policy-v1", "policy", "expert")
 _QUICK_STEPS = {2: 11_000_000, 4: 13_000_000}
 
 
 def played(agent: str, opponent: str, rules: Rules, deals: int) -> Evaluation:
-    name = hashlib.sha256(repr((agent, opponent, rules)).encode()).hexdigest()[:16]
+    name = hashlib.sha256(repr((agent, opponent, rules, deals)).encode()).hexdigest()[:16]
     return evaluate(agent, opponent, rules, deals, FINAL_SEED, checkpoint=KEPT / f"{name}.eval")
 
 
@@ -42,8 +42,10 @@ def pairings(*wanted: tuple[str, str, int, tuple[int, ...]]) -> str:
 
 def policy() -> str:
     return pairings(
-        ("policy", "heuristic", 10_000, PLAYERS),
-        ("policy+heuristic", "heuristic", 10_000, (4,)),
+        ("policy", "policy-v1", 20_000, PLAYERS),
+        ("policy", "heuristic", 20_000, PLAYERS),
+        ("policy-v1", "heuristic", 20_000, PLAYERS),
+        ("policy+heuristic", "heuristic", 20_000, (4,)),
         ("policy", "pimc", 2000, PLAYERS),
     )
 
@@ -59,10 +61,10 @@ def expert() -> str:
 def variants() -> str:
     changes = {f"{deck} cards": Rules(deck=deck) for deck in (36, 48)}
     changes |= {f"`{name}`": Rules(**{name: True}) for name in HOUSE_RULES}
-    rows = [
-        [name, *(won(played("policy", "pimc", replace(rules, players=n), 2000)) for n in PLAYERS)]
-        for name, rules in changes.items()
-    ]
+    rows = []
+    for name, rules in changes.items():
+        tables = (replace(rules, players=players) for players in PLAYERS)
+        rows.append([name, *(won(played("policy", "policy-v1", each, 5000)) for each in tables)])
     return table(["rules", "2 players", "4 players"], rows)
 
 
@@ -83,7 +85,7 @@ def partners() -> str:
         "`quick-4p`, seed 1 twice": first,
         "`quick-4p`, seed 2 twice": second,
         "`quick-4p`, seeds 1 and 2": f"{first}+{second}",
-        "`policy` and `quick-4p`, seed 1": f"policy+{first}",
+        "`policy-v1` and `quick-4p`, seed 1": f"policy-v1+{first}",
     }
     rows = [[name, won(played(team, "heuristic", Rules(), 10_000))] for name, team in teams.items()]
     return table(["partners", "hands won against `heuristic` (95% interval)"], rows)
@@ -109,9 +111,8 @@ def ratings() -> str:
     for players in PLAYERS:
         kept, rules = KEPT / f"ladder-{players}", Rules(players=players)
         for each in ladder(LADDER, rules, 100, FINAL_SEED, checkpoint=kept).standings:
-            rating = "{:.0f} ({:.0f} to {:.0f})".format(each.rating, *each.ci95)
             times = f"{each.ms_mean:.2f}", f"{each.ms_p99:.2f}"
-            rows.append([str(players), f"`{each.agent}`", rating, *times])
+            rows.append([str(players), f"`{each.agent}`", rated(each), *times])
     header = ["players", "agent", "rating (95% interval)", "ms a move", "99th percentile"]
     return f"{table(header, rows)}\n\n{machine('numba')}"
 

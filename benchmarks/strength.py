@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks.page import GUINOTE, machine, publish, table
 from guinote_agents import Evaluation, evaluate
+from guinote_agents.arena.standings import Standing
 from guinote_env import Rules
 from guinote_train import export
 
@@ -17,6 +18,11 @@ FINAL_SEED = 20_261_225  # tune on any other
 
 def won(result: Evaluation) -> str:
     return "{:.1%} ({:.1%} to {:.1%})".format(result.win_rate, *result.ci95)
+
+
+def rated(standing: Standing) -> str:
+    low, high = standing.ci95
+    return f"{standing.rating:z.0f} ({low:z.0f} to {high:z.0f})"
 
 
 def heuristic_row(players: int) -> list[str]:

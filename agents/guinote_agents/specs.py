@@ -4,18 +4,18 @@ import importlib
 import inspect
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from guinote_agents.bots import HeuristicAgent
 from guinote_agents.options import read_value, split_options, split_partners
 from guinote_agents.policy.loading import load_policy, split_fraction
-from guinote_agents.policy.shipped import ShippedPolicy
+from guinote_agents.policy.shipped import ShippedPolicy, ShippedPolicyV1
 from guinote_agents.search.baselines import IsmctsAgent, PimcAgent
-from guinote_agents.search.expert import ExpertAgent
+from guinote_agents.search.expert import ExpertAgent, ExpertAgentV1
 from guinote_agents.team import Team
 from guinote_env import Agent, GuinoteError
-from guinote_env.game.agent import RandomAgent, check_agent
+from guinote_env.game.agent import CompiledAgent, RandomAgent, check_agent
 from guinote_env.lowlevel import derive
 from guinote_env.support.errors import brief, nearest, of_type
 from guinote_env.support.seeds import key_from
@@ -24,7 +24,10 @@ from guinote_env.support.users_code import users_code
 MAX_SPEC_LENGTH = 4096
 
 # Oldest first, so that a bare name means the newest version.
-_VERSIONS = (RandomAgent, HeuristicAgent, PimcAgent, IsmctsAgent, ShippedPolicy, ExpertAgent)
+_VERSIONS: tuple[type[CompiledAgent], ...] = (
+    *(RandomAgent, HeuristicAgent, PimcAgent, IsmctsAgent),
+    *(ShippedPolicyV1, ShippedPolicy, ExpertAgentV1, ExpertAgent),
+)
 BUILT_IN = {agent.name.rpartition("-v")[0]: agent for agent in _VERSIONS} | {
     agent.name: agent for agent in _VERSIONS
 }
@@ -56,6 +59,17 @@ def load(spec: str | os.PathLike[str], seed: int | None = None) -> Agent:
 def spec_of(name: str, value: str | os.PathLike[str]) -> str:
     """For an argument that must be stored or sent, so that no object will do."""
     return os.fspath(of_type(name, value, str | os.PathLike, "a spec like 'mine:Bot', or a path"))
+
+
+def with_versions_of(names: Iterable[str], spec: str) -> str:
+    """`spec` as it was meant when agents of these names were the newest, as in a stored run."""
+    used = {name.partition(":")[0] for name in names}
+    versions = {each.name.rpartition("-v")[0]: each.name for each in _VERSIONS if each.name in used}
+    parts = split_partners(spec.strip())
+    for index, part in enumerate(parts):
+        if (target := split_options(part)[0]).lower() in versions:
+            parts[index] = part.replace(target, versions[target.lower()], 1)
+    return "+".join(parts)
 
 
 def is_built_in(spec: str) -> bool:

@@ -31,10 +31,19 @@ def digest_of_play(spec, hands):
         ("policy-v1:level=3", 5, "457322326cb2b2ec"),
         ("policy-v1:level=4", 5, "e182a79d95bfd7b3"),
         ("policy-v1:level=5", 50, "eaf219a54a821a16"),
+        ("policy-v2", 50, "5f5d0f82f12fd951"),
+        ("policy-v2:plays=sample", 50, "b9972b4e3cb70f22"),
+        ("policy-v2:level=1", 5, "42731bb7e2bf1af5"),
+        ("policy-v2:level=2", 5, "d34eeb580953f829"),
+        ("policy-v2:level=3", 5, "d0326f4dcee199f7"),
+        ("policy-v2:level=4", 5, "0f5578e3728a8126"),
+        ("policy-v2:level=5", 50, "5f5d0f82f12fd951"),
         ("expert-v1:worlds=60", 1, "1a8f1c3761bce971"),
+        ("expert-v2:worlds=60", 1, "c47e4a0713275fd6"),
         ("pimc-v1", 2, "4260753cf0f8c4d9"),
         ("ismcts-v1", 1, "a0a6b00a6f075bd5"),
         pytest.param("expert-v1", 3, "75587c4172117c35", marks=pytest.mark.full),
+        pytest.param("expert-v2", 3, "ae225256cdddf5e6", marks=pytest.mark.full),
     ],
 )
 def test_every_action_is_the_released_one(spec, hands, pinned):
@@ -48,6 +57,5 @@ def test_a_search_plays_alike_in_parts_of_any_size(spec, monkeypatch):
 
     whole = actions()
     monkeypatch.setattr("guinote_agents.search.baselines._PART", 4)
-    for module in ("beliefs", "trial"):
-        monkeypatch.setattr(f"guinote_agents.search.{module}.WORLDS_AT_ONCE", 4)
+    monkeypatch.setattr("guinote_agents.search.beliefs.WORLDS_AT_ONCE", 4)
     assert actions() == whole

@@ -69,7 +69,7 @@ def test_a_path_may_hold_any_separator(folder, policy_path, monkeypatch):
     path = str(policy_path.rename(f"{folder}/cpu.safetensors"))
     assert load(f"{path}:plays=sample").name == f"{path}:plays=sample"
     expert = load(f"expert:policy={path},worlds=7")
-    assert (list(expert.files()), expert._budget) == ([path], 7)
+    assert (list(expert.files()), expert._budget) == ([path, *load("policy").files()], 7)
     assert load(expert.name).name == load(f'expert:worlds=7, policy="{path}"').name == expert.name
     for partners in [(path, "random"), ("random", path), (path, path), (expert.name, expert.name)]:
         assert load("+".join(partners)).specs == partners
@@ -79,7 +79,7 @@ def test_a_path_may_hold_any_separator(folder, policy_path, monkeypatch):
 def test_a_path_that_looks_like_a_value_stays_a_path(name, policy_path, monkeypatch):
     monkeypatch.chdir(policy_path.parent)
     policy_path.rename(name)
-    assert list(load(f"expert:policy={name}").files()) == [name]
+    assert list(load(f"expert:policy={name}").files()) == [name, *load("policy").files()]
 
 
 @pytest.mark.parametrize(

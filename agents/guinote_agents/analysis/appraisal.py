@@ -3,8 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from guinote_agents.analysis.correction import CorrectedTrial
-from guinote_agents.policy.shipped import AnyPolicy
+from guinote_agents.policy.shipped import AnyPolicy, ShippedPolicy
 from guinote_agents.search.baselines import MAX_BUDGET
 from guinote_agents.search.expert import WORLDS as EXPERT_WORLDS
 from guinote_agents.search.expert import ExpertAgent
@@ -64,7 +63,8 @@ def key_for(view: View, seed: int, purpose: int) -> int:
 def trial_of(view: View, policy: AnyPolicy, worlds: int, key: int, actions: list[int]) -> Trial:
     rules = view.rules
     solver = new_solver(vuelta_chances(rules.players, rules.deck))
-    trial = CorrectedTrial(policy.for_players(rules.players), solver, state_of(view), key, worlds)
+    player, believer = (each.for_players(rules.players) for each in (policy, ShippedPolicy(0)))
+    trial = Trial(player, believer, solver, state_of(view), key, worlds)
     while trial.played < trial.size:
         trial.play(actions, _ROUND)
     return trial

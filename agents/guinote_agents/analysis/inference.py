@@ -7,11 +7,10 @@ import numpy as np
 from guinote_agents.analysis.appraisal import MEASURING, key_for, policy_from
 from guinote_agents.analysis.graph import SEAT_COLOURS, label
 from guinote_agents.policy.belief import Holders
-from guinote_agents.policy.shipped import AnyPolicy
-from guinote_agents.search.beliefs import weigh
-from guinote_agents.search.kernels.sampling import draw_worlds
+from guinote_agents.policy.shipped import AnyPolicy, ShippedPolicy
+from guinote_agents.search.beliefs import believed_candidates, weigh
 from guinote_env import ACTION_NAMES, Game, GuinoteError, Picture, View, observation_fields
-from guinote_env.lowlevel import CARDS, RANKS, derive, new_states, state_of
+from guinote_env.lowlevel import CARDS, RANKS, derive, state_of
 from guinote_env.pictures.deck import card_svg
 from guinote_env.pictures.picture import Drawing
 from guinote_env.support.errors import brief, whole_number
@@ -62,24 +61,22 @@ class Belief:
 def infer(
     view: View, *, policy: AnyPolicy | Where = "policy", worlds: int = 4000, seed: int = 0
 ) -> Belief:
-    """From worlds that agree with the view, weighed by how likely `policy` finds the plays seen."""
+    """From the search's worlds, weighed by how likely `policy` finds the latest plays."""
     if not isinstance(view, View):
         raise GuinoteError(f"infer takes game.view(seat), not {brief(view)}")
     model = policy_from(policy).for_players(view.rules.players)
     model.probabilities(Game(view.rules, 0).view(0))  # refuses a table that it is not for
-    states, key = (
-        new_states(whole_number("worlds", worlds, 1, _MAX_WORLDS)),
-        key_for(view, seed, MEASURING),
-    )
-    draw_worlds(state_of(view), states, derive(key, 0), 0, len(states))
-    effort, fewest = _WEIGHING_EFFORT * len(states), _FEWEST * len(states)
-    weights = weigh(model, states, view.seat, derive(key, 1), effort, fewest)
+    size, key = whole_number("worlds", worlds, 1, _MAX_WORLDS), key_for(view, seed, MEASURING)
+    believer = ShippedPolicy(0).for_players(view.rules.players)
+    candidates = believed_candidates(believer, state_of(view), size, derive(key, 0))
+    effort, fewest = _WEIGHING_EFFORT * size, _FEWEST * size
+    weights = weigh(model, candidates, view.seat, derive(key, 1), effort, fewest)
+    hands = candidates.worlds["hands"]
     unseen = np.flatnonzero(view.observation(1)[observation_fields(1)["unseen"]])
     seats = [seat for seat in range(view.rules.players) if seat != view.seat]
     holders = {
         ACTION_NAMES[card]: {
-            seat: float(np.average(states["hands"][:, seat] >> card & 1, weights=weights))
-            for seat in seats
+            seat: float(np.average(hands[:, seat] >> card & 1, weights=weights)) for seat in seats
         }
         for card in unseen.tolist()
     }

@@ -64,7 +64,8 @@ class Ladder:
         lines = [self.pairings[0].conditions, ""]
         lines += [f"{'agent':<{width}}  rating    95% interval   ms a move  99th percentile"]
         lines += [
-            f"{each.agent:<{width}}  {each.rating:6.0f}  {each.ci95[0]:5.0f} to {each.ci95[1]:5.0f}"
+            f"{each.agent:<{width}}  {each.rating:z6.0f}"
+            f"  {each.ci95[0]:z5.0f} to {each.ci95[1]:z5.0f}"
             f"  {each.ms_mean:10.3f}  {each.ms_p99:15.3f}"
             for each in self.standings
         ]

@@ -1,12 +1,15 @@
 """A trained policy as an agent. It needs no torch."""
 
 from abc import abstractmethod
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from guinote_agents.kernels.inference import (
     WINNING,
+    Network,
     actions_from,
     are_finite,
     policy_actions,
@@ -16,7 +19,7 @@ from guinote_agents.kernels.inference import (
     sigmoid,
 )
 from guinote_agents.policy.architecture import SUIT_OUTPUTS, V2, policy_inputs, policy_network
-from guinote_agents.policy.belief import Holders, holders_of
+from guinote_agents.policy.belief import Holders, holder_logits, holders_of
 from guinote_agents.policy.file import PolicyHeader
 from guinote_agents.policy.style import EXCLUDED, Style, styled
 from guinote_agents.policy.tensor_file import Arrays
@@ -27,6 +30,7 @@ from guinote_env.lowlevel import (
     ACTIONS,
     Floats,
     Ints,
+    States,
     copy_rows,
     new_states,
     state_of,
@@ -103,6 +107,9 @@ class Policy(CompiledAgent):
 
     def belief(self, view: View) -> Holders:
         """For each unseen card, the network's chance that each other seat holds it."""
+        return holders_of(self.belief_logits(states_of(self._batch_of(view))), view)
+
+    def belief_logits(self, _view: States) -> NDArray[np.float64]:
         raise GuinoteError(
             f"{self.name} puts out no belief, as a policy file of {V2} does:"
             " guinote_agents.infer(view, policy=...) estimates one from the plays seen"
@@ -161,12 +168,14 @@ class CompiledPolicy(Policy):
         self._inputs = policy_inputs(header.players, header.architecture)
         self._network = policy_network(self._inputs, weights)
 
-    def belief(self, view: View) -> Holders:
-        self._batch_of(view)
+    @cached_property
+    def _belief_network(self) -> Network:
+        return policy_network(self._inputs, self.weights, slice(SUIT_OUTPUTS, None))
+
+    def belief_logits(self, view: States) -> NDArray[np.float64]:
         if self.header.architecture != V2:
-            return super().belief(view)
-        network = policy_network(self._inputs, self.weights, slice(SUIT_OUTPUTS, None))
-        return holders_of(network, view)
+            return super().belief_logits(view)
+        return holder_logits(self._belief_network, view)
 
     def logits(self, views: Views) -> Floats:
         return predict(self._network, states_of(views), np.arange(len(views)))

@@ -20,7 +20,10 @@ from guinote_env.support.errors import one_of, whole_number
 _FOLDER = Path(__file__).with_name("policies")
 LEVELS = range(1, 6)
 # By version and players, a beginner's temperature at each level. The last level is the best play.
-_LEVEL_TEMPERATURES = {"policy-v1": {2: (34, 19, 12, 7.5), 4: (1000, 32, 15, 6.5)}}
+_LEVEL_TEMPERATURES: dict[str, dict[int, tuple[float, ...]]] = {
+    "policy-v1": {2: (34, 19, 12, 7.5), 4: (1000, 32, 15, 6.5)},
+    "policy-v2": {2: (45, 22, 14, 8.2), 4: (1000, 37, 17.5, 7)},
+}
 
 
 @cache
@@ -34,9 +37,9 @@ def _read(path: Path, style: Style) -> Policy:
 
 
 class ShippedPolicy(CompiledAgent):
-    """Plays at any table. It holds no weights itself, so a copy costs nothing."""
+    """The newest. It plays at any table, and holds no weights itself, so a copy costs nothing."""
 
-    name = "policy-v1"
+    name = "policy-v2"
 
     def __init__(
         self,
@@ -89,6 +92,10 @@ class ShippedPolicy(CompiledAgent):
                 views_from(states), seeds[rows]
             )
         return actions
+
+
+class ShippedPolicyV1(ShippedPolicy):
+    name = "policy-v1"
 
 
 # Whatever has `for_players`, `probabilities`, `win_chance` and `belief`.

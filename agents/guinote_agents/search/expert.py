@@ -3,7 +3,7 @@
 from typing import Self
 
 from guinote_agents.policy.loading import load_policy
-from guinote_agents.policy.shipped import AnyPolicy, ShippedPolicy
+from guinote_agents.policy.shipped import AnyPolicy, ShippedPolicy, ShippedPolicyV1
 from guinote_agents.search.baselines import SearchAgent
 from guinote_agents.search.kernels.solver import new_solver
 from guinote_agents.search.trial import Trial
@@ -16,22 +16,22 @@ _ROLLOUT_EFFORT = 40  # views given to the policy, for each world of the budget
 _ROUND = 24  # worlds between two looks at the results
 # By players. Earlier in a first deal, the rollouts' noise costs more than they find.
 _LARGEST_STOCK = {2: 8, 4: 4}
-_ELIMINATION_MARGIN = (
-    2.0  # standard errors behind the policy's choice, at which an action is dropped
-)
+_ELIMINATION_MARGIN = 2.0  # standard errors behind the policy's choice that drop an action
 _SWITCH_MARGIN = 1.0  # standard errors by which an action must beat that choice
 
 
 class ExpertAgent(SearchAgent):
     """Departs from its policy where rollouts in likely worlds show a clear gain."""
 
-    name = "expert-v1"
+    name = "expert-v2"
+    _shipped: type[ShippedPolicy] = ShippedPolicy
+    _believer: ShippedPolicy | None = ShippedPolicy(0)
 
     def __init__(
         self, seed: int | None = None, policy: str | None = None, worlds: int = WORLDS
     ) -> None:
         super().__init__(seed)
-        self._policy: AnyPolicy = ShippedPolicy()
+        self._policy: AnyPolicy = self._shipped()
         if policy is not None:
             self._policy = load_policy(str(policy))
             self._note_option("policy", policy)
@@ -45,13 +45,14 @@ class ExpertAgent(SearchAgent):
         return expert
 
     def files(self) -> dict[str, str]:
-        return self._policy.files()
+        return self._policy.files() | (self._believer.files() if self._believer else {})
 
     def check_views(self, views: Views) -> None:
         self._policy.check_views(views)
 
     def _search(self, players: int, deck: int, views: States, seeds: Ints) -> Ints:
         policy = self._policy.for_players(players)
+        believer = self._believer.for_players(players) if self._believer else None
         solver = new_solver(vuelta_chances(players, deck))
         priors = policy.batch_probabilities(views_from(views))
         chosen = priors.argmax(axis=1)
@@ -59,11 +60,18 @@ class ExpertAgent(SearchAgent):
             actions = bit_indices(sound_actions(views[row]))
             is_near_the_end = views[row]["vuelta"] or views[row]["stock"] <= _LARGEST_STOCK[players]
             if len(actions) > 1 and is_near_the_end:
-                trial = Trial(policy, solver, views[row : row + 1], seeds[row], self._budget)
+                trial = Trial(
+                    policy, believer, solver, views[row : row + 1], seeds[row], self._budget
+                )
                 chosen[row] = _best_by_elimination(
                     trial, sorted(actions, key=lambda action: -prior[action])
                 )
         return chosen
+
+
+class ExpertAgentV1(ExpertAgent):
+    name = "expert-v1"
+    _shipped, _believer = ShippedPolicyV1, None
 
 
 def _best_by_elimination(trial: Trial, actions: list[int]) -> int:

@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guinote_agents.policy.agent import Policy
-from guinote_agents.search.beliefs import WORLDS_AT_ONCE, weigh
+from guinote_agents.search.beliefs import PROPOSALS, believed_candidates, uniform_candidates, weigh
 from guinote_agents.search.kernels.beliefs import resample
-from guinote_agents.search.kernels.sampling import copy_with_new_stocks, draw_worlds, hides_nothing
+from guinote_agents.search.kernels.sampling import copy_with_new_stocks, hides_nothing
 from guinote_agents.search.kernels.solver import Solver
 from guinote_agents.search.rollouts import roll_out
 from guinote_env.lowlevel import ACTIONS, States, derive, new_states
 from guinote_env.support.memory import check_memory
-from guinote_env.support.stopping import in_parts, stop_if_asked
+from guinote_env.support.stopping import stop_if_asked
 
 # By players. Solving earlier than this would play four hands as if they were all face up.
 _EXACT_CARDS = {2: 12, 4: 8}
@@ -28,25 +28,36 @@ class Estimate(NamedTuple):
 
 
 class Trial:
-    def __init__(self, policy: Policy, solver: Solver, view: States, key: int, size: int) -> None:
+    """`policy` plays and weighs. The worlds come from the belief of `believer`, or are uniform."""
+
+    def __init__(
+        self,
+        policy: Policy,
+        believer: Policy | None,
+        solver: Solver,
+        view: States,
+        key: int,
+        size: int,
+    ) -> None:
         self._policy, self._solver = policy, solver
         self._exact_cards = _EXACT_CARDS[view["players"].item()]
         self.is_exact = hides_nothing(view[0])
         self.size = 1 if self.is_exact else size
         self.played = self.effort = 0
-        each = (_CANDIDATES + 1) * view.itemsize + 8 * (ACTIONS + 3 * _CANDIDATES)
+        each = (_CANDIDATES + 1) * view.itemsize + 8 * (ACTIONS + (3 + 4 * PROPOSALS) * _CANDIDATES)
         check_memory(self.size * each, f"a search of {size:,} worlds", "lower `worlds`")
         self._values = np.empty((self.size, ACTIONS))
 
-        candidates, self._worlds = new_states(_CANDIDATES * self.size), new_states(self.size)
-        for part in in_parts(len(candidates), WORLDS_AT_ONCE):
-            draw_worlds(view, candidates, derive(key, 0), part.start, part.stop)
+        wanted = view, _CANDIDATES * self.size, derive(key, 0)
+        candidates = (
+            believed_candidates(believer, *wanted) if believer else uniform_candidates(*wanted)
+        )
         effort = 0 if self.is_exact else _WEIGHING_EFFORT * size
         weights = weigh(
             policy, candidates, view["seat"].item(), derive(key, 1), effort, _FEWEST * size
         )
-        self._sources = resample(weights, self.size)
-        copy_with_new_stocks(candidates, self._sources, self._worlds, derive(key, 2))
+        self._sources, self._worlds = resample(weights, self.size), new_states(self.size)
+        copy_with_new_stocks(candidates.worlds, self._sources, self._worlds, derive(key, 2))
 
     def play(self, actions: list[int], worlds: int) -> None:
         """Try these actions in so many more worlds. An action that is left out once stays out."""

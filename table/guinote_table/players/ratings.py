@@ -13,12 +13,12 @@ from guinote_table.store.matches import Player, RatingChange, Seat
 # Elo ratings for hands, by players. docs/table.md says where each was measured.
 _CPU_ELO = {
     "easy": {2: -525, 4: -299},
-    "level1": {2: -203, 4: -219},
-    "level2": {2: -109, 4: -100},
-    "level3": {2: -3, 4: 1},
+    "level1": {2: -228, 4: -222},
+    "level2": {2: -103, 4: -97},
+    "level3": {2: -3, 4: 0},
     "medium": {2: 0, 4: 0},
-    "level4": {2: 95, 4: 95},
-    "hard": {2: 215, 4: 165},
+    "level4": {2: 97, 4: 101},
+    "hard": {2: 205, 4: 162},
     "expert": {2: 250, 4: 201},
 }
 # Fixed, so that the scale does not drift. A new player starts at 25.

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from guinote_agents import evaluate
-from guinote_agents.search import trial
+from guinote_agents.search import beliefs
 from guinote_agents.search.kernels import ismcts_v1, pimc_v1
 from guinote_env import GuinoteError, Rules
 from guinote_env.support.threads import thread_count
@@ -19,7 +19,8 @@ TWO = Rules(players=2)
 KERNELS = {
     "pimc:worlds": (pimc_v1, "try_worlds"),
     "ismcts:iterations": (ismcts_v1, "grow_tree"),
-    "expert:worlds": (trial, "draw_worlds"),
+    "expert-v1:worlds": (beliefs, "draw_worlds"),
+    "expert:worlds": (beliefs, "belief_scores"),
 }
 
 

@@ -15,18 +15,26 @@ from tests.support import TABLES, table_id
 
 
 @pytest.mark.parametrize("players", [2, 4])
-def test_a_shipped_file_is_small_and_comes_from_its_whole_recipe(players):
-    shipped = load("policy")
+@pytest.mark.parametrize(("spec", "recipes"), [("policy-v1", "policy"), ("policy-v2", "policy-v2")])
+def test_a_shipped_file_is_small_and_comes_from_its_whole_recipe(spec, recipes, players):
+    flags = {"start": f"second-{players}"} if spec == "policy-v2" else {}
+    shipped = load(spec)
     origin = shipped.for_players(players).metadata["origin"]
     assert shipped.path(players).stat().st_size <= 10**6
-    assert origin["recipe"] == f"policy-{players}p"
-    recipe = Recipe.from_settings(read_settings(origin["recipe"]))
+    assert origin["recipe"] == f"{recipes}-{players}p"
+    recipe = Recipe.from_settings(read_settings(origin["recipe"]) | flags)
     assert Recipe.from_settings({"network.architecture": V1} | origin["settings"]) == recipe
 
 
-def test_the_files_of_a_version_never_change():
-    digests = [digest[:16] for digest in load("policy-v1").files().values()]
-    assert digests == ["c38fe643cacc316a", "1259fc7fec4e885e"]
+@pytest.mark.parametrize(
+    ("spec", "pinned"),
+    [
+        ("policy-v1", ["c38fe643cacc316a", "1259fc7fec4e885e"]),
+        ("policy-v2", ["00cbfa3cd0b202a7", "17b9ed96ca7a2c86"]),
+    ],
+)
+def test_the_files_of_a_version_never_change(spec, pinned):
+    assert [digest[:16] for digest in load(spec).files().values()] == pinned
 
 
 @pytest.mark.parametrize("table", TABLES, ids=table_id)
@@ -34,6 +42,12 @@ def test_it_beats_the_heuristic_at_every_table(table):
     house = replace(table, open_cantes=True, many_cantes=True, exchange_any=True)
     for rules in (table, house):
         assert evaluate("policy", "heuristic", rules, 300, seed=4).ci95[0] > 0.6
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("players", [2, 4])
+def test_it_beats_the_version_before(players):
+    assert evaluate("policy-v2", "policy-v1", Rules(players=players), 40_000, seed=4).ci95[0] > 0.5
 
 
 def test_one_call_may_mix_tables():
@@ -66,15 +80,16 @@ def test_a_copy_carries_no_weights():
     assert len(pickle.dumps(copy.deepcopy(agent))) < 1000
 
 
-def test_a_result_names_the_files_without_their_folder():
-    result = evaluate("expert:worlds=1", "policy", Rules(players=2), 1)
-    assert result.agents == ("expert-v1:worlds=1", "policy-v1")
-    assert set(result.files) == {"policy-v1-2p.safetensors", "policy-v1-4p.safetensors"}
+@pytest.mark.parametrize(("typed", "version"), [("", "v2"), ("-v1", "v1")])
+def test_a_result_names_the_files_without_their_folder(typed, version):
+    result = evaluate(f"expert{typed}:worlds=1", f"policy{typed}", Rules(players=2), 1)
+    assert result.agents == (f"expert-{version}:worlds=1", f"policy-{version}")
+    assert set(result.files) == {f"policy-{version}-{players}p.safetensors" for players in (2, 4)}
 
 
 def test_it_exports(tmp_path):
     assert load(export("policy", tmp_path / "four")).metadata["players"] == 4
     two = load(export("Policy-v1", tmp_path / "two", players=2))
-    assert two.metadata == load("policy").for_players(2).metadata
+    assert two.metadata == load("policy-v1").for_players(2).metadata
     with pytest.raises(GuinoteError, match="is for 2 players: drop --players"):
         export(tmp_path / "two", tmp_path / "other", players=4)

@@ -67,7 +67,7 @@ def test_each_level_wins_its_share(players, scale):
     for level, share in enumerate([0.2, 0.35, 0.5, 0.65], 1):
         result = evaluate(f"policy:level={level}", "heuristic", Rules(players=players), 200 * scale)
         assert result.win_rate == pytest.approx(share, abs=0.07 if scale == 1 else 0.03)
-        assert result.agents[0] == f"policy-v1:level={level}" and is_built_in(result.agents[0])
+        assert result.agents[0] == f"policy-v2:level={level}" and is_built_in(result.agents[0])
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,8 @@ import numpy as np
 import pytest
 
 from guinote_agents import evaluate, load
-from guinote_agents.search.beliefs import weigh
-from guinote_agents.search.kernels.beliefs import resample
 from guinote_agents.search.kernels.sampling import shuffle_stock
-from guinote_env import Batch, Game, GuinoteError, Rules, Views
-from guinote_env.engine.state import states_from
+from guinote_env import Batch, GuinoteError, Rules, Views
 from tests.support import SAMPLES, TABLES, positions, table_id, with_every_option
 
 POLICY = SAMPLES / "policy-v1.safetensors"
@@ -71,26 +68,6 @@ def test_one_call_may_mix_tables(spec):
     assert agent.act_batch(views, np.arange(60)).tolist() == alone
 
 
-def test_weighing_moves_belief_towards_the_real_hand():
-    agent, gains = load(POLICY), []
-    for seed in range(40):
-        game = Game(Rules(players=2), seed)
-        while game.stock > 14:
-            game.apply(agent.act(game.view(game.to_move)))
-        view, real = game.view(0), set(game.view(1).hand)
-        worlds = [view.sample_world(index) for index in range(150)]
-        states = states_from(b"".join(world._state.tobytes() for world in worlds))
-        weights = weigh(agent, states, 0, seed, 10**6, 0.0)
-        shared = [len(real & set(world.view(1).hand)) for world in worlds]
-        gains.append(np.average(shared, weights=weights) - np.mean(shared))
-    assert np.mean(gains) > 2 * np.std(gains) / np.sqrt(len(gains))
-
-
-def test_worlds_are_chosen_in_proportion_to_their_weights():
-    rows = resample(np.array([0.0, 1.0, 0.0, 3.0, 0.0]), 400)
-    assert np.bincount(rows, minlength=5) == pytest.approx([0, 100, 0, 300, 0], abs=2)
-
-
 @pytest.mark.parametrize("table", TABLES, ids=table_id)
 def test_a_new_order_of_the_stock_changes_no_seats_view(table):
     changed = 0
@@ -118,5 +95,7 @@ def test_a_bad_budget_is_refused(spec, words):
 
 def test_a_result_names_the_budget_and_the_policys_hash():
     result = evaluate(f"expert:worlds=2,policy={POLICY}", "PIMC:worlds=7", Rules(players=2), 1)
-    assert result.agents == (f"expert-v1:policy={POLICY},worlds=2", "pimc-v1:worlds=7")
-    assert result.files == {str(POLICY): hashlib.sha256(POLICY.read_bytes()).hexdigest()}
+    assert result.agents == (f"expert-v2:policy={POLICY},worlds=2", "pimc-v1:worlds=7")
+    own = {str(POLICY): hashlib.sha256(POLICY.read_bytes()).hexdigest()}
+    assert result.files == own | load("policy").files()  # the worlds come from its belief
+    assert load(f"expert-v1:policy={POLICY}").files() == own

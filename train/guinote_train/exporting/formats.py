@@ -89,9 +89,9 @@ def _read(
     beginner: bool | None = None,
     level: int | None = None,
 ) -> Policy:
-    path = split_fraction(source)[0]
-    if BUILT_IN.get(str(source).lower()) is ShippedPolicy and not (path.is_file() or is_run(path)):
-        shipped = ShippedPolicy(0, plays, temperature, beginner, level)
+    path, agent = split_fraction(source)[0], BUILT_IN.get(str(source).lower())
+    if agent and issubclass(agent, ShippedPolicy) and not (path.is_file() or is_run(path)):
+        shipped = agent(0, plays, temperature, beginner, level)
         policy = load_policy(shipped.path(Rules.players if players is None else players))
         style = shipped.style(policy.header.players)
     elif not path.exists():

@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guinote_agents.search.kernels import kernel
+from guinote_agents.search.kernels.sampling import draw_world, empty_states
 from guinote_env.lowlevel import (
+    CARDS,
     DEALT,
     NONE,
     Floats,
@@ -18,6 +20,7 @@ from guinote_env.lowlevel import (
     erase_rows,
     fraction,
     logged_action,
+    lowest,
     sound_actions,
     split_entry,
     start_hand,
@@ -50,6 +53,47 @@ def _rewind(world: State, stop: int, earlier: State) -> None:
     start_hand(earlier, world.first_leader)
     while earlier.log_length < stop:
         apply(earlier, logged_action(split_entry(world.log[earlier.log_length])[1]))
+
+
+@kernel
+def own_card_back(worlds: States, seat: int, cards: int) -> int:
+    """Where the log has the seat's card of so many cards ago, or NONE if this deal is younger."""
+    world = worlds[0]
+    for index in range(world.log_length - 1, -1, -1):
+        actor, code = split_entry(world.log[index])
+        if code == DEALT:
+            break
+        cards -= actor == seat and code < CARDS
+        if cards == 0:
+            return index
+    return NONE
+
+
+@kernel
+def view_before(view: States, index: int) -> States:
+    """What the mover saw before the action at `index`. That mover is the seat of `view`."""
+    world, earlier = empty_states(view, 1), empty_states(view, 1)
+    draw_world(view, 0, world, 0, 0)
+    earlier[0] = world[0]
+    _rewind(world[0], index, earlier[0])
+    erase_rows(earlier, np.zeros(1, np.int64), world)
+    return world
+
+
+@kernel
+def belief_scores(view: States, index: int, logits: Weights, key: int, numbers: Ints) -> Weights:
+    """For each world of `draw_worlds`, the sum of the logits of who held each card at `index`."""
+    world, earlier, scores = empty_states(view, 1), empty_states(view, 1), np.zeros(len(numbers))
+    for row, number in enumerate(numbers):
+        draw_world(view, 0, world, 0, derive(key, number))
+        earlier[0] = world[0]
+        _rewind(world[0], index, earlier[0])
+        for place in range(1, len(logits)):
+            hand = earlier[0].hands[(view[0].seat + place) % len(logits)]
+            while hand:
+                scores[row] += logits[place, lowest(hand)]
+                hand &= hand - 1
+    return scores
 
 
 @kernel

@@ -32,9 +32,10 @@ def shuffle_stock(world: State, key: int) -> None:
 
 
 @kernel
-def draw_worlds(view: States, worlds: States, key: int, start: int, stop: int) -> None:
-    for row in range(start, stop):
-        draw_world(view, 0, worlds, row, derive(key, row))
+def draw_worlds(view: States, worlds: States, key: int, numbers: Ints) -> None:
+    """A key and a number always give the same world."""
+    for row, number in enumerate(numbers):
+        draw_world(view, 0, worlds, row, derive(key, number))
 
 
 @kernel

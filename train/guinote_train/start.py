@@ -6,8 +6,9 @@ from guinote_agents.policy.architecture import V1, V2, widened
 from guinote_agents.policy.file import PolicyHeader
 from guinote_agents.policy.onnx import OnnxPolicy
 from guinote_agents.policy.runs import is_run
-from guinote_agents.policy.shipped import AnyPolicy
+from guinote_agents.policy.shipped import AnyPolicy, ShippedPolicyV1
 from guinote_agents.policy.tensor_file import Arrays
+from guinote_agents.specs import with_versions_of
 from guinote_env import GuinoteError
 from guinote_env.support.extras import require_extra
 from guinote_env.support.files import typed_path
@@ -31,7 +32,10 @@ def load_start(recipe: Recipe, networks: Networks) -> None:
     """Load the actor that `start` names, and a run's critic too if it fits."""
     if recipe.start is None:
         return
-    header, weights, critic_weights = _read(recipe.start, recipe.rules.players)
+    spec = recipe.start
+    if recipe.network.architecture == V1:  # no later shipped policy fits it
+        spec = with_versions_of([ShippedPolicyV1.name], spec)
+    header, weights, critic_weights = _read(spec, recipe.rules.players)
     _check_settings(recipe, header)
     actor, critic = networks["actor"].tensors(), networks["critic"].tensors()
     if (header.architecture, recipe.network.architecture) == (V1, V2):

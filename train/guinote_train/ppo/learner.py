@@ -44,7 +44,7 @@ class Learner:
         self._past = PastSelves(run.actor_header(), self.actor)
         self._shards = Shards(
             run.recipe,
-            lineups(run.recipe, self._past),
+            lineups(run, self._past),
             self.actor.needs | networks["critic"].needs,
             derive(run.recipe.seed, _DEALS_STREAM),
             group.ranks(workers),

@@ -1,22 +1,28 @@
 """Who sits with the learner: itself, or a frozen agent from the opponent pool."""
 
+from collections.abc import Sequence
+
 from guinote_agents import load
 from guinote_agents.policy.agent import CompiledPolicy, Policy
 from guinote_agents.policy.style import Style
 from guinote_agents.policy.tensor_file import digest_of
+from guinote_agents.specs import with_versions_of
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, Game, GuinoteError, Views
 from guinote_env.game.agent import CompiledAgent, RandomAgent
+from guinote_train.runs.checkpoint import Checkpoint
 from guinote_train.runs.recipe import PAST, Recipe
 from guinote_train.selfplay.env import Lineup
 
 
-def lineups(recipe: Recipe, past: Agent) -> list[Lineup]:
-    """Self-play first."""
-    mix, players = recipe.mix, recipe.rules.players
+def lineups(run: Checkpoint, past: Agent) -> list[Lineup]:
+    """Self-play first. A built-in agent stays the version that the run began with."""
+    mix, players = run.recipe.mix, run.recipe.rules.players
 
     def members(setting: str, spec: str) -> tuple[Agent, ...]:
-        agents = (past,) if spec.lower() == PAST else seated(recipe, setting, spec)
+        if spec.lower() == PAST:
+            return past, past
+        agents = seated(run.recipe, setting, spec, run.opponents)
         return agents[0], agents[-1]
 
     found = [Lineup((None,) * players, 0, 1 - mix.opponent_share - mix.partner_share)]
@@ -30,10 +36,12 @@ def lineups(recipe: Recipe, past: Agent) -> list[Lineup]:
     return found
 
 
-def seated(recipe: Recipe, setting: str, spec: str) -> tuple[Agent, ...]:
+def seated(
+    recipe: Recipe, setting: str, spec: str, stored: Sequence[str] = ()
+) -> tuple[Agent, ...]:
     """Who sits in a side's seats. Raises if the agent cannot play at the recipe's tables."""
     try:
-        agent = load(spec, 0)
+        agent = load(with_versions_of(stored, spec), 0)
     except GuinoteError as error:
         also = f"; the pool may also hold {PAST!r}" if setting.startswith("mix.") else ""
         raise GuinoteError(f"{setting}: {error}{also}") from None
@@ -47,11 +55,11 @@ def seated(recipe: Recipe, setting: str, spec: str) -> tuple[Agent, ...]:
     return members
 
 
-def fingerprints(recipe: Recipe) -> list[str]:
+def fingerprints(run: Checkpoint) -> list[str]:
     """What decides the play in each frozen seat, wherever its files lie."""
     past = RandomAgent(0)
     past.name = PAST
-    seats = (seat for lineup in lineups(recipe, past) for seat in lineup.seats)
+    seats = (seat for lineup in lineups(run, past) for seat in lineup.seats)
     return [_fingerprint(agent) for agent in seats if agent is not None]
 
 

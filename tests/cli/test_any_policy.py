@@ -41,7 +41,7 @@ def test_eval_takes_the_table_from_a_run_unless_a_rule_is_given(run, tmp_path):
 def test_the_expert_searches_with_a_model_and_beats_it(run):
     line = "eval expert:policy=mine.onnx,worlds=30 mine.onnx --players 2 --deals 20 --json"
     report = json.loads(run(line))
-    assert list(report["files"]) == ["mine.onnx"]
+    assert list(report["files"]) == ["mine.onnx", *load("policy").files()]  # for its belief
     assert report["point_difference_ci95"][0] > 0
 
 

@@ -19,7 +19,7 @@ _CPU_ELO = {
     "medium": {2: 0, 4: 0},
     "level4": {2: 97, 4: 101},
     "hard": {2: 205, 4: 162},
-    "expert": {2: 250, 4: 201},
+    "expert": {2: 231, 4: 191},
 }
 # Fixed, so that the scale does not drift. A new player starts at 25.
 _SKILL_AT_ELO_0, _CPU_DOUBT = 20.0, 2.0

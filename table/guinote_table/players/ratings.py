@@ -12,7 +12,7 @@ from guinote_table.store.matches import Player, RatingChange, Seat
 
 # Elo ratings for hands, by players. docs/table.md says where each was measured.
 _CPU_ELO = {
-    "easy": {2: -525, 4: -299},
+    "easy": {2: -525, 4: -294},
     "level1": {2: -228, 4: -222},
     "level2": {2: -103, 4: -97},
     "level3": {2: -3, 4: 0},

@@ -37,10 +37,11 @@ test: packages browser proxy
 test-full: packages browser proxy firefox
 	$(PYTEST) --full
 
+# Some types that mypy infers depend on the order of a set, so its hashes are fixed.
 lint: packages js/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	PYTHONHASHSEED=0 $(BIN)/mypy
 	$(BIN)/lint-imports
 	npm run --silent --prefix js lint
 

@@ -34,6 +34,10 @@ class Outcomes(NamedTuple):
             np.empty(size, np.int64), np.empty(size, np.int8), np.empty((size, 2), bool), margins
         )
 
+    def columns(self) -> tuple[NDArray[Any], ...]:
+        """To loop over: mypy finds no steady common type for the fields themselves."""
+        return self
+
     def interval(self) -> tuple[float, float]:
         """Of the share that A won. A row is worth 0, a half or 1."""
         wins, doubles = (np.count_nonzero(each) for each in (self.won, self.won.all(axis=1)))
@@ -112,7 +116,7 @@ class Evaluation:
     def each_deal(self) -> Iterator[dict[str, Any]]:
         """Those of `per_deal`, one at a time."""
         for part in in_parts(self.deals, 4096):
-            columns = (column[part].tolist() for column in self._hands)
+            columns = (column[part].tolist() for column in self._hands.columns())
             for row in zip(range(part.start, part.stop), *columns, strict=True):
                 yield dict(zip(_DEAL_KEYS, row, strict=True))
 

@@ -22,10 +22,10 @@ class SavedResults:
         """`identity` is all that decides the results. `totals` are of "hands" and "matches"."""
         self._path, self._identity = path, json.loads(json.dumps(identity))
         stored = self._read(path) if path is not None and path.exists() else {}
-        self._counts, self._columns = dict.fromkeys(totals, 0), dict[str, Outcomes]()
+        self._counts, self._outcomes = dict.fromkeys(totals, 0), dict[str, Outcomes]()
         for kind, total in totals.items():
             size = max(total, len(stored[kind].won)) if stored else total
-            self._columns[kind] = Outcomes.empty(size, matches=kind == "matches")
+            self._outcomes[kind] = Outcomes.empty(size, matches=kind == "matches")
         for kind, part in stored.items():
             self._append(kind, part)
         self.save()  # a path that cannot be written is refused before any work
@@ -61,12 +61,12 @@ class SavedResults:
 
     def _append(self, kind: str, part: Outcomes) -> None:
         start = self._counts[kind]
-        for column, values in zip(self._columns[kind], part, strict=True):
+        for column, values in zip(self._outcomes[kind].columns(), part.columns(), strict=True):
             column[start : start + len(values)] = values
         self._counts[kind] += len(part.won)
 
     def first(self, kind: str, count: int) -> Outcomes:
-        return Outcomes(*(column[:count] for column in self._columns[kind]))  # type: ignore[arg-type]
+        return Outcomes(*(column[:count] for column in self._outcomes[kind].columns()))
 
     def save(self) -> None:
         if self._path is not None:

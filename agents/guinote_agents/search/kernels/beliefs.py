@@ -55,6 +55,14 @@ def _rewind(world: State, stop: int, earlier: State) -> None:
         apply(earlier, logged_action(split_entry(world.log[earlier.log_length])[1]))
 
 
+@kernel.inline
+def _draw_rewound(view: States, key: int, stop: int, world: States, earlier: States) -> None:
+    """Draw a `world` for `view`, and write into `earlier` how it stood at `stop` in the log."""
+    draw_world(view, 0, world, 0, key)
+    earlier[0] = world[0]
+    _rewind(world[0], stop, earlier[0])
+
+
 @kernel
 def own_card_back(worlds: States, seat: int, cards: int) -> int:
     """Where the log has the seat's card of so many cards ago, or NONE if this deal is younger."""
@@ -73,9 +81,7 @@ def own_card_back(worlds: States, seat: int, cards: int) -> int:
 def view_before(view: States, index: int) -> States:
     """What the mover saw before the action at `index`. That mover is the seat of `view`."""
     world, earlier = empty_states(view, 1), empty_states(view, 1)
-    draw_world(view, 0, world, 0, 0)
-    earlier[0] = world[0]
-    _rewind(world[0], index, earlier[0])
+    _draw_rewound(view, 0, index, world, earlier)
     erase_rows(earlier, np.zeros(1, np.int64), world)
     return world
 
@@ -85,9 +91,7 @@ def belief_scores(view: States, index: int, logits: Weights, key: int, numbers: 
     """For each world of `draw_worlds`, the sum of the logits of who held each card at `index`."""
     world, earlier, scores = empty_states(view, 1), empty_states(view, 1), np.zeros(len(numbers))
     for row, number in enumerate(numbers):
-        draw_world(view, 0, world, 0, derive(key, number))
-        earlier[0] = world[0]
-        _rewind(world[0], index, earlier[0])
+        _draw_rewound(view, derive(key, number), index, world, earlier)
         for place in range(1, len(logits)):
             hand = earlier[0].hands[(view[0].seat + place) % len(logits)]
             while hand:

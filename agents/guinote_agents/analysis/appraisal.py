@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from guinote_agents.policy.shipped import AnyPolicy, ShippedPolicy
+from guinote_agents.policy.shipped import AnyPolicy
 from guinote_agents.search.baselines import MAX_BUDGET
+from guinote_agents.search.expert import BELIEVER, ExpertAgent
 from guinote_agents.search.expert import WORLDS as EXPERT_WORLDS
-from guinote_agents.search.expert import ExpertAgent
 from guinote_agents.search.kernels.solver import new_solver
 from guinote_agents.search.trial import Estimate, Trial
 from guinote_agents.search.vuelta import vuelta_chances
@@ -63,7 +63,7 @@ def key_for(view: View, seed: int, purpose: int) -> int:
 def trial_of(view: View, policy: AnyPolicy, worlds: int, key: int, actions: list[int]) -> Trial:
     rules = view.rules
     solver = new_solver(vuelta_chances(rules.players, rules.deck))
-    player, believer = (each.for_players(rules.players) for each in (policy, ShippedPolicy(0)))
+    player, believer = (each.for_players(rules.players) for each in (policy, BELIEVER))
     trial = Trial(player, believer, solver, state_of(view), key, worlds)
     while trial.played < trial.size:
         trial.play(actions, _ROUND)

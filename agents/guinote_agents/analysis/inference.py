@@ -7,8 +7,9 @@ import numpy as np
 from guinote_agents.analysis.appraisal import MEASURING, key_for, policy_from
 from guinote_agents.analysis.graph import SEAT_COLOURS, label
 from guinote_agents.policy.belief import Holders
-from guinote_agents.policy.shipped import AnyPolicy, ShippedPolicy
+from guinote_agents.policy.shipped import AnyPolicy
 from guinote_agents.search.beliefs import believed_candidates, weigh
+from guinote_agents.search.expert import BELIEVER
 from guinote_env import ACTION_NAMES, Game, GuinoteError, Picture, View, observation_fields
 from guinote_env.lowlevel import CARDS, RANKS, derive, state_of
 from guinote_env.pictures.deck import card_svg
@@ -67,7 +68,7 @@ def infer(
     model = policy_from(policy).for_players(view.rules.players)
     model.probabilities(Game(view.rules, 0).view(0))  # refuses a table that it is not for
     size, key = whole_number("worlds", worlds, 1, _MAX_WORLDS), key_for(view, seed, MEASURING)
-    believer = ShippedPolicy(0).for_players(view.rules.players)
+    believer = BELIEVER.for_players(view.rules.players)
     candidates = believed_candidates(believer, state_of(view), size, derive(key, 0))
     effort, fewest = _WEIGHING_EFFORT * size, _FEWEST * size
     weights = weigh(model, candidates, view.seat, derive(key, 1), effort, fewest)

@@ -12,6 +12,8 @@ from guinote_env import Views
 from guinote_env.lowlevel import Ints, States, bit_indices, sound_actions, views_from
 
 WORLDS = 320
+# Whichever policy plays, hints, reviews and `infer` draw their worlds from this one's belief.
+BELIEVER = ShippedPolicy(0)
 _ROLLOUT_EFFORT = 40  # views given to the policy, for each world of the budget
 _ROUND = 24  # worlds between two looks at the results
 # By players. Earlier in a first deal, the rollouts' noise costs more than they find.
@@ -25,7 +27,7 @@ class ExpertAgent(SearchAgent):
 
     name = "expert-v2"
     _shipped: type[ShippedPolicy] = ShippedPolicy
-    _believer: ShippedPolicy | None = ShippedPolicy(0)
+    _believer: ShippedPolicy | None = BELIEVER
 
     def __init__(
         self, seed: int | None = None, policy: str | None = None, worlds: int = WORLDS

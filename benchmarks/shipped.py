@@ -26,7 +26,9 @@ _QUICK_STEPS = {2: 11_000_000, 4: 13_000_000}
 
 
 def played(agent: str, opponent: str, rules: Rules, deals: int) -> Evaluation:
-    name = hashlib.sha256(repr((agent, opponent, rules, deals)).encode()).hexdigest()[:16]
+    # More deals go on from the same file. Other shipped weights start a new one.
+    pairing = agent, opponent, rules, ShippedPolicy().files()
+    name = hashlib.sha256(repr(pairing).encode()).hexdigest()[:16]
     return evaluate(agent, opponent, rules, deals, FINAL_SEED, checkpoint=KEPT / f"{name}.eval")
 
 

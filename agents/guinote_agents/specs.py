@@ -23,14 +23,17 @@ from guinote_env.support.users_code import users_code
 
 MAX_SPEC_LENGTH = 4096
 
+
+def _bare_name(agent: type[CompiledAgent]) -> str:
+    return agent.name.rpartition("-v")[0]
+
+
 # Oldest first, so that a bare name means the newest version.
 _VERSIONS: tuple[type[CompiledAgent], ...] = (
     *(RandomAgent, HeuristicAgent, PimcAgent, IsmctsAgent),
     *(ShippedPolicyV1, ShippedPolicy, ExpertAgentV1, ExpertAgent),
 )
-BUILT_IN = {agent.name.rpartition("-v")[0]: agent for agent in _VERSIONS} | {
-    agent.name: agent for agent in _VERSIONS
-}
+BUILT_IN = {_bare_name(each): each for each in _VERSIONS} | {each.name: each for each in _VERSIONS}
 _TEXT_ANNOTATIONS = (str, str | None, "str", "str | None")
 IMPORT_PATH = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
 
@@ -64,7 +67,7 @@ def spec_of(name: str, value: str | os.PathLike[str]) -> str:
 def with_versions_of(names: Iterable[str], spec: str) -> str:
     """`spec` as it was meant when agents of these names were the newest, as in a stored run."""
     used = {name.partition(":")[0] for name in names}
-    versions = {each.name.rpartition("-v")[0]: each.name for each in _VERSIONS if each.name in used}
+    versions = {_bare_name(each): each.name for each in _VERSIONS if each.name in used}
     parts = split_partners(spec.strip())
     for index, part in enumerate(parts):
         if (target := split_options(part)[0]).lower() in versions:

@@ -87,7 +87,7 @@ def open_run(
     if not resume:
         run.recipe = with_architecture_of_start(run.recipe)
     pool = fingerprints(run)
-    if resume and pool != run.opponents:
+    if run.opponents and pool != run.opponents:
         raise GuinoteError(
             f"the run in {folder} had the opponent pool {run.opponents}, not {pool}: set"
             " mix.opponents and mix.partners to the same agents, or start a new run with"

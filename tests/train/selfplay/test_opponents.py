@@ -100,6 +100,17 @@ def test_a_run_resumes_with_the_versions_that_it_began_with(tmp_path, monkeypatc
     assert same(resumed.part("model."), whole.part("model."))
 
 
+def test_a_copy_goes_on_with_the_version_of_its_teacher(tmp_path, monkeypatch):
+    settings = TINY | {"teacher": "Policy", "log.evaluation_deals": 5}
+    with monkeypatch.context() as released:
+        released.setitem(BUILT_IN, "policy", BUILT_IN["policy-v1"])
+        train("imitate", tmp_path / "whole", settings=settings)
+        run = interrupted(tmp_path / "run", 1, settings, "imitate")
+    train(None, run, resume=True)
+    resumed, whole = Checkpoint.read(run), Checkpoint.read(tmp_path / "whole")
+    assert same(resumed.part("model."), whole.part("model."))
+
+
 def test_the_first_architecture_starts_from_the_shipped_policy_that_fits_it(tmp_path):
     network = {"network.architecture": "suit-residual-v1", "network.width": 96, "network.blocks": 4}
     run = interrupted(tmp_path / "run", 0, TINY | network | {"start": "policy"}, "quick-2p")

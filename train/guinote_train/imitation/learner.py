@@ -51,10 +51,10 @@ class AgentImitator(Imitator):
         self, run: Checkpoint, networks: Networks, threads: int, group: ProcessGroup
     ) -> None:
         super().__init__(run, networks, threads, group)
-        spec, players = str(run.recipe.teacher), run.recipe.rules.players
+        self._new_agent = lambda: seated(run, "teacher", str(run.recipe.teacher))[0]
         # Each thread has its own, since a user's agent need not be safe in threads.
         self._teachers = {
-            id(worker): Teacher(seated(run.recipe, "teacher", spec)[0], players)
+            id(worker): Teacher(self._new_agent(), run.recipe.rules.players)
             for worker in self.workers.values()
         }
 
@@ -64,7 +64,7 @@ class AgentImitator(Imitator):
     @cached_property
     def held_out(self) -> Tensors:  # type: ignore[override]
         recipe, key = self.recipe, derive(self.recipe.seed, _HELD_OUT_STREAM)
-        agent = seated(recipe, "teacher", str(recipe.teacher))[0]
+        agent = self._new_agent()
         return self.columns(whole_hands(agent, recipe.tables(), recipe.log.evaluation_deals, key))
 
 

@@ -11,6 +11,7 @@ from guinote_agents.policy.architecture import V1
 from guinote_agents.policy.file import PolicyHeader
 from guinote_agents.policy.runs import CHECKPOINT_NAME, CHECKPOINT_VERSION, Snapshot, actor_header
 from guinote_agents.policy.tensor_file import Arrays, read_tensors, release, write_tensors
+from guinote_agents.specs import with_versions_of
 from guinote_env import GuinoteError
 from guinote_train.runs.recipe import Recipe
 
@@ -65,7 +66,7 @@ class Checkpoint:
     recipe: Recipe
     progress: Progress
     arrays: Arrays
-    opponents: list[str] = field(default_factory=list)  # what decides the play of each in the pool
+    opponents: list[str] = field(default_factory=list)  # what decides each frozen seat's play
     actors: list[Snapshot] = field(default_factory=list)  # those that are kept in the folder
 
     @classmethod
@@ -105,6 +106,10 @@ class Checkpoint:
             header.model_dump(),
             self.arrays,
         )
+
+    def versioned(self, spec: str) -> str:
+        """With each built-in agent as the version that the run began with."""
+        return with_versions_of(self.opponents, spec)
 
     def part(self, prefix: str) -> Arrays:
         return under(prefix, self.arrays)

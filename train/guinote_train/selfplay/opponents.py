@@ -1,28 +1,26 @@
 """Who sits with the learner: itself, or a frozen agent from the opponent pool."""
 
-from collections.abc import Sequence
-
 from guinote_agents import load
 from guinote_agents.policy.agent import CompiledPolicy, Policy
 from guinote_agents.policy.style import Style
 from guinote_agents.policy.tensor_file import digest_of
-from guinote_agents.specs import with_versions_of
+from guinote_agents.specs import is_built_in
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, Game, GuinoteError, Views
 from guinote_env.game.agent import CompiledAgent, RandomAgent
 from guinote_train.runs.checkpoint import Checkpoint
-from guinote_train.runs.recipe import PAST, Recipe
+from guinote_train.runs.recipe import PAST
 from guinote_train.selfplay.env import Lineup
 
 
 def lineups(run: Checkpoint, past: Agent) -> list[Lineup]:
-    """Self-play first. A built-in agent stays the version that the run began with."""
+    """Self-play first."""
     mix, players = run.recipe.mix, run.recipe.rules.players
 
     def members(setting: str, spec: str) -> tuple[Agent, ...]:
         if spec.lower() == PAST:
             return past, past
-        agents = seated(run.recipe, setting, spec, run.opponents)
+        agents = seated(run, setting, spec)
         return agents[0], agents[-1]
 
     found = [Lineup((None,) * players, 0, 1 - mix.opponent_share - mix.partner_share)]
@@ -36,19 +34,17 @@ def lineups(run: Checkpoint, past: Agent) -> list[Lineup]:
     return found
 
 
-def seated(
-    recipe: Recipe, setting: str, spec: str, stored: Sequence[str] = ()
-) -> tuple[Agent, ...]:
-    """Who sits in a side's seats. Raises if the agent cannot play at the recipe's tables."""
+def seated(run: Checkpoint, setting: str, spec: str) -> tuple[Agent, ...]:
+    """Who sits in a side's seats. Raises if the agent cannot play at the run's tables."""
     try:
-        agent = load(with_versions_of(stored, spec), 0)
+        agent = load(run.versioned(spec), 0)
     except GuinoteError as error:
         also = f"; the pool may also hold {PAST!r}" if setting.startswith("mix.") else ""
         raise GuinoteError(f"{setting}: {error}{also}") from None
     if isinstance(agent, Team) and setting != "mix.opponents":
         raise GuinoteError(f"an agent of {setting} takes one seat, and {spec} takes two: split it")
-    members = members_of(agent, recipe.rules)
-    for rules in dict.fromkeys(recipe.tables()):
+    members = members_of(agent, run.recipe.rules)
+    for rules in dict.fromkeys(run.recipe.tables()):
         for member in members:
             if isinstance(member, CompiledAgent):
                 member.check_views(Views([Game(rules, 0).view(0)]))
@@ -57,6 +53,8 @@ def seated(
 
 def fingerprints(run: Checkpoint) -> list[str]:
     """What decides the play in each frozen seat, wherever its files lie."""
+    if (teacher := run.recipe.teacher) and is_built_in(teacher.strip().lower()):
+        return [_fingerprint(seated(run, "teacher", teacher)[0])]
     past = RandomAgent(0)
     past.name = PAST
     seats = (seat for lineup in lineups(run, past) for seat in lineup.seats)

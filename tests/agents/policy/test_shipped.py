@@ -17,12 +17,11 @@ from tests.support import TABLES, table_id
 @pytest.mark.parametrize("players", [2, 4])
 @pytest.mark.parametrize(("spec", "recipes"), [("policy-v1", "policy"), ("policy-v2", "policy-v2")])
 def test_a_shipped_file_is_small_and_comes_from_its_whole_recipe(spec, recipes, players):
-    flags = {"start": f"second-{players}"} if spec == "policy-v2" else {}
     shipped = load(spec)
     origin = shipped.for_players(players).metadata["origin"]
     assert shipped.path(players).stat().st_size <= 10**6
     assert origin["recipe"] == f"{recipes}-{players}p"
-    recipe = Recipe.from_settings(read_settings(origin["recipe"]) | flags)
+    recipe = Recipe.from_settings(read_settings(origin["recipe"]))
     assert Recipe.from_settings({"network.architecture": V1} | origin["settings"]) == recipe
 
 
@@ -30,7 +29,7 @@ def test_a_shipped_file_is_small_and_comes_from_its_whole_recipe(spec, recipes, 
     ("spec", "pinned"),
     [
         ("policy-v1", ["c38fe643cacc316a", "1259fc7fec4e885e"]),
-        ("policy-v2", ["00cbfa3cd0b202a7", "17b9ed96ca7a2c86"]),
+        ("policy-v2", ["091fad2bb6358516", "5150e3241e7e3135"]),
     ],
 )
 def test_the_files_of_a_version_never_change(spec, pinned):

@@ -1,7 +1,7 @@
 """PPO's learner with another update, so that a copy is a run like any other."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
+from functools import cached_property, partial
 
 import torch
 from torch.nn.functional import one_hot
@@ -51,10 +51,10 @@ class AgentImitator(Imitator):
         self, run: Checkpoint, networks: Networks, threads: int, group: ProcessGroup
     ) -> None:
         super().__init__(run, networks, threads, group)
-        self._new_agent = lambda: seated(run, "teacher", str(run.recipe.teacher))[0]
+        self._seated = partial(seated, run, "teacher", str(run.recipe.teacher))
         # Each thread has its own, since a user's agent need not be safe in threads.
         self._teachers = {
-            id(worker): Teacher(self._new_agent(), run.recipe.rules.players)
+            id(worker): Teacher(self._seated()[0], run.recipe.rules.players)
             for worker in self.workers.values()
         }
 
@@ -64,7 +64,7 @@ class AgentImitator(Imitator):
     @cached_property
     def held_out(self) -> Tensors:  # type: ignore[override]
         recipe, key = self.recipe, derive(self.recipe.seed, _HELD_OUT_STREAM)
-        agent = self._new_agent()
+        agent = self._seated()[0]
         return self.columns(whole_hands(agent, recipe.tables(), recipe.log.evaluation_deals, key))
 
 

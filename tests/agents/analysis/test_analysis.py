@@ -130,7 +130,7 @@ def test_hint_advice_and_review_agree_and_the_best_action_has_the_highest_chance
 
 def test_a_loss_that_was_luck_is_not_marked():
     """Between two cards that differ in nothing, any loss is noise."""
-    deal = deal_with(["2C 2E 4C 4E 5C 5E"], "5O")
+    deal = deal_with(["2C 2E 4C 4E 5C 5E", ""], "5O")
     view, policy = Game(TWO, deals=[deal]).view(0), load("policy")
     best = appraise(view, worlds=2).best
     twin = best.translate(str.maketrans("CE", "EC"))

@@ -37,10 +37,11 @@ def test_weighing_moves_belief_towards_the_real_hand():
     assert is_clearly_positive(gains)
 
 
-@pytest.mark.parametrize(("players", "tricks"), [(2, 11), (4, 7)])
-def test_believed_worlds_are_nearer_the_real_one(players, tricks):
+# With four players the belief is four tricks old, so its small gain takes many hands to show.
+@pytest.mark.parametrize(("players", "tricks", "hands"), [(2, 11, 60), (4, 7, 1000)])
+def test_believed_worlds_are_nearer_the_real_one(players, tricks, hands):
     policy, gains = load("policy").for_players(players), []
-    for seed in range(60):
+    for seed in range(hands):
         game = after_tricks(tricks, policy, players, seed)
         wanted = state_of(game.view(0)), 300, seed
         worlds, weights, _ = believed_candidates(policy, *wanted)

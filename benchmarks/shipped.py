@@ -25,11 +25,19 @@ LADDER = ("heuristic", "random", "ismcts", "pimc", "policy-v1", "policy", "exper
 _QUICK_STEPS = {2: 11_000_000, 4: 13_000_000}
 
 
+def short_digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+
+
+def results_folder() -> Path:
+    """One for each set of shipped weights, so that no result outlives them."""
+    return KEPT / short_digest(ShippedPolicy().files())
+
+
 def played(agent: str, opponent: str, rules: Rules, deals: int) -> Evaluation:
-    # More deals go on from the same file. Other shipped weights start a new one.
-    pairing = agent, opponent, rules, ShippedPolicy().files()
-    name = hashlib.sha256(repr(pairing).encode()).hexdigest()[:16]
-    return evaluate(agent, opponent, rules, deals, FINAL_SEED, checkpoint=KEPT / f"{name}.eval")
+    """More deals go on from the same file."""
+    kept = results_folder() / f"{short_digest((agent, opponent, rules))}.eval"
+    return evaluate(agent, opponent, rules, deals, FINAL_SEED, checkpoint=kept)
 
 
 def pairings(*wanted: tuple[str, str, int, tuple[int, ...]]) -> str:
@@ -96,11 +104,11 @@ def partners() -> str:
 def responses() -> str:
     rows = []
     for players in PLAYERS:
-        for name, frozen in (
-            (f"quick-{players}p", quick_policy(players, 1)),
-            (ShippedPolicy.name, "policy"),
+        for name, frozen, folder in (
+            (f"quick-{players}p", quick_policy(players, 1), KEPT),
+            (ShippedPolicy.name, "policy", results_folder()),
         ):
-            run = KEPT / f"response-to-{name}-{players}"
+            run = folder / f"response-to-{name}-{players}"
             result = exploit(
                 frozen, run, Rules(players=players), seed=FINAL_SEED, resume=is_run(run)
             )
@@ -111,7 +119,7 @@ def responses() -> str:
 def ratings() -> str:
     rows = []
     for players in PLAYERS:
-        kept, rules = KEPT / f"ladder-{players}", Rules(players=players)
+        kept, rules = results_folder() / f"ladder-{players}", Rules(players=players)
         for each in ladder(LADDER, rules, 100, FINAL_SEED, checkpoint=kept).standings:
             times = f"{each.ms_mean:.2f}", f"{each.ms_p99:.2f}"
             rows.append([str(players), f"`{each.agent}`", rated(each), *times])

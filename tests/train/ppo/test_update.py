@@ -9,7 +9,7 @@ from guinote_train.networks.actor_critic import build_networks
 from guinote_train.networks.interface import Network, arrays_of
 from guinote_train.ppo.learner import Learner
 from guinote_train.ppo.process_group import ProcessGroup
-from guinote_train.ppo.rollout import shuffled
+from guinote_train.ppo.rollout import Minibatch, shuffled
 from guinote_train.ppo.schedule import schedule_at
 from guinote_train.ppo.update import actor_loss, learn, play, update, with_targets
 from guinote_train.runs.checkpoint import Checkpoint, Progress
@@ -64,6 +64,20 @@ def test_each_epoch_learns_from_every_decision_once(epochs, monkeypatch):
         assert sorted(first + second) == list(range(256))
 
 
+@pytest.mark.parametrize(("share", "count"), [(1, 128), (0.25, 32), (1e-9, 1)])
+def test_the_critic_learns_from_its_share_of_each_minibatch(share, count):
+    learner, sizes = learner_of({"ppo.critic_share": share}), []
+    worker, settings = learner.workers[0], learner.recipe.ppo
+
+    def note(_critic, _columns, outputs):
+        if outputs["values"].requires_grad:
+            sizes.append(len(outputs["values"]))
+
+    worker.critic.register_forward_hook(note)
+    update(worker, settings, schedule_at(0, settings))
+    assert sizes == [count, count]
+
+
 @pytest.mark.parametrize("warmup", [0, 0.5])
 def test_warming_up_starts_with_a_still_actor_and_a_ratio_of_1(warmup):
     learner = learner_of({"ppo.warmup": warmup})
@@ -115,6 +129,7 @@ def test_a_minibatch_never_waits_for_the_device_nor_leaves_it(actor):
     # On torch's device without data, a tensor that was left on the CPU is an error.
     worker.actor.to("meta"), worker.critic.to("meta")
     worker.step = lambda gradients, _: gradients
-    rows = {name: column.to("meta") for name, column in decisions.items()}
+    on_meta = {name: column.to("meta") for name, column in decisions.items()}
+    rows = Minibatch(on_meta, rows.rows.to("meta"))
     figures = learn(worker, rows, rows, settings, schedule_at(0, settings))
     assert {each.device.type for each in figures.values()} == {"meta"}

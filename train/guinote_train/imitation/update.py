@@ -40,7 +40,7 @@ def update(
             loss, figures = actor_loss(actor, rows, settings.win_weight)
             gradients = {"actor": actor.gradient(loss)}
             if "returns" in decisions:
-                loss, critic_figures = critic_loss(critic, rows, len(rows.rows))
+                loss, critic_figures = critic_loss(critic, rows.first(settings.critic_share))
                 gradients["critic"], figures = critic.gradient(loss), figures | critic_figures
             steps.append(figures | worker.step(gradients, schedule.step_sizes))
     return steps

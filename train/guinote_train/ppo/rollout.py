@@ -1,5 +1,6 @@
 """The rollout buffer, its minibatches, and drawing actions."""
 
+import math
 from collections.abc import Iterator, Mapping
 
 import torch
@@ -44,6 +45,10 @@ class Minibatch(Mapping[str, Tensor]):
     def where(self, name: str) -> "Minibatch":
         """The rows in which that column is not 0. It waits for the device."""
         return Minibatch(self._columns, self.rows[self[name] != 0])
+
+    def first(self, share: float) -> "Minibatch":
+        """At least one row. Of shuffled rows, it is a uniform sample."""
+        return Minibatch(self._columns, self.rows[: math.ceil(share * len(self.rows))])
 
 
 def shuffled(columns: Columns, parts: int, generator: torch.Generator) -> list[Minibatch]:

@@ -17,8 +17,8 @@ def check_minibatch_memory(recipe: Recipe) -> None:
     """Of the activations that the built-in networks keep for a backward pass. A lower bound."""
     sizes, has_teacher = recipe.network, recipe.teacher is not None
     actor = sizes.width * (sizes.blocks + 1) * (1 if has_teacher else recipe.ppo.actor_share)
-    critic = 0 if has_teacher else sizes.critic_width * (sizes.critic_blocks + 1)
-    units = max(0 if sizes.actor else actor, 0 if sizes.critic else critic)
+    critic = sizes.critic_width * (sizes.critic_blocks + 1) * recipe.ppo.critic_share
+    units = max(0 if sizes.actor else actor, 0 if sizes.critic or has_teacher else critic)
     check_memory(
         int(recipe.ppo.minibatch * units * (SUITS + 3) * 4),  # the rows of `Layers`, in float32
         f"a minibatch of {recipe.ppo.minibatch:,} decisions",

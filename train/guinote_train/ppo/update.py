@@ -10,7 +10,14 @@ from torch.nn.functional import pad
 from guinote_train.networks.interface import Columns, Network, Tensors
 from guinote_train.ppo import losses
 from guinote_train.ppo.advantages import explained_variance, gae, importance_weights, normalised
-from guinote_train.ppo.rollout import RolloutBuffer, by_decision, chosen, sample_actions, shuffled
+from guinote_train.ppo.rollout import (
+    Minibatch,
+    RolloutBuffer,
+    by_decision,
+    chosen,
+    sample_actions,
+    shuffled,
+)
 from guinote_train.ppo.schedule import Schedule
 from guinote_train.ppo.worker import Worker, check_finite
 from guinote_train.runs.recipe import PPOSettings
@@ -74,13 +81,13 @@ def with_targets(
 
 
 def learn(
-    worker: Worker, rows: Columns, actor_rows: Columns, settings: PPOSettings, schedule: Schedule
+    worker: Worker, rows: Minibatch, actor_rows: Columns, settings: PPOSettings, schedule: Schedule
 ) -> Tensors:
     """One step for each network. Nothing here waits for the device."""
-    size, actor, critic = len(rows["action"]), worker.actor.train(), worker.critic.train()
-    loss, figures = actor_loss(actor, actor_rows, size, settings, schedule.entropy)
+    actor, critic = worker.actor.train(), worker.critic.train()
+    loss, figures = actor_loss(actor, actor_rows, len(rows.rows), settings, schedule.entropy)
     gradients = {"actor": actor.gradient(loss)}
-    loss, critic_figures = critic_loss(critic, rows, size)
+    loss, critic_figures = critic_loss(critic, rows.first(settings.critic_share))
     gradients["critic"] = critic.gradient(loss)
     return figures | critic_figures | worker.step(gradients, schedule.step_sizes)
 
@@ -107,9 +114,9 @@ def actor_loss(
     }
 
 
-def critic_loss(critic: Network, rows: Columns, size: int) -> tuple[Tensor, Tensors]:
+def critic_loss(critic: Network, rows: Columns) -> tuple[Tensor, Tensors]:
     outputs = critic(rows)
     errors = losses.value_loss(outputs["values"], rows["returns"])
-    figures = critic.own_losses(outputs, rows, torch.full_like(errors, 1 / size))
+    figures = critic.own_losses(outputs, rows, torch.full_like(errors, 1 / len(errors)))
     figures["loss/value"] = errors.mean()
     return torch.stack(list(figures.values())).sum(), figures

@@ -106,6 +106,7 @@ class PPOSettings(Section):
     turns: Whole = Field(default=32, ge=1, le=1024)
     minibatch: Whole = Field(default=4096, ge=1, le=2**17)
     actor_share: Real = Field(default=0.4, gt=0, le=1)
+    critic_share: Real = Field(default=1.0, gt=0, le=1)
     epochs: Whole = Field(default=1, ge=1, le=100)
     lr: Real = Field(default=2e-3, gt=0, le=1)
     muon_lr: Real = Field(default=0.02, gt=0, le=1)

@@ -81,19 +81,24 @@ def open_run(
     """The new or stored run, whose opponent pool can play. It writes nothing."""
     run = (resumed_run if resume else new_run)(recipe, overrides, folder)
     require_extra("train", "training", "torch", "tensorboard")
-    from guinote_train.selfplay.opponents import fingerprints
+    from guinote_train.imitation.teacher import teacher_fingerprints
+    from guinote_train.selfplay.opponents import pool_fingerprints
     from guinote_train.start import with_architecture_of_start
 
     if not resume:
         run.recipe = with_architecture_of_start(run.recipe)
-    pool = fingerprints(run)
-    if run.opponents and pool != run.opponents:
+    if teacher := run.recipe.teacher:
+        role, found = "teacher", teacher_fingerprints(run, teacher)
+        fix = f"put {teacher} back as it was"
+    else:
+        role, found = "opponent pool", pool_fingerprints(run)
+        fix = "set mix.opponents and mix.partners to the same agents"
+    if run.opponents and found != run.opponents:
         raise GuinoteError(
-            f"the run in {folder} had the opponent pool {run.opponents}, not {pool}: set"
-            " mix.opponents and mix.partners to the same agents, or start a new run with"
-            f" --set start={folder}"
+            f"the run in {folder} had the {role} {run.opponents}, not {found}: {fix}, or start a"
+            f" new run with --set start={folder}"
         )
-    run.opponents = pool
+    run.opponents = found
     return run
 
 

@@ -6,6 +6,7 @@ from guinote_env import Game, GuinoteError, Rules
 from guinote_train import export, train
 from guinote_train.runs.checkpoint import Checkpoint
 from guinote_train.runs.recipe_file import read_overrides
+from guinote_train.training import open_run
 from tests.support import SAMPLES, TINY, same
 from tests.train.ppo.test_update import learner_of
 from tests.train.runs.test_runs import arrays, interrupted
@@ -100,8 +101,21 @@ def test_a_run_resumes_with_the_versions_that_it_began_with(tmp_path, monkeypatc
     assert same(resumed.part("model."), whole.part("model."))
 
 
-def test_a_copy_goes_on_with_the_version_of_its_teacher(tmp_path, monkeypatch):
-    settings = TINY | {"teacher": "Policy", "log.evaluation_deals": 5}
+@pytest.mark.parametrize("teacher", ["{}", "expert:worlds=2,policy={}"])
+def test_a_teachers_file_may_not_change_before_a_resume(tmp_path, teacher):
+    file = export(SAMPLES / "run-v1", tmp_path / "teacher.safetensors")
+    settings = TINY | {"teacher": teacher.format(file), "rules.players": 2}
+    run = interrupted(tmp_path / "run", 0, settings | {"log.evaluation_deals": 1}, "imitate")
+    export(SAMPLES / "policy-v1.safetensors", file, force=True)
+    with pytest.raises(GuinoteError, match=r"had the teacher .* back as it was"):
+        train(None, run, resume=True)
+    export(SAMPLES / "run-v1", file, force=True)
+    assert open_run(None, {}, run, resume=True).opponents == Checkpoint.read(run).opponents
+
+
+@pytest.mark.parametrize("teacher", ["Policy", " policy:temperature=+2"])
+def test_a_copy_goes_on_with_the_version_of_its_teacher(tmp_path, monkeypatch, teacher):
+    settings = TINY | {"teacher": teacher, "log.evaluation_deals": 5}
     with monkeypatch.context() as released:
         released.setitem(BUILT_IN, "policy", BUILT_IN["policy-v1"])
         train("imitate", tmp_path / "whole", settings=settings)

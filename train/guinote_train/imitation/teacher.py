@@ -8,9 +8,12 @@ from numpy.typing import NDArray
 from guinote_agents.policy.shipped import AnyPolicy
 from guinote_env import Agent, Batch, Rules, Views
 from guinote_env.lowlevel import ACTIONS, derive, derive_range
+from guinote_train.imitation.records import holds_records
 from guinote_train.networks.interface import Arrays
+from guinote_train.runs.checkpoint import Checkpoint
 from guinote_train.selfplay.env import training_rules
 from guinote_train.selfplay.frozen import FrozenAgent
+from guinote_train.selfplay.opponents import fingerprint, seated
 
 
 class Teacher:
@@ -34,6 +37,11 @@ class Teacher:
 
     def forget(self, done: NDArray[np.bool_]) -> None:
         self._agent.forget(done)
+
+
+def teacher_fingerprints(run: Checkpoint, spec: str) -> list[str]:
+    """What decides its play. Records have none."""
+    return [] if holds_records(spec) else [fingerprint(seated(run, "teacher", spec)[0])]
 
 
 def whole_hands(agent: Agent, tables: Sequence[Rules], hands: int, key: int) -> Arrays:

@@ -4,7 +4,6 @@ from guinote_agents import load
 from guinote_agents.policy.agent import CompiledPolicy, Policy
 from guinote_agents.policy.style import Style
 from guinote_agents.policy.tensor_file import digest_of
-from guinote_agents.specs import is_built_in
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, Game, GuinoteError, Views
 from guinote_env.game.agent import CompiledAgent, RandomAgent
@@ -51,17 +50,15 @@ def seated(run: Checkpoint, setting: str, spec: str) -> tuple[Agent, ...]:
     return members
 
 
-def fingerprints(run: Checkpoint) -> list[str]:
+def pool_fingerprints(run: Checkpoint) -> list[str]:
     """What decides the play in each frozen seat, wherever its files lie."""
-    if (teacher := run.recipe.teacher) and is_built_in(teacher.strip().lower()):
-        return [_fingerprint(seated(run, "teacher", teacher)[0])]
     past = RandomAgent(0)
     past.name = PAST
     seats = (seat for lineup in lineups(run, past) for seat in lineup.seats)
-    return [_fingerprint(agent) for agent in seats if agent is not None]
+    return [fingerprint(agent) for agent in seats if agent is not None]
 
 
-def _fingerprint(agent: Agent) -> str:
+def fingerprint(agent: Agent) -> str:
     if isinstance(agent, Policy):
         is_compiled = isinstance(agent, CompiledPolicy)
         (digest,) = [digest_of(agent.weights)] if is_compiled else agent.digests.values()  # type: ignore[attr-defined]

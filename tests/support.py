@@ -69,14 +69,16 @@ def find(rules, condition, tries=3000):
     raise AssertionError("no such position came up")
 
 
-def deal_with(hands, face_up, stock="", deck=40):
-    """A deal whose hands and stock begin with these cards. Low cards fill it up."""
+def game_with(hands, face_up, stock="", leader=0, **options):
+    """A seat for each hand. The hands and the stock begin with these cards, and low ones follow."""
+    rules = Rules(players=len(hands), **options)
     named = [*" ".join([*hands, stock]).split(), face_up]
-    rest = sorted(set(deck_of(deck)) - set(named), key=lambda card: (-filler_rank(card), card))
+    rest = set(deck_of(rules.deck)) - set(named)
+    rest = sorted(rest, key=lambda card: (-filler_rank(card), card))
     deal = []
     for hand in hands:
         deal += hand.split() + [rest.pop() for _ in range(6 - len(hand.split()))]
-    return [*deal, face_up, *stock.split(), *rest]
+    return Game(rules, 0, deals=[[*deal, face_up, *stock.split(), *rest]], leader=leader)
 
 
 def filler_rank(card):

@@ -7,7 +7,7 @@ import pytest
 
 from guinote_agents import evaluate, load
 from guinote_env import ACTION_NAMES, Batch, Game, GuinoteError, Rules, Views
-from tests.support import TABLES, deal_with, play, positions, table_id, with_every_option
+from tests.support import TABLES, game_with, play, positions, table_id, with_every_option
 
 
 @pytest.mark.parametrize(("players", "target"), [(2, 0.95), (4, 0.83)])
@@ -61,7 +61,7 @@ def test_random_is_uniform_and_follows_its_seed():
     ],
 )
 def test_the_heuristic_follows_club_advice(hands, trick, choice):
-    game = Game(Rules(players=len(hands)), deals=[deal_with(hands, "4O")])
+    game = game_with(hands, "4O")
     game = play(game, trick) if trick else game
     assert load("heuristic").act(game.view(game.to_move)) == choice
 

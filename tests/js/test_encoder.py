@@ -5,9 +5,9 @@ from itertools import groupby
 import numpy as np
 import pytest
 
-from guinote_env import ACTION_NAMES, Game, GuinoteError, Rules, View, observation_fields
+from guinote_env import ACTION_NAMES, GuinoteError, Rules, View, observation_fields
 from tests.js.running import bits, in_node, position_of, turns
-from tests.support import FLAGS_V1, TABLES, deal_with, find, play, table_id, with_every_option
+from tests.support import FLAGS_V1, TABLES, find, game_with, play, table_id, with_every_option
 
 
 def hands_with_rare_events(table):
@@ -129,8 +129,8 @@ def test_a_changed_history_is_refused_unless_the_engine_takes_it(rules, scale):
 
 
 def test_errors_name_their_cause():
-    deal = deal_with(["1O 3O 4O 5O 6O 7O", "1C 3C 4C 5C 6C 7C"], "2E")
-    view = play(Game(Rules(players=2), deals=[deal]), "4O").view(1)
+    game = game_with(["1O 3O 4O 5O 6O 7O", "1C 3C 4C 5C 6C 7C"], "2E")
+    view = play(game, "4O").view(1)
     good, legal, history = position_of(view), view.legal_actions, list(view.history)
     cases = {
         "needs `rules`": (None, legal),

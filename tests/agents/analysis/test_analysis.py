@@ -15,7 +15,7 @@ from guinote_agents.analysis.reviewing import choices_in
 from guinote_agents.arena.intervals import proportion_interval
 from guinote_env import Decision, Game, GuinoteError, Record, Rules, read_records, record_tables
 from guinote_env.text.names import action_number
-from tests.support import deal_with, find
+from tests.support import find, game_with
 
 TWO = Rules(players=2)
 
@@ -130,8 +130,7 @@ def test_hint_advice_and_review_agree_and_the_best_action_has_the_highest_chance
 
 def test_a_loss_that_was_luck_is_not_marked():
     """Between two cards that differ in nothing, any loss is noise."""
-    deal = deal_with(["2C 2E 4C 4E 5C 5E", ""], "5O")
-    view, policy = Game(TWO, deals=[deal]).view(0), load("policy")
+    view, policy = game_with(["2C 2E 4C 4E 5C 5E", ""], "5O").view(0), load("policy")
     best = appraise(view, worlds=2).best
     twin = best.translate(str.maketrans("CE", "EC"))
     for seed in range(500):
@@ -155,7 +154,7 @@ def test_a_quick_verdict_gives_the_same_marks(lopsided):
 def test_the_deal_of_four_players_is_worth_both_partners_cards():
     strong, weak = "1O 3O 12O 10O 1C 1E", "2C 4C 2E 4E 2B 4B"
     for hands in ([strong, "", weak, ""], [weak, "", strong, ""]):
-        game = Game(Rules(), 0, deals=[deal_with(hands, "5O")])
+        game = game_with(hands, "5O")
         game.apply(game.legal_actions()[0])
         ours, theirs = (review(game, seat, worlds=100).hands[0].account for seat in (0, 1))
         assert ours.deal > 0.35

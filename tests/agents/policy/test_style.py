@@ -4,7 +4,7 @@ import pytest
 from guinote_agents import evaluate, load
 from guinote_agents.specs import is_built_in
 from guinote_env import ACTION_NAMES, Batch, Game, GuinoteError, Rules
-from tests.support import SAMPLES, deal_with, play
+from tests.support import SAMPLES, game_with, play
 
 SOURCES = [
     "policy",
@@ -51,14 +51,13 @@ def test_the_weakest_level_announces_like_the_club_player(players):
 )
 def test_a_beginner_throws_no_as_or_tres_on_a_lost_trick(players, actions, considered):
     hands = [*["4O 4E", "5C 5E", "5B"][: players - 1], "1O 3E 1C 3B 4C 4B"]
-    game = play(Game(Rules(players=players), deals=[deal_with(hands, "2E")]), actions)
+    game = play(game_with(hands, "2E"), actions)
     chances = load("policy:level=1").probabilities(game.view(players - 1))
     assert {card for card, chance in chances.items() if chance} == considered
 
 
 def test_a_beginner_sings_the_40_before_a_20():
-    deal = deal_with(["1O 10E 12E 10C 12C", "2O"], "4E")
-    game = play(Game(Rules(players=2), deals=[deal]), "1O, 2O")
+    game = play(game_with(["1O 10E 12E 10C 12C", "2O"], "4E"), "1O, 2O")
     assert load("policy:level=1").probabilities(game.view(0))["sing E"] == 1
 
 

@@ -8,15 +8,14 @@ import pytest
 from guinote_agents import load
 from guinote_env import Game, IllegalAction, Rules
 from tests.reference import deck_of
-from tests.support import deal_with, find, play, replay
+from tests.support import find, game_with, play, replay
 
 TWO = Rules(players=2)
 STRONGEST_FIRST = [1, 3, 12, 10, 11, 9, 8, 7, 6, 5, 4, 2]
 
 
 def start(hands, face_up="4O", stock="", **options):
-    rules = Rules(players=len(hands), **options)
-    return Game(rules, 0, deals=[deal_with(hands, face_up, stock, rules.deck)])
+    return game_with(hands, face_up, stock, **options)
 
 
 def trick_winner(game):
@@ -148,11 +147,7 @@ def test_carried_points_count_towards_a_declaration(points):
 
 
 def test_with_both_over_101_a_side_needs_30_apart_from_cantes():
-    game = Game(
-        Rules(players=2, many_cantes=True),
-        0,
-        deals=[deal_with(["2O 10O 12O 10C 12C 10E", "2C"], "4O", "12E")],
-    )
+    game = start(["2O 10O 12O 10C 12C 10E", "2C"], "4O", "12E", many_cantes=True)
     play(game, "2O, 2C, sing O, sing C, sing E")
     assert game.points == (80, 0)
     outcomes = set()

@@ -11,7 +11,7 @@ from tests.support import (
     FLAGS_V1,
     ROOT,
     TABLES,
-    deal_with,
+    game_with,
     play,
     positions,
     table_id,
@@ -94,7 +94,7 @@ def check_turn(game, seat, fields, events):
 
 
 def test_who_wins_the_trick_and_what_would_beat_him():
-    game = play(Game(deals=[deal_with(["4E", "12E", "", ""], "4O")]), "4E, 12E")
+    game = play(game_with(["4E", "12E", "", ""], "4O"), "4E, 12E")
     fields = split(game.view(2).observation(), observation_fields())
     assert fields["best_seat"].tolist() == [0, 0, 0, 1]
     assert cards(fields["winning"]) == {"1E", "3E", *(c for c in deck_of(40) if c[-1] == "O")}

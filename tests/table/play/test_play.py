@@ -20,7 +20,7 @@ from guinote_table.play.table import Table
 from guinote_table.store.database import opened
 from guinote_table.store.matches import Seat, Terms
 from tests.reference import deck_of
-from tests.support import TABLES, deal_with, find, play, positions, table_id, with_every_option
+from tests.support import TABLES, find, game_with, play, positions, table_id, with_every_option
 from tests.table.clients import SHORT, WINDOW, Person, new_guest
 
 WORTH = {"1": 11, "3": 10, "12": 4, "10": 3, "11": 2}
@@ -94,7 +94,7 @@ def test_a_refused_card_says_why_and_a_repeated_click_does_nothing(ana):
 
 def test_alone_nobody_has_to_pass_but_a_cante_waits(ana):
     hands = ["10C 12C 2E 4E", "5E 4B", "1E 1B", "6E 5B"]
-    game = play(Game(deals=[deal_with(hands, "4O")]), "2E, 5E, 1E, 6E")
+    game = play(game_with(hands, "4O"), "2E, 5E, 1E, 6E")
     with ana.sit(ana.load(game)) as chair:
         scene = chair.my_turn()
         assert (scene["legal"], scene["lapses"]) == (["sing C", "pass"], False)
@@ -255,7 +255,7 @@ def test_the_count_is_what_the_tricks_and_cantes_add_up_to(table):
 def test_a_queue_sings_the_40_first_and_is_no_sign_of_life(tmp_path):
     async def scenario(database):
         hands = ["10C 12C 10B 12B 2E", "5E 4O", "1E 1O", "6E 5O"]
-        game = play(Game(deals=[deal_with(hands, "4B")]), "2E, 5E, 1E, 6E")
+        game = play(game_with(hands, "4B"), "2E, 5E, 1E, 6E")
         people = [Seat(new_guest(database)) for _ in range(4)]
         match = StoredMatch.create(database, Terms(game.rules), people, [game])
         table = Table(match, Cpu(None), Pace(window=0.05))

@@ -2,12 +2,12 @@
 
 import math
 
-from guinote_env import Game, Rules
+from guinote_env import Rules
 from guinote_table.limits import Pace
 from guinote_table.play.stored_match import StoredMatch
 from guinote_table.play.turns import Turns
 from guinote_table.store.matches import Matches, Seat, Terms
-from tests.support import deal_with, find, play
+from tests.support import find, game_with, play
 from tests.table.clients import SHORT, new_guest
 
 
@@ -36,7 +36,7 @@ def test_start_now_takes_the_level_that_a_ranked_table_has(ana):
 
 def test_marks_are_stored_until_their_announcement_is_gone(database):
     hands = ["10C 12C 10B 12B 2E", "5E 4O", "1E 1O", "6E 5O"]
-    match = match_at(database, play(Game(deals=[deal_with(hands, "4B")]), "2E, 5E, 1E, 6E"), (0, 1))
+    match = match_at(database, play(game_with(hands, "4B"), "2E, 5E, 1E, 6E"), (0, 1))
     match.mark(0, "sing C", True), match.mark(0, "sing B", False)
     again = StoredMatch(database, match.code)
     choices = (turns := Turns(again, Pace())).choices(again.games[0].view(0))

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from guinote_env import Game, Match, Record, Rules
-from tests.support import deal_with, find, play
+from tests.support import find, game_with, play
 from tests.table.clients import SHORT
 from tests.table.pages import CHOICES, DESKTOP, PHONE, SIDEWAYS, choose, play_out, step
 
@@ -50,7 +50,7 @@ def table_of(visit, person, game, viewport=PHONE, locale="es-ES", **settings):
 
 def test_nothing_covers_a_card_and_the_score_follows_the_trick(visit, ana, scale):
     hands = ["10C 12C 10B 12B 7O 1E", "5E", "2E", "6E"]
-    game = Game(Rules(garras=5, cotos=5), deals=[deal_with(hands, "1O")], leader=1)
+    game = game_with(hands, "1O", leader=1, garras=5, cotos=5)
     page = table_of(visit, ana, play(game, "5E, 2E, 6E"), cardSize=1.15)
 
     def check_fit():

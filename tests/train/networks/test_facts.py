@@ -10,7 +10,7 @@ from guinote_train import train
 from guinote_train.kernels.packing import pack_rows
 from guinote_train.networks.facts import Facts
 from guinote_train.networks.suit import TRUMP
-from tests.support import SAMPLES, TABLES, TINY, deal_with, play, table_id, with_every_option
+from tests.support import SAMPLES, TABLES, TINY, game_with, play, table_id, with_every_option
 
 
 def facts_of(view):
@@ -39,8 +39,8 @@ def test_the_kernel_and_the_module_agree(table):
 
 
 def test_the_facts_of_a_position_worked_out_by_hand():
-    deal = deal_with(["3C 2E 4E 5E 6E 7E", "1C 12C 10C 3O 2B 4B"], "5O")
-    facts = facts_of(play(Game(Rules(players=2), deals=[deal]), "3C").view(1))
+    game = game_with(["3C 2E 4E 5E 6E 7E", "1C 12C 10C 3O 2B 4B"], "5O")
+    facts = facts_of(play(game, "3C").view(1))
     assert facts["C"] == {
         *(0, 11, 9),  # with the tres played, the as, rey and sota are masters
         24 + 0,  # only the as takes the trick, and nobody plays after me

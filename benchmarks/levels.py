@@ -15,7 +15,7 @@ SPECS = [f"policy:level={level}" for level in LEVELS]
 LADDER_DEALS = 2000
 FIELDS = observation_fields()
 # The temperatures that alone win about as much as the levels 1 and 2.
-TEMPERATURES = {2: (30, 20), 4: (94, 30)}
+TEMPERATURES = {2: (25, 17), 4: (71, 24)}
 
 
 class Watched:

@@ -22,7 +22,7 @@ LEVELS = range(1, 6)
 # By version and players, a beginner's temperature at each level. The last level is the best play.
 _LEVEL_TEMPERATURES: dict[str, dict[int, tuple[float, ...]]] = {
     "policy-v1": {2: (34, 19, 12, 7.5), 4: (1000, 32, 15, 6.5)},
-    "policy-v2": {2: (49, 25, 15.5, 9.3), 4: (1000, 40, 18.5, 7.1)},
+    "policy-v2": {2: (41, 21, 13.6, 8), 4: (1000, 32, 15.6, 6.5)},
 }
 
 

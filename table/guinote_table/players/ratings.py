@@ -12,14 +12,14 @@ from guinote_table.store.matches import Player, RatingChange, Seat
 
 # Elo ratings for hands, by players. docs/table.md says where each was measured.
 _CPU_ELO = {
-    "easy": {2: -521, 4: -285},
-    "level1": {2: -221, 4: -220},
-    "level2": {2: -109, 4: -99},
-    "level3": {2: -4, 4: 3},
+    "easy": {2: -519, 4: -299},
+    "level1": {2: -223, 4: -221},
+    "level2": {2: -105, 4: -101},
+    "level3": {2: -6, 4: 3},
     "medium": {2: 0, 4: 0},
-    "level4": {2: 96, 4: 111},
-    "hard": {2: 196, 4: 166},
-    "expert": {2: 222, 4: 195},
+    "level4": {2: 98, 4: 106},
+    "hard": {2: 205, 4: 166},
+    "expert": {2: 231, 4: 195},
 }
 # Fixed, so that the scale does not drift. A new player starts at 25.
 _SKILL_AT_ELO_0, _CPU_DOUBT = 20.0, 2.0

@@ -19,7 +19,7 @@ _CPU_ELO = {
     "medium": {2: 0, 4: 0},
     "level4": {2: 98, 4: 106},
     "hard": {2: 205, 4: 166},
-    "expert": {2: 231, 4: 195},
+    "expert": {2: 232, 4: 197},
 }
 # Fixed, so that the scale does not drift. A new player starts at 25.
 _SKILL_AT_ELO_0, _CPU_DOUBT = 20.0, 2.0

@@ -65,7 +65,7 @@ def deep_search() -> str:
 
 
 def expert() -> str:
-    return pairings(("expert", "policy", 1000, PLAYERS), ("expert", "expert-v1", 1000, PLAYERS))
+    return pairings(("expert", "policy", 1000, PLAYERS), ("expert", "expert-v1", 1400, PLAYERS))
 
 
 def variants() -> str:

@@ -16,7 +16,7 @@ from guinote_env.engine.jit import Compiler, kernel as engine_compiler
 
 # The state, its phases, its seats and its log.
 from guinote_env.engine.state import (
-    Bytes, Floats, Ints, State, States, new_states,
+    STATE, Bytes, Floats, Ints, State, States, new_states,
     ASKING, OVER, PLAYING,
     MAX_SEATS, NONE, TO_WIN, partner_of, seat_after, side_of,
     DEALT, logged_action, split_entry,
@@ -34,23 +34,24 @@ from guinote_env.engine.cards import (
 # The rules: what is legal, and what it does.
 from guinote_env.engine.legal import first_announcement, legal_actions, sound_actions, winning_cards
 from guinote_env.engine.play import (
-    apply, chosen_action, perform, start_hand,
+    allows, apply, chosen_action, perform, start_hand,
     LAST_TRICK_POINTS, cante_points, draw_position, face_up_position,
 )
-from guinote_env.engine.random_play import routine_action
+from guinote_env.engine.random_play import random_bot_action, routine_action
 
 # What a seat knows, and worlds that agree with it.
 from guinote_env.engine.observation_v1 import (
-    HISTORY_SHAPE, OBSERVATION_FIELDS, OBSERVATION_SIZE, STATE_SIZE, write_full_state,
-    write_observation,
+    HISTORY_SHAPE, OBSERVATION_FIELDS, OBSERVATION_SIZE, STATE_SIZE, seat_in_focus,
+    write_full_state, write_history, write_mask, write_observation,
 )
-from guinote_env.engine.rows import copy_rows, erase_rows
+from guinote_env.engine.rows import copy_rows, deal_next, erase_rows
 from guinote_env.engine.worlds import sample_world
 
 # Randomness, as pure functions of a key.
 from guinote_env.engine.chance import below, derive, derive_range, fraction, pick, shuffle
 from guinote_env.engine.episode import shuffle_hand
 
+from guinote_env.batch.snapshot import Snapshot
 from guinote_env.game.hand import Game
 from guinote_env.game.position import Position
 from guinote_env.game.views import Views
@@ -72,6 +73,11 @@ def states_of(views: Views) -> States:
 def views_from(erased: States) -> Views:
     """Views around states that are already erased."""
     return Views._of(erased)
+
+
+def hands_of(snapshot: Snapshot) -> tuple[States, Ints]:
+    """Its states, and the keys of their deals. They are no copy."""
+    return snapshot._states, snapshot._keys
 
 
 def by_table(views: Views) -> Iterator[tuple[int, int, Ints, States]]:

@@ -1,33 +1,37 @@
 """Thousands of hands stepped in one compiled call, for trainers."""
 
+import copy
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from guinote_configs.rules import HOUSE_RULES
+from guinote_env.batch.cpu_hands import CpuHands, Modes
+from guinote_env.batch.gpu_hands import GpuHands
 from guinote_env.batch.snapshot import Snapshot
+from guinote_env.cuda.gpu import differs_from_cpu, gpu_index
 from guinote_env.engine import rows as kernels
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.chance import derive, derive_range
 from guinote_env.engine.observation_v1 import HISTORY_SHAPE, OBSERVATION_SIZE, STATE_SIZE
-from guinote_env.engine.state import NONE, STATE, Bytes, Floats, Ints, new_states, states_from
+from guinote_env.engine.state import STATE, Bytes, Floats, Ints, new_states, states_from
 from guinote_env.game.hand import Game
 from guinote_env.game.observations import DEFAULT_VERSION, check_version
-from guinote_env.game.rules import Rules, blank_states, rules_from
+from guinote_env.game.rules import DECKS, PLAYERS, Rules, blank_states, rules_from
 from guinote_env.game.views import Views
 from guinote_env.support.errors import GuinoteError, brief, one_of, whole_number
 from guinote_env.support.memory import check_memory
 from guinote_env.support.seeds import key_from
-from guinote_env.support.threads import run_shared, thread_count
-from guinote_env.text.refusal import refusal
+from guinote_env.support.threads import thread_count
 
 MAX_SIZE = 2**24
 _BYTES_PER_ROW = STATE.itemsize + 32  # with its keys, and its number and action in a step
 REWARDS = ("win", "points")
-_NO_ACTIONS = np.empty(0, np.int64)
-_NO_STATE, _NO_HISTORY = np.empty((0, 0), np.int8), np.empty((0, 0, 0), np.int8)
+_CHECKED_HANDS, _CHECKED_TURNS = 384, 100
 
 
 class Step(NamedTuple):
@@ -43,24 +47,12 @@ class Step(NamedTuple):
     history: Bytes | None
 
 
-def read_actions(actions: ArrayLike, size: int) -> Ints:
-    try:
-        numbers = np.asarray(actions)
-    except (ValueError, TypeError, RuntimeError) as error:  # ragged, or a tensor on a GPU
-        raise GuinoteError(f"actions must be an array of {size} whole numbers: {error}") from None
-    if numbers.shape != (size,) or numbers.dtype.kind not in "iu":
-        raise GuinoteError(
-            f"actions must be {size} whole numbers, one for each hand,"
-            f" not {numbers.dtype} of shape {numbers.shape}"
-        )
-    return np.require(numbers, np.int64, ["C", "W"])
-
-
 class Batch:
     """`size` independent hands. A list of rules is dealt out over the rows in turn.
 
     With `autoreset`, a hand that ends is replaced in the same step: `reward`, `done` and `points`
     are the old hand's, and the rest is the new one's. Without it, the hand stays as it ended.
+    With `device="cuda"` the hands live on a GPU, and the arrays are CuPy's.
     """
 
     def __init__(
@@ -76,12 +68,14 @@ class Batch:
         history: bool = False,
         observation_version: int = DEFAULT_VERSION,
         threads: int | None = None,
+        device: str = "cpu",
     ) -> None:
         size = whole_number("size", size, 1, MAX_SIZE)
         check_version(observation_version)
-        self._threads = thread_count("threads", threads)
-        self._autoreset = bool(autoreset)
-        self._modes = bool(skip_forced), self._autoreset, one_of("reward", reward, REWARDS) != "win"
+        threads, index = thread_count("threads", threads), gpu_index(device)
+        self._size, self._autoreset = size, bool(autoreset)
+        modes = Modes(bool(skip_forced), bool(autoreset), one_of("reward", reward, REWARDS) != "win")
+        self._hands = CpuHands(modes, threads) if index is None else GpuHands(modes, index)
         self._layout: tuple[Any, ...] = (
             ((size, OBSERVATION_SIZE), np.int8),
             ((size, ACTIONS), np.int8),
@@ -95,43 +89,37 @@ class Batch:
         self._step_bytes = sum(
             math.prod(shape) * np.dtype(kind).itemsize for shape, kind in filter(None, self._layout)
         )
-        check_memory(
-            size * _BYTES_PER_ROW + self._step_bytes, f"a batch of {size:,} hands", "lower its size"
-        )
+        on_host = size * _BYTES_PER_ROW + self._step_bytes * (index is None)
+        check_memory(on_host, f"a batch of {size:,} hands", "lower its size")
         tables = rules if isinstance(rules, Sequence) and len(rules) else [rules]
         blanks = b"".join(blank_states(rules_from(table)).tobytes() for table in tables)  # type: ignore[arg-type]
-        self._states = new_states(size)
-        every_row = np.arange(size)
-        kernels.copy_rows(states_from(blanks), every_row % len(tables), self._states, every_row)
-        # Beside the states, so that checking and drawing actions need not walk through them.
-        self._legal = np.empty(size, np.int64)
-        self._reseed(key_from(seed))
-        self._deal(every_row)
-
-    def _reseed(self, key: int) -> None:
-        self._keys = derive_range(key, 0, len(self))
-        self._action_key = derive(key, -1)
-
-    def _deal(self, rows: Ints) -> None:
-        kernels.deal_rows(self._states, self._keys, rows)
-        self._legal[rows] = self._states["legal"][rows]
+        states, every_row, key = new_states(size), np.arange(size), key_from(seed)
+        kernels.copy_rows(states_from(blanks), every_row % len(tables), states, every_row)
+        keys, self._action_key = derive_range(key, 0, size), derive(key, -1)
+        kernels.deal_rows(states, keys, every_row)
+        if index is not None:
+            _check_gpu(index, modes)
+        self._hands.write(states, keys)
 
     def __len__(self) -> int:
-        return len(self._states)
+        return self._size
 
     def reset(self, seed: int | None = None, *, rows: ArrayLike | None = None) -> Step:
         """Deal new hands, in all rows or in some. With a seed, they are those of a new batch."""
-        chosen = self._rows(rows)
+        chosen, (states, keys) = self._rows(rows), self._hands.read()
+        if seed is not None:
+            keys[chosen] = derive_range(key_from(seed), 0, len(self))[chosen]
         if seed is not None and rows is None:
-            self._reseed(key_from(seed))
-        elif seed is not None:
-            self._keys[chosen] = derive_range(key_from(seed), 0, len(self))[chosen]
-        self._deal(chosen)
+            self._action_key = derive(key_from(seed), -1)
+        kernels.deal_rows(states, keys, chosen)
+        self._hands.write(states, keys)
         return self.observe()
 
     def observe(self, *, out: Step | None = None) -> Step:
         """The hands as they stand, with no reward."""
-        return self._run(_NO_ACTIONS, out)
+        out = self._buffers(out)
+        self._hands.step(None, out)
+        return out
 
     def step(
         self, actions: ArrayLike, *, rows: ArrayLike | None = None, out: Step | None = None
@@ -140,42 +128,33 @@ class Batch:
 
         With `rows` there is an action for each of those, and the other hands wait.
         The arrays are new ones, unless `out` gives an earlier result to write over.
+        On a GPU a later call raises the error, and no hand moves until then.
         """
-        if rows is None:
-            numbers, legal = read_actions(actions, len(self)), self._legal
-        else:
-            chosen = self._rows(rows)
-            numbers, legal = np.full(len(self), NONE), np.zeros_like(self._legal)
-            numbers[chosen], legal[chosen] = read_actions(actions, len(chosen)), self._legal[chosen]
-            if np.bincount(chosen).max(initial=0) > 1:
-                raise GuinoteError("rows names a hand twice: a step has one action for each")
-        row = kernels.first_illegal(legal, numbers)
-        if row != NONE:
-            raise refusal(self._states, row, int(numbers[row]), f"hand {row}: ")
-        return self._run(numbers, out)
-
-    def _run(self, actions: Ints, out: Step | None) -> Step:
-        if out is None:
-            check_memory(self._step_bytes, "another Step", "reuse the last one, with out=step")
-            out = Step(*(part and np.empty(*part) for part in self._layout))
-        else:
-            self._check_buffers(out)
-        run_shared(
-            kernels.step_rows,
-            len(self),
-            self._threads,
-            *(self._states, self._keys, self._legal, actions, *self._modes, *out[:6]),
-            _NO_STATE if out.state is None else out.state,
-            _NO_HISTORY if out.history is None else out.history,
-        )
+        chosen = None if rows is None else self._rows(rows)
+        if chosen is not None and np.bincount(chosen).max(initial=0) > 1:
+            raise GuinoteError("rows names a hand twice: a step has one action for each")
+        out = self._buffers(out)
+        self._hands.step(self._hands.accept(actions, chosen), out)
         return out
+
+    def check(self) -> None:
+        """Wait for a GPU to finish its steps, and raise if one of them had an illegal action."""
+        self._hands.check()
+
+    def _buffers(self, out: Step | None) -> Step:
+        if out is not None:
+            self._check_buffers(out)
+            return out
+        fix = "reuse the last one, with out=step"
+        self._hands.check_memory(self._step_bytes, "another Step", fix)
+        return Step(*(part and self._hands.empty(*part) for part in self._layout))
 
     def _check_buffers(self, out: Step) -> None:
         if not isinstance(out, Step):
             raise GuinoteError(f"out must be a Step that this batch returned, not {brief(out)}")
         for name, array, part in zip(Step._fields, out, self._layout, strict=True):
-            if isinstance(array, np.ndarray):
-                fits = array.flags.carray and (array.shape, array.dtype) == part
+            if self._hands.owns(array):
+                fits = (array.shape, array.dtype) == part
             else:
                 fits = array is None and part is None
             if not fits:
@@ -185,34 +164,34 @@ class Batch:
     def random_actions(self) -> Ints:
         """One legal action for each hand, uniformly, from the batch's seed."""
         self._action_key = derive(self._action_key, -2)
-        return kernels.pick_actions(self._legal, self._action_key)
+        return self._hands.random_actions(self._action_key)
 
     def views(self, rows: ArrayLike | None = None) -> Views:
         """The movers' views, as an agent's `act_batch` takes them."""
         chosen = self._rows(rows)
         erased = new_states(len(chosen))
-        kernels.erase_rows(self._states, chosen, erased)
+        kernels.erase_rows(self._hands.read()[0], chosen, erased)
         return Views._of(erased)
 
     def game(self, row: int) -> Game:
         """A copy of one hand."""
-        return Game._of(self._states, whole_number("row", row, 0, len(self) - 1))
+        return Game._of(self._hands.read()[0], whole_number("row", row, 0, len(self) - 1))
 
     def snapshot(self, rows: ArrayLike | None = None) -> Snapshot:
         """A copy of the hands, with the deals that would follow them."""
-        chosen = self._rows(rows)
-        states = new_states(len(chosen))
-        kernels.copy_rows(self._states, chosen, states, np.arange(len(chosen)))
-        return Snapshot(states, self._keys[chosen])
+        chosen, (states, keys) = self._rows(rows), self._hands.read()
+        copied = new_states(len(chosen))
+        kernels.copy_rows(states, chosen, copied, np.arange(len(chosen)))
+        return Snapshot(copied, keys[chosen])
 
     def restore(self, source: Snapshot | Game, rows: ArrayLike | None = None) -> Step:
         """Put a snapshot's hands into the rows. A game, or a single hand, goes into each.
 
         With `autoreset`, one that is over is replaced at once, as if it had just ended.
         """
-        chosen = self._rows(rows)
+        chosen, (own_states, own_keys) = self._rows(rows), self._hands.read()
         if isinstance(source, Game):
-            states, keys = source._state, self._keys[chosen]
+            states, keys = source._state, own_keys[chosen]
         elif isinstance(source, Snapshot):
             states, keys = source._states, source._keys
         else:
@@ -221,22 +200,19 @@ class Batch:
             raise GuinoteError(
                 f"cannot put {len(states)} hands into {len(chosen)} rows: give `rows`"
             )
-        kernels.copy_rows(
-            states, np.arange(len(chosen)) % max(1, len(states)), self._states, chosen
-        )
-        self._keys[chosen] = keys
+        kernels.copy_rows(states, np.arange(len(chosen)) % max(1, len(states)), own_states, chosen)
+        own_keys[chosen] = keys
+        self._hands.write(own_states, own_keys)
         step = self.observe()
         if self._autoreset and step.done.any():
-            done, points = step.done.copy(), step.points.copy()
-            self._deal(np.flatnonzero(done))
-            return self.observe(out=step)._replace(done=done, points=points)
+            return self.reset(rows=step.done)._replace(done=step.done, points=step.points)
         return step
 
     def copy(self) -> Self:
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        twin._states = states_from(self._states.tobytes())
-        twin._keys, twin._legal = self._keys.copy(), self._legal.copy()
+        vars(twin).update(vars(self), _hands=copy.copy(self._hands))
+        states, keys = self._hands.read()
+        twin._hands.write(states_from(states.tobytes()), keys.copy())
         return twin
 
     __copy__ = copy
@@ -245,9 +221,31 @@ class Batch:
         if rows is None:
             return np.arange(len(self))
         try:
-            wanted = np.asarray(rows)
+            wanted = self._hands.host_array(rows)
             return np.arange(len(self))[wanted if wanted.size else []].reshape(-1)
         except (IndexError, ValueError, TypeError):
             raise GuinoteError(
                 f"rows must be numbers under {len(self)} or a mask of that size, not {brief(rows)}"
             ) from None
+
+
+@cache
+def _check_gpu(index: int, modes: Modes) -> None:
+    """Play the same hands there and on the CPU, under many rules. Raises if anything differs."""
+    options = [{}, *({name: True} for name in HOUSE_RULES)]
+    tables = [
+        Rules(players=players, deck=deck, **each)
+        for players in PLAYERS
+        for deck in DECKS
+        for each in options
+    ]
+    on_cpu = Batch(tables, _CHECKED_HANDS, 0, state=True, history=True)
+    on_gpu, start = on_cpu.copy(), on_cpu._hands.read()
+    on_cpu._hands, on_gpu._hands = CpuHands(modes, 1), GpuHands(modes, index)
+    on_gpu._hands.write(*start)
+    on_cpu._hands.write(*start)
+    for _ in range(_CHECKED_TURNS):
+        expected, found = (each.step(each.random_actions()) for each in (on_cpu, on_gpu))
+        for name, right, array in zip(Step._fields, expected, found, strict=True):
+            if not np.array_equal(right, on_gpu._hands.host_array(array)):  # type: ignore[arg-type]
+                raise differs_from_cpu(name)

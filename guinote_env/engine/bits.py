@@ -45,7 +45,9 @@ def _spread(width: int) -> Callable[[Any, int, int], None]:
             chosen = builder.and_(builder.shuffle_vector(octets, octets, places), bits)
             row = builder.zext(builder.icmp_unsigned("==", chosen, bits), bits.type)
             target = builder.gep(context.make_array(out)(context, builder, array).data, [start])
-            builder.store(row, builder.bitcast(target, row.type.as_pointer()), align=1)
+            # A GPU stores byte by byte unless it knows that rows start at multiples of 4.
+            align = 4 if builder.module.triple.startswith("nvptx") else 1
+            builder.store(row, builder.bitcast(target, row.type.as_pointer()), align=align)
 
         if out != types.int8[::1]:
             return None

@@ -20,12 +20,15 @@ def routine_action(state: State) -> int:
     return PASS if announcement == NONE and has(actions, PASS) else announcement
 
 
+@kernel.inline
+def random_bot_action(state: State, seed: int) -> int:
+    action = routine_action(state)
+    return pick(derive(seed, 0), sound_actions(state)) if action == NONE else action
+
+
 @kernel
 def random_actions(views: States, seeds: Ints) -> Ints:
     actions = np.empty(len(views), np.int64)
     for row in range(len(views)):
-        action = routine_action(views[row])
-        if action == NONE:
-            action = pick(derive(seeds[row], 0), sound_actions(views[row]))
-        actions[row] = action
+        actions[row] = random_bot_action(views[row], seeds[row])
     return actions

@@ -1,5 +1,7 @@
 """Kernels over the rows of an array of hands, each of which starts afresh when it ends."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,14 +18,13 @@ from guinote_env.engine.observation_v1 import (
 )
 from guinote_env.engine.play import allows, apply, chosen_action, skip_forced_turns, start_hand
 from guinote_env.engine.sharing import claim, finish
-from guinote_env.engine.state import NONE, OVER, Bytes, Floats, Ints, States
+from guinote_env.engine.state import NONE, OVER, Bytes, Floats, Ints, State, States
 
 
 @kernel
 def deal_rows(states: States, keys: Ints, rows: Ints) -> None:
     for row in rows:
-        keys[row] = derive(keys[row], -2)
-        deal_first_hand(states[row], keys[row])
+        deal_next(states[row], keys, row)
 
 
 @kernel
@@ -35,22 +36,32 @@ def first_illegal(legal: Ints, actions: Ints) -> int:
     return NONE
 
 
+@kernel.inline
+def random_action(legal: Ints, key: int, row: int) -> int:
+    return pick(derive(key, row), legal[row]) if legal[row] else NONE
+
+
 @kernel
 def pick_actions(legal: Ints, key: int) -> Ints:
     actions = np.empty(len(legal), np.int64)
     for row in range(len(legal)):
-        actions[row] = pick(derive(key, row), legal[row]) if legal[row] else NONE
+        actions[row] = random_action(legal, key, row)
     return actions
 
 
-@kernel
-def step_rows(
-    counters: Ints,
-    waits: bool,
+@kernel.inline
+def deal_next(state: State, keys: Ints, row: int) -> None:
+    keys[row] = derive(keys[row], -2)
+    deal_first_hand(state, keys[row])
+
+
+@kernel.inline
+def step_row(
+    row: int,
+    action: int,
     states: States,
     keys: Ints,
     legal: Ints,
-    actions: Ints,
     skip_forced: bool,
     autoreset: bool,
     reward_points: bool,
@@ -63,39 +74,43 @@ def step_rows(
     full_state: Bytes,
     history: Bytes,
 ) -> None:
-    """Apply checked actions and write the results. NONE and an empty array stand for "none"."""
+    """Apply a checked action and write the results. NONE and an empty array stand for "none"."""
+    state = states[row]
+    ended = False
+    if action != NONE and state.phase != OVER:
+        apply(state, action)
+        if skip_forced:
+            skip_forced_turns(state)
+        ended = state.phase == OVER
+    payoff = 0
+    if ended:
+        payoff = state.points[0] - state.points[1] if reward_points else 1 - 2 * state.winner
+    reward[row, 0], reward[row, 1] = payoff, -payoff
+    points[row, 0], points[row, 1] = state.points[0], state.points[1]
+    done[row] = state.phase == OVER
+    if ended and autoreset:
+        deal_next(state, keys, row)
+
+    legal[row] = state.legal
+    to_move[row] = state.mover
+    seat = seat_in_focus(state)
+    write_observation(state, seat, observation[row])
+    write_mask(state, seat, mask[row])
+    if len(full_state):
+        write_full_state(state, full_state[row])
+    if len(history):
+        write_history(state, seat, history[row])
+
+
+@kernel
+def step_rows(counters: Ints, waits: bool, actions: Ints, states: States, *arguments: Any) -> None:
     row = stop = stepped = 0
     while True:
         if row == stop:
             row, stop = claim(counters, len(states))
             if row == stop:
                 break
-        state = states[row]
-        ended = False
-        if len(actions) and actions[row] != NONE and state.phase != OVER:
-            apply(state, actions[row])
-            if skip_forced:
-                skip_forced_turns(state)
-            ended = state.phase == OVER
-        payoff = 0
-        if ended:
-            payoff = state.points[0] - state.points[1] if reward_points else 1 - 2 * state.winner
-        reward[row, 0], reward[row, 1] = payoff, -payoff
-        points[row, 0], points[row, 1] = state.points[0], state.points[1]
-        done[row] = state.phase == OVER
-        if ended and autoreset:
-            keys[row] = derive(keys[row], -2)
-            deal_first_hand(state, keys[row])
-
-        legal[row] = state.legal
-        to_move[row] = state.mover
-        seat = seat_in_focus(state)
-        write_observation(state, seat, observation[row])
-        write_mask(state, seat, mask[row])
-        if len(full_state):
-            write_full_state(state, full_state[row])
-        if len(history):
-            write_history(state, seat, history[row])
+        step_row(row, actions[row] if len(actions) else NONE, states, *arguments)
         row, stepped = row + 1, stepped + 1
     finish(counters, stepped, len(states), waits)
 

@@ -8,7 +8,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from guinote_env.batch.batch import MAX_SIZE, read_actions
+from guinote_env.batch.batch import MAX_SIZE
+from guinote_env.batch.cpu_hands import read_actions
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.state import STATE, Bytes, Floats, Ints
 from guinote_env.envs.one_seat import SEAT_OPTIONS, FreshUnlessSeeded, OneSeat, Player, checked_seed

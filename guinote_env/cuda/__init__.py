@@ -1,0 +1,1 @@
+"""Running the engine's kernels on an NVIDIA GPU, with one thread for each row."""

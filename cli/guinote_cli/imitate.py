@@ -15,6 +15,9 @@ def imitate(
     players: Annotated[
         int | None, typer.Option(help="2 or 4.", show_default="the source's, or 4")
     ] = None,
+    player: Annotated[
+        str | None, typer.Option(help="Copy only the records' player of this name.")
+    ] = None,
     minutes: Annotated[
         float | None, typer.Option(help="To train.", show_default="1, or by the records' size")
     ] = None,
@@ -31,6 +34,7 @@ def imitate(
         progress = guinote_train.imitate(
             *(source, out),
             players=players,
+            player=player,
             minutes=minutes,
             resume=resume,
             settings=settings,

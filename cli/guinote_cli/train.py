@@ -23,7 +23,7 @@ def train(
     workers: Annotated[int | None, typer.Option(help="Short for --set threads=N.")] = None,
     ray: Ray = None,
 ) -> None:
-    """Train a policy by self-play PPO."""
+    """Train a policy by self-play: with PPO, unless you set another `algorithm`."""
     import guinote_train
     from guinote_env.support.files import typed_path
     from guinote_train.exporting.formats import suffix_for

@@ -74,7 +74,9 @@ class Batch:
         check_version(observation_version)
         threads, index = thread_count("threads", threads), gpu_index(device)
         self._size, self._autoreset = size, bool(autoreset)
-        modes = Modes(bool(skip_forced), bool(autoreset), one_of("reward", reward, REWARDS) != "win")
+        modes = Modes(
+            bool(skip_forced), bool(autoreset), one_of("reward", reward, REWARDS) != "win"
+        )
         self._hands = CpuHands(modes, threads) if index is None else GpuHands(modes, index)
         self._layout: tuple[Any, ...] = (
             ((size, OBSERVATION_SIZE), np.int8),

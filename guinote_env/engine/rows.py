@@ -141,6 +141,12 @@ def mask_views(views: States, mask: Bytes) -> None:
 
 
 @kernel
+def write_full_states(states: States, rows: Ints, full_state: Bytes) -> None:
+    for index, row in enumerate(rows):
+        write_full_state(states[row], full_state[index])
+
+
+@kernel
 def list_histories(views: States, history: Bytes) -> None:
     for row in range(len(views)):
         write_history(views[row], views[row].seat, history[row])

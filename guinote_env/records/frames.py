@@ -101,7 +101,7 @@ def _first_deal(record: Record) -> list[str]:
 
 
 def record_arrays(
-    source: Source, *, forced: bool = False, history: bool = False
+    source: Source, *, forced: bool = False, history: bool = False, state: bool = False
 ) -> dict[str, NDArray[Any]]:
     """A row for each decision in a file or some records. `forced` adds turns without a choice."""
     # Records are small beside their arrays. Counting first lets those be made once, at full size.
@@ -109,7 +109,7 @@ def record_arrays(
     for group in _groups_of(source):
         chunk = Chunk(group)
         if not groups:
-            layout = _arrays_of(chunk, np.arange(0), history)
+            layout = _arrays_of(chunk, np.arange(0), history, state)
             row_bytes = sum(each.itemsize * math.prod(each.shape[1:]) for each in layout.values())
         groups.append(group)
         count += len(chunk.decisions(forced))
@@ -120,18 +120,20 @@ def record_arrays(
     for chunk in map(Chunk, groups):
         chosen = chunk.decisions(forced)
         for part in in_parts(len(chosen), _ROWS_AT_ONCE):
-            for name, values in _arrays_of(chunk, chosen[part], history).items():
+            for name, values in _arrays_of(chunk, chosen[part], history, state).items():
                 arrays[name][start + part.start : start + part.stop] = values
         start += len(chosen)
     return arrays
 
 
-def _arrays_of(chunk: Chunk, chosen: Ints, history: bool) -> dict[str, NDArray[Any]]:
+def _arrays_of(chunk: Chunk, chosen: Ints, history: bool, state: bool) -> dict[str, NDArray[Any]]:
     turns = chunk.turns
     views = turns.views(chosen)
     arrays: Columns = {"observation": views.observations(), "action_mask": views.action_masks()}
     if history:
         arrays["history"] = views.histories()
+    if state:
+        arrays["state"] = turns.full_states(chosen)
     arrays |= {"action": turns.actions[chosen], "outcome": chunk.outcomes(chosen)}
     return arrays | chunk.keys(turns.rows[chosen]) | {"seat": views._states["seat"]}
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from guinote_env.engine import rows as kernels
-from guinote_env.engine.state import LOG_SIZE, NONE, Ints, States, new_states, states_from
+from guinote_env.engine.observation_v1 import STATE_SIZE
+from guinote_env.engine.state import LOG_SIZE, NONE, Bytes, Ints, States, new_states, states_from
 from guinote_env.game.hand import Game
 from guinote_env.game.views import Views
 
@@ -23,6 +24,11 @@ class Replay(NamedTuple):
         erased = new_states(len(chosen))
         kernels.erase_rows(self.states, chosen, erased)
         return Views._of(erased)
+
+    def full_states(self, chosen: Ints) -> Bytes:
+        arrays = np.empty((len(chosen), STATE_SIZE), np.int8)
+        kernels.write_full_states(self.states, chosen, arrays)
+        return arrays
 
     def openings(self) -> States:
         """Each hand as it was dealt."""

@@ -87,3 +87,9 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
             f"{name} must be a whole number from {low} to {high:,}, not {brief(value)}"
         )
     return number
+
+
+def number_between(name: str, value: Any, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
+        raise GuinoteError(f"{name} must be a number from {low} to {high:,}, not {brief(value)}")
+    return float(value)

@@ -14,8 +14,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from guinote_agents.parallel.cluster import (
     RETRIES,
     Connection,
@@ -26,13 +24,14 @@ from guinote_agents.parallel.cluster import (
 )
 from guinote_agents.policy.runs import CHECKPOINT_NAME
 from guinote_env import GuinoteError
-from guinote_train.loop import Loop
-from guinote_train.networks.actor_critic import build_networks
-from guinote_train.ppo.process_group import DistributedGroup
+from guinote_train.learning.process_group import DistributedGroup
+from guinote_train.networks.devices import CPU, find_device
+from guinote_train.resolving import starting_algorithm
 from guinote_train.runs.checkpoint import Checkpoint, Progress, Report
 from guinote_train.runs.folder import RAY_PREFIX
-from guinote_train.runs.objects import Modules
+from guinote_train.runs.objects import Objects
 from guinote_train.runs.recipe import Recipe
+from guinote_train.trainer import Trainer
 
 _POLL_SECONDS = 0.2
 
@@ -74,7 +73,7 @@ class RayTrainer(Connection):
             )
 
     def train(
-        self, folder: Path, modules: Modules, report: Report, should_stop: Callable[[], bool]
+        self, folder: Path, objects: Objects, report: Report, should_stop: Callable[[], bool]
     ) -> Checkpoint:
         """From the checkpoint in `folder`, to the last one."""
         import ray
@@ -82,8 +81,8 @@ class RayTrainer(Connection):
         here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
         mailbox = ray.remote(num_cpus=0, label_selector=here)(Mailbox).remote()
         self.callback(ray.kill, mailbox)
-        # The modules are unpickled only in the caller's folder, where their classes may be.
-        pickled = serialise_job(lambda: modules)
+        # The objects are unpickled only in the caller's folder, where their classes may be.
+        pickled = serialise_job(lambda: objects)
         job = serialise_job(
             partial(_work, folder.absolute(), Path.cwd(), pickled, self._is_on_gpus)
         )
@@ -154,7 +153,7 @@ def _guarded(job: SerialisedJob, mailbox: Any) -> None:
 
 
 def _work(
-    folder: Path, origin: Path, modules: SerialisedJob, is_on_gpu: bool, mailbox: Any
+    folder: Path, origin: Path, objects: SerialisedJob, is_on_gpu: bool, mailbox: Any
 ) -> None:
     import ray
     from ray.train import get_context
@@ -168,9 +167,11 @@ def _work(
     def report(progress: Progress, fraction: float) -> None:
         nonlocal should_stop
         if group.is_first:
-            should_stop = ray.get(mailbox.post.remote(progress, fraction))
+            without_networks = progress.model_copy(update={"networks": {}})
+            should_stop = ray.get(mailbox.post.remote(without_networks, fraction))
 
-    run, device = Checkpoint.read(folder), get_device() if is_on_gpu else torch.device("cpu")
-    networks = build_networks(run.recipe, deserialise_job(modules)(), device)
-    loop = Loop(run, folder, networks, get_context().get_world_size(), group)
-    loop.run(report, lambda: should_stop)
+    run, given = Checkpoint.read(folder), deserialise_job(objects)()
+    device = find_device(str(get_device()), run.recipe.network.compiled) if is_on_gpu else CPU
+    algorithm = starting_algorithm(run, given, device)
+    trainer = Trainer(run, algorithm, device, get_context().get_world_size(), group)
+    trainer.run(folder, report, lambda: should_stop)

@@ -51,9 +51,9 @@ def load_start(recipe: Recipe, networks: Networks) -> None:
             f"{recipe.start} does not fit {networks['actor']} ({fault}): start from a run of that"
             f" network, or set network.actor to its own, {header.architecture}"
         )
-    load_into(actor, weights)
     if critic_weights and not misfit(critic, critic_weights):
         load_into(critic, critic_weights)
+    load_into(actor, weights)  # last, since it may share layers with the critic
 
 
 def _is_weight(name: str) -> bool:

@@ -15,7 +15,7 @@ from guinote_agents.policy.tensor_file import Arrays, kind_of, read_tensors, rel
 from guinote_env import GuinoteError
 
 CHECKPOINT_NAME = "checkpoint.safetensors"
-CHECKPOINT_VERSION = 2
+CHECKPOINT_VERSION = 3
 ACTOR_PREFIX = "model.actor."  # of the built-in network's tensors in a checkpoint
 ONNX_TENSOR = "onnx.actor"  # the bytes of a user's network, as a model
 _TOLERANCE = 1e-9
@@ -46,7 +46,7 @@ def actor_header(recipe_name: str, settings: Mapping[str, Any], steps: int) -> P
             **network,
             "players": settings["rules.players"],
             "decks": sorted(set(settings.get("mix.decks") or [settings["rules.deck"]])),
-            "plays": "best",
+            "plays": settings.get("plays") or "best",
             "origin": origin | {"settings": dict(settings)},
         }
     )

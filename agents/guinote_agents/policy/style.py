@@ -78,7 +78,7 @@ def _beginners_priorities(observations: Any, arrays: ModuleType) -> Any:
     winning, best_seat, trump = (
         observations[:, _FIELDS[name]] for name in ("winning", "best_seat", "trump")
     )
-    is_a_rivals = best_seat[:, 1:2] + best_seat[:, 3:4]
-    cards = is_a_rivals * (winning - 1) * arrays.asarray(_IS_AS_OR_TRES)
-    suitless = arrays.ones_like(is_a_rivals) * arrays.asarray(_SUITLESS_PRIORITIES)
+    is_a_rivals, device = best_seat[:, 1:2] + best_seat[:, 3:4], observations.device
+    cards = is_a_rivals * (winning - 1) * arrays.asarray(_IS_AS_OR_TRES, device=device)
+    suitless = arrays.ones_like(is_a_rivals) * arrays.asarray(_SUITLESS_PRIORITIES, device=device)
     return arrays.concat([cards, 1 + trump, suitless], axis=1)

@@ -23,6 +23,7 @@ _HEADER_KEY = "guinote"
 _FIXES = {
     "policy": "a policy file is made by `guinote export`",
     "checkpoint": "a checkpoint is made by `guinote train`",
+    "weights": "a run's kept actor is made by `guinote train`",
     "evaluation": "an evaluation's checkpoint starts as a path that does not exist yet",
 }
 

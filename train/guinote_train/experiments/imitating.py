@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 from guinote_agents import load
 from guinote_agents.policy.agent import Policy
 from guinote_agents.specs import spec_of
-from guinote_env import GuinoteError, Rules, read_records
+from guinote_env import GuinoteError, Rules
+from guinote_env.support.errors import of_type
 from guinote_env.support.files import Where
-from guinote_train.imitation.records import holds_records
 from guinote_train.runs.checkpoint import Progress, Report
 from guinote_train.runs.recipe_file import given_settings, overridden
+from guinote_train.runs.teachers import holds_records, records_to_copy
 from guinote_train.training import train
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ def imitate(
     out: Where,
     *,
     players: int | None = None,
+    player: str | None = None,
     minutes: float | None = None,
     resume: bool = False,
     settings: Mapping[str, Any] | None = None,
@@ -35,13 +37,15 @@ def imitate(
     """Train an actor to choose as `source` does: an agent's spec, or a file of records.
 
     The result's `agreement` is the share of equal choices in hands that training never saw.
-    `players` is by default the source's own number, or 4. The rest is as for `train`.
+    `players` is by default the source's own number, or 4. `player` names the one player of the
+    records to copy. The rest is as for `train`.
     """
     spec, given = spec_of("source", source), given_settings(settings)
     given |= {} if minutes is None else {"minutes": minutes}
     given |= {} if players is None else {"rules.players": players}
+    given |= {} if player is None else {"teacher_name": of_type("player", player, str, "a name")}
     if holds_records(spec):
-        recipe, own = "imitate-records", _settings_of_records(spec, given.get("rules.players"))
+        recipe, own = "imitate-records", _settings_of_records(spec, given)
     else:
         agent = load(spec, 0)
         recipe = "imitate-search" if getattr(agent, "is_slow", False) else "imitate"
@@ -54,15 +58,11 @@ def imitate(
     return train(recipe, out, resume=resume, settings=chosen, actor=actor, report=report)
 
 
-def _settings_of_records(path: str, players: int | None) -> dict[str, Any]:
+def _settings_of_records(path: str, given: Mapping[str, Any]) -> dict[str, Any]:
     hands: Counter[tuple[int, int]] = Counter()
-    for record in read_records(path):
-        if players in (None, record.rules.players):
-            hands[record.rules.players, record.rules.deck] += len(record.hands)
+    for record in records_to_copy(path, given.get("rules.players"), (), given.get("teacher_name")):
+        hands[record.rules.players, record.rules.deck] += len(record.hands)
     sizes = {size for size, _ in hands}
-    if not sizes:
-        which = "" if players is None else f" of {players} players"
-        raise GuinoteError(f"{path} holds no hands{which}: write some with `guinote eval --record`")
     if len(sizes) > 1:
         raise GuinoteError(f"{path} holds hands of 2 and of 4 players: choose with --players")
     table = _table_of(sizes.pop(), sorted(deck for _, deck in hands))

@@ -27,9 +27,10 @@ from guinote_env.support.threads import thread_count
 from guinote_train.experiments.sweep_result import Point, Sweep, label_of
 from guinote_train.exporting.formats import export, suffix_for
 from guinote_train.runs.checkpoint import Checkpoint
+from guinote_train.runs.folder import new_run, resumed_run
 from guinote_train.runs.objects import is_module, split_modules
 from guinote_train.runs.recipe_file import given_settings
-from guinote_train.training import open_run, starting_networks, train
+from guinote_train.training import train
 
 MAX_RUNS = 1000
 TABLE_NAME, PLOT_NAME = "sweep.csv", "sweep.png"
@@ -130,6 +131,10 @@ def _folder_name(combination: dict[str, Any], seed: int) -> str:
 def _check(jobs: list[_Job], folder: Path, resume: bool) -> None:
     """Refuse bad input in any run before the first one starts."""
     require_extra("train", "training", "torch", "tensorboard")
+    from guinote_train.networks.devices import CPU
+    from guinote_train.resolving import resolve, starting_algorithm
+    from guinote_train.trainer import Trainer
+
     if folder.is_dir() and any(folder.iterdir()) and not resume:
         raise GuinoteError(f"{folder} is not empty: add --resume to go on, or choose another --out")
     check_plot_path(folder / PLOT_NAME)
@@ -137,10 +142,11 @@ def _check(jobs: list[_Job], folder: Path, resume: bool) -> None:
         check_picklable(module, f"the {role}", "or name it by a spec like 'my_nets:Mlp'")
     tables = set()
     for job in jobs:
-        overrides, modules = split_modules(job.settings)
-        run = open_run(job.recipe, overrides, job.folder, is_run(job.folder))
+        overrides, objects = split_modules(job.settings)
+        run = (resumed_run if is_run(job.folder) else new_run)(job.recipe, overrides, job.folder)
+        resolve(run, job.folder)
         if run.recipe.seed == 0:
-            starting_networks(run, modules, "cpu")
+            Trainer(run, starting_algorithm(run, copy.deepcopy(objects), CPU), CPU)
         tables.add(run.recipe.rules)
     for rules in tables:
         evaluate("random", jobs[0].against, rules, 1, workers=1)

@@ -19,10 +19,9 @@ from guinote_agents.policy.style import EXCLUDED, styled
 from guinote_agents.policy.tensor_file import Arrays
 from guinote_env import Batch, GuinoteError, Rules, observation_fields
 from guinote_env.lowlevel import ACTIONS, DECLARE, TO_WIN
-from guinote_train.networks.actor_critic import example_arrays
+from guinote_train.networks.actor_critic import actor_of, example_columns
 from guinote_train.networks.agent import NetworkPolicy
-from guinote_train.networks.interface import Network, arrays_of, load_into
-from guinote_train.networks.suit import ACTORS
+from guinote_train.networks.interface import Network, Tensors, arrays_of
 from guinote_train.runs.checkpoint import under, with_prefix
 
 _OPSET = 18
@@ -77,20 +76,15 @@ def model_of(policy: Policy) -> bytes:
 
 
 def _built_in_model(policy: Policy) -> onnx.ModelProto:
-    header = policy.header
-    assert isinstance(policy, CompiledPolicy) and header.width and header.blocks
-    with torch.random.fork_rng(devices=[]):
-        module = ACTORS[header.architecture](header.players, header.width, header.blocks)
-    actor = Network(module, "actor", header.architecture)
-    load_into(actor.tensors(), policy.weights)
-    return _traced(actor, header, optimize=True)
+    assert isinstance(policy, CompiledPolicy)
+    return _traced(actor_of(policy), policy.header, optimize=True)
 
 
 def _with_style(model: onnx.ModelProto, header: PolicyHeader) -> onnx.ModelProto:
     """By nodes at the graph's end, so that a user's model does not need its class."""
     if not header.has_style:
         return model
-    observations = torch.tensor(_examples(header)["observation"])
+    observations = _examples(header)["observation"]
     inputs = {_NETWORK_LOGITS: torch.zeros(len(observations), ACTIONS), "observation": observations}
     last = _exported(Stylist(header).eval(), inputs, ["logits"], optimize=True).graph
     last = onnx.compose.add_prefix_graph(last, "style.", rename_inputs=False, rename_outputs=False)
@@ -129,8 +123,8 @@ class Exporter:
 
 def _traced(actor: Network, header: PolicyHeader, optimize: bool) -> onnx.ModelProto:
     unused = {"history"} - set(actor.inputs.values())
-    names, arrays = [name for name in INPUT_SHAPES if name not in unused], _examples(header)
-    player, inputs = Player(actor).eval(), {name: torch.tensor(arrays[name]) for name in names}
+    names, examples = [name for name in INPUT_SHAPES if name not in unused], _examples(header)
+    player, inputs = Player(actor).eval(), {name: examples[name] for name in names}
     try:
         outputs = ["logits", "win_chance"][: len(player(*inputs.values()))]
         return _exported(player, inputs, outputs, optimize)
@@ -165,8 +159,8 @@ def _exported(
     return model
 
 
-def _examples(header: PolicyHeader) -> Arrays:
-    return dict(example_arrays(Rules(players=header.players, deck=header.decks[0]), 3))
+def _examples(header: PolicyHeader) -> Tensors:
+    return example_columns(Rules(players=header.players, deck=header.decks[0]), 3)
 
 
 def _root_cause(error: BaseException) -> str:

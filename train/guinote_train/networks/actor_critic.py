@@ -1,28 +1,30 @@
 """From a recipe to its two networks: the actor sees one seat, and the critic may see every hand."""
 
-import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import torch
 from torch import nn
 
 from guinote_agents.options import split_options
+from guinote_agents.policy.agent import CompiledPolicy
 from guinote_agents.specs import IMPORT_PATH, call_with, import_class
 from guinote_env import Batch, GuinoteError, Rules
 from guinote_env.support.errors import brief
 from guinote_train.networks.compiled import CompiledNetwork
+from guinote_train.networks.devices import CPU, Device
 from guinote_train.networks.interface import (
     LINEUP_SIZE,
-    Arrays,
     Network,
+    Tensors,
     blaming,
     load_into,
     misfit,
 )
 from guinote_train.networks.suit import ACTORS, SuitActor, SuitCritic
 from guinote_train.runs.checkpoint import Checkpoint
-from guinote_train.runs.objects import Modules, is_label
+from guinote_train.runs.objects import Objects, is_label, uncompiled
 from guinote_train.runs.recipe import ROLES, Recipe
 
 Networks: TypeAlias = dict[str, Network]  # by role
@@ -30,25 +32,41 @@ Networks: TypeAlias = dict[str, Network]  # by role
 _TRIAL_ROWS = 7  # like no other size, so that a swapped axis shows
 
 
-def build_networks(recipe: Recipe, modules: Modules, device: torch.device) -> Networks:
-    """Each is tried out, so that a fault shows before a run starts. `modules` are only copied."""
-    return {role: build_network(recipe, role, modules, device) for role in ROLES}
+def build_networks(recipe: Recipe, objects: Objects, device: Device) -> Networks:
+    """Each is tried out, so that a fault shows before a run starts. `objects` are not copied."""
+    return {role: build_network(recipe, role, objects, device) for role in ROLES}
 
 
-def build_network(recipe: Recipe, role: str, modules: Modules, device: torch.device) -> Network:
+def build_network(recipe: Recipe, role: str, objects: Objects, device: Device) -> Network:
     spec = getattr(recipe.network, role)
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(2 * recipe.seed + ROLES.index(role))
+    with seeded(2 * recipe.seed + ROLES.index(role)):
         if spec is None:
-            is_compiled = recipe.network.compiled and device.type == "cpu"
-            kind = CompiledNetwork if is_compiled else Network
-            return kind(_built_in(recipe, role), role, recipe.network.architecture).to(device)
-        with blaming(f"the {role} {spec}", "copy.deepcopy"):
-            given = copy.deepcopy(modules.get(role))
-        module = _from_spec(spec, role) if given is None else given
-        network = Network(module, role, spec).cpu()
-        _try_out(network, recipe.rules)
-    return network.to(device)
+            kind = CompiledNetwork if recipe.network.compiled and device == CPU else Network
+            network = kind(_built_in(recipe, role), role, recipe.network.architecture)
+        else:
+            module = objects[role] if role in objects else _from_spec(spec, role)
+            network = Network(module, role, spec).cpu()
+            _try_out(network, recipe.rules)
+    return network.place_on(device)
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """For first weights. The caller gets torch's generator back as it was."""
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        yield
+
+
+def actor_of(policy: CompiledPolicy) -> Network:
+    """A policy file's network, in torch."""
+    header = policy.header
+    assert header.width and header.blocks
+    with seeded(0):
+        module = ACTORS[header.architecture](header.players, header.width, header.blocks)
+    actor = Network(module, "actor", header.architecture)
+    load_into(actor.tensors(), policy.weights)
+    return actor
 
 
 def stored_actor(run: Checkpoint) -> Network:
@@ -59,7 +77,7 @@ def stored_actor(run: Checkpoint) -> Network:
             f"the run holds no ONNX model, and its actor {spec} is no class that can be imported"
             " here: mend what training warned of, and resume the run with that network"
         )
-    actor = build_network(run.recipe, "actor", {}, torch.device("cpu"))
+    actor = build_network(run.recipe, "actor", {}, CPU)
     if fault := misfit(actor.tensors(), weights):
         raise GuinoteError(f"the run does not fit {actor} ({fault}): restore its layers")
     load_into(actor.tensors(), weights)
@@ -102,27 +120,27 @@ def _from_spec(spec: str, role: str) -> nn.Module:
         module = call_with(name, factory, options)
     if not isinstance(module, nn.Module):
         raise GuinoteError(f"the {role} {spec} is no torch.nn.Module: derive its class from that")
-    return module
+    return uncompiled(module)
 
 
 def _try_out(network: Network, rules: Rules) -> None:
-    arrays = example_arrays(rules, _TRIAL_ROWS)
+    seen = example_columns(rules, _TRIAL_ROWS)
     with torch.no_grad():
-        network.eval()(network.encode(arrays))  # a lazy layer makes its weights here
-    if not network.trainable():
+        network.eval()(network.encode(seen))  # a lazy layer makes its weights here
+    if not any(each.requires_grad for each in network.parameters()):
         raise GuinoteError(f"{network} has no parameter to train: give it a layer, like nn.Linear")
     trial = network.copy().train()
-    columns = trial.encode(arrays)
+    columns = trial.encode(seen)
     trial.own_losses(trial(columns), columns, torch.ones(_TRIAL_ROWS))
 
 
-def example_arrays(rules: Rules, size: int) -> Arrays:
+def example_columns(rules: Rules, size: int) -> Tensors:
     """All that a network may ask for, from the middle of some hands."""
     batch = Batch(rules, size, 0, state=True, history=True, skip_forced=True, threads=1)
     for _ in range(10):
         step = batch.step(batch.random_actions())
     assert step.history is not None and step.state is not None
-    return {
+    arrays = {
         "observation": step.observation,
         "action_mask": step.action_mask,
         "history": step.history,
@@ -131,3 +149,4 @@ def example_arrays(rules: Rules, size: int) -> Arrays:
         "action": batch.random_actions(),
         "outcome": 1 - 2 * (step.to_move % 2),
     }
+    return {name: torch.from_numpy(each) for name, each in arrays.items()}

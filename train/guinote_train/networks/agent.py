@@ -24,7 +24,8 @@ class NetworkPolicy(Policy):
 
     @torch.no_grad()
     def logits(self, views: Views) -> Floats:
-        outputs = self.actor(self.actor.encode(arrays_from(views, self.actor)))
+        seen = {k: torch.from_numpy(v) for k, v in arrays_from(views, self.actor).items()}
+        outputs = self.actor(self.actor.encode(seen))
         logits = np.full((len(views), OUTPUTS), np.nan, np.float32)
         logits[:, :ACTIONS] = outputs["logits"].numpy(force=True)
         if "win_logit" in outputs:

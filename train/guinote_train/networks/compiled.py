@@ -1,10 +1,10 @@
 """The built-in network behind the same interface, with compiled passes in place of torch's."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from guinote_agents.kernels.network import (
     CHUNK,
@@ -18,7 +18,7 @@ from guinote_agents.policy.architecture import kernel_array
 from guinote_env.lowlevel import SUITS, Floats, Ints
 from guinote_train.kernels.backward import backward
 from guinote_train.kernels.packing import pack_rows
-from guinote_train.networks.interface import Arrays, Columns, Network, Tensors
+from guinote_train.networks.interface import Columns, Network, Tensors
 from guinote_train.networks.suit import TRUMP, SuitNetwork
 
 _MATRICES = ("to_rows", "own", "suit_out", "table_out")
@@ -32,45 +32,36 @@ class CompiledNetwork(Network):
     def __init__(self, module: SuitNetwork, role: str, name: str) -> None:
         super().__init__(module, role, name)
         self._positions = module.inputs.positions()
-        self._spare_layers: list[Layers] = []  # fresh memory would cost a page fault a row
-        self._arrays = _ParameterArrays(list(module.parameters()))
+        self._spare_layers = _SpareLayers()
 
-    def encode(self, arrays: Arrays) -> Tensors:
-        parts = [arrays[name] for name in self.inputs.values()]
-        sources = np.concatenate(parts, axis=1) if len(parts) > 1 else parts[0]
+    def encode(self, seen: Columns) -> Tensors:
+        sources = np.concatenate([seen[name].numpy() for name in self.inputs.values()], axis=1)
         words, trumps = pack_rows(
             sources, TRUMP.start, self._positions, self.module.inputs.has_facts
         )
-        packed = {f"{self.role}_bits": words, "trump": trumps}
-        packed |= {name: arrays[name] for name in self.targets.values() if name in arrays}
-        return {name: torch.from_numpy(each) for name, each in packed.items()}
+        packed = {f"{self.role}_bits": torch.from_numpy(words), "trump": torch.from_numpy(trumps)}
+        return packed | {name: seen[name] for name in self.targets.values() if name in seen}
 
     def forward(self, columns: Columns) -> Tensors:
-        words, weights = columns[f"{self.role}_bits"].numpy(), self._arrays.for_kernels()
+        words, parameters = columns[f"{self.role}_bits"].numpy(), list(self.module.parameters())
+        # Torch's memory is aligned, so only the padded matrices need copies.
+        weights = Weights(*(each.numpy(force=True) for each in parameters))
+        weights = weights._replace(
+            suit_out=kernel_array(weights.suit_out, padded=True),
+            table_out=kernel_array(weights.table_out, padded=True),
+        )
         if torch.is_grad_enabled():
-            passed = words, weights, self._spare_layers, *self._arrays.parameters
-            outputs = _Passes.apply(*passed)  # type: ignore[no-untyped-call]
+            outputs = _Passes.apply(words, weights, self._spare_layers, *parameters)  # type: ignore[no-untyped-call]
         else:
             outputs = _outputs(weights, words, new_layers(weights, CHUNK))
         return self.module.named(outputs, columns["trump"])
 
 
-class _ParameterArrays:
-    """Views of the parameters, made once: each call to torch lets another thread take the GIL."""
+class _SpareLayers(list[Layers]):
+    """Fresh memory would cost a page fault a row, so a network and its copies reuse theirs."""
 
-    def __init__(self, parameters: list[nn.Parameter]) -> None:
-        self.parameters = parameters
-        self._views = Weights(*(each.detach().numpy() for each in parameters))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.parameters,)  # so a copy views the copied parameters
-
-    def for_kernels(self) -> Weights:
-        """Torch's memory is aligned, so only the padded matrices are copies."""
-        return self._views._replace(
-            suit_out=kernel_array(self._views.suit_out, padded=True),
-            table_out=kernel_array(self._views.table_out, padded=True),
-        )
+    def __deepcopy__(self, _memo: object) -> Self:
+        return self
 
 
 class _Passes(torch.autograd.Function):

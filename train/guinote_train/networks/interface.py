@@ -2,25 +2,28 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import Any, Self, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import Any, Self, TypeAlias, TypeVar
 
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 from guinote_env import GuinoteError, observation_fields
 from guinote_env.lowlevel import ACTIONS, DECLARE, MAX_SEATS, OBSERVATION_SIZE, STATE_SIZE
 from guinote_env.support.errors import brief, nearest
+from guinote_train.networks.devices import Device
 
 Tensors: TypeAlias = dict[str, Tensor]
 Columns: TypeAlias = Mapping[str, Tensor]  # by name, a row for each decision
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+Module = TypeVar("Module", bound=nn.Module)
 
-MAX_POOL = 8
+POOL_BITS = 8
 # For the critic: which places after the mover hold a frozen agent, then which of the pool it is.
-LINEUP_SIZE = MAX_SEATS + MAX_POOL
+LINEUP_SIZE = MAX_SEATS + POOL_BITS
 
 _SEEN = ("observation", "action_mask", "history")
 _HIDDEN = ("state", "lineup")
@@ -41,6 +44,20 @@ def blaming(network: object, where: str) -> Iterator[None]:
             f"{network} fails in {where} ({type(error).__name__}: {error}):"
             " set GUINOTE_TRACEBACK=1 to see where"
         ) from error
+
+
+class _Detaching(TorchFunctionMode):
+    """A module may keep an activation for its `loss`, and torch would refuse to copy that."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is Tensor.__deepcopy__ and not args[0].is_leaf:
+            return args[0].detach()
+        return func(*args, **kwargs or {})
+
+
+def copy_of(module: Module, shared: Iterable[Tensor] = ()) -> Module:
+    with blaming(module, "copy.deepcopy"), _Detaching():
+        return copy.deepcopy(module, {id(each): each for each in shared})
 
 
 def arrays_of(tensors: Mapping[str, Tensor]) -> dict[str, NDArray[Any]]:
@@ -72,7 +89,19 @@ class Network(nn.Module):
 
     def __init__(self, module: nn.Module, role: str, name: str) -> None:
         super().__init__()
-        self.module, self.role, self.name = module, role, name
+        self.module, self.role, self.name, self._half_on = module, role, name, ""
+        if isinstance(module, torch.jit.ScriptModule):
+            raise GuinoteError(
+                f"{self} is scripted, which hides its inputs' names: pass the module as it was"
+                " before torch.jit.script or torch.jit.trace"
+            )
+        for label, each in self.module.state_dict(keep_vars=True).items():
+            is_real = torch.is_tensor(each) and (each.is_floating_point() or each.is_complex())
+            if is_real and each.dtype != torch.float32:
+                raise GuinoteError(
+                    f"{self} holds {label} as {each.dtype}, and weights are kept as float32: call"
+                    " module.float(). On a GPU the trainer computes in bfloat16 by itself"
+                )
         self.inputs = self._requests(module.forward, _SEEN + _HIDDEN)
         if role == "actor" and (hidden := set(self.inputs.values()) & set(_HIDDEN)):
             raise GuinoteError(
@@ -80,8 +109,10 @@ class Network(nn.Module):
                 f" {', '.join(_SEEN)}, and only its `loss` may take the state"
             )
         self.targets: dict[str, str] = {}
+        self.has_own_loss = inspect.ismethod(getattr(module, "loss", None))
         if self.has_own_loss:
             self.targets = self._requests(module.loss, _SEEN + _HIDDEN + _RESULTS, 1)  # type: ignore[arg-type]
+        self.needs = {*self.inputs.values(), *self.targets.values()}
         # Training has one set of house rules, and leaves declaring to the engine. With both
         # hidden, a network meets nothing new at any other table.
         house_rules = observation_fields()["rules"]
@@ -101,34 +132,29 @@ class Network(nn.Module):
     def device(self) -> torch.device:
         return self.observation_filter.device
 
-    @property
-    def has_own_loss(self) -> bool:
-        return inspect.ismethod(getattr(self.module, "loss", None))
-
-    @property
-    def needs(self) -> set[str]:
-        """The arrays that its forward pass and its own loss read."""
-        return {*self.inputs.values(), *self.targets.values()}
-
-    def trainable(self) -> dict[str, nn.Parameter]:
-        return {name: each for name, each in self.module.named_parameters() if each.requires_grad}
-
     def tensors(self) -> Tensors:
         """The live parameters and buffers that a checkpoint keeps."""
         named = self.module.state_dict().items()
         return {name: each for name, each in named if isinstance(each, Tensor)}
 
-    def encode(self, arrays: Arrays) -> Tensors:
+    def place_on(self, device: Device) -> Self:
+        self._half_on = device.networks.type if device.is_half else ""
+        return self.to(device.networks)
+
+    def encode(self, seen: Columns) -> Tensors:
         """The columns that it will need of these decisions, compact and on its device."""
-        wanted = sorted(self.needs & arrays.keys())
-        return {name: torch.from_numpy(arrays[name]).to(self.device) for name in wanted}
+        return {name: each.to(self.device) for name, each in seen.items() if name in self.needs}
 
     def forward(self, columns: Columns) -> Tensors:
         """An actor's outputs have `logits` and maybe `win_logit`, and a critic's have `values`."""
-        arguments = self._arguments(self.inputs, columns)
-        with blaming(self, "forward"):
+        arguments, precision = self._arguments(self.inputs, columns), nullcontext()
+        if self._half_on == self.device.type:
+            # A CUDA graph must cast the weights anew in each replay.
+            precision = torch.autocast(self._half_on, torch.bfloat16, cache_enabled=False)  # type: ignore[assignment]
+        with blaming(self, "forward"), precision:
             returned = self.module(**arguments)
-        return self._checked(returned, next(iter(arguments.values())).shape[0])
+        outputs = self._checked(returned, next(iter(arguments.values())).shape[0])
+        return {name: _as_float32(each) for name, each in outputs.items()}
 
     def own_losses(self, outputs: Tensors, columns: Columns, weights: Tensor) -> Tensors:
         """By the name of their curves. One with a value for each decision is weighted."""
@@ -145,21 +171,8 @@ class Network(nn.Module):
             losses[f"loss/{self.role}_{name}"] = (loss * weights).sum() if loss.ndim else loss
         return losses
 
-    def gradient(self, loss: Tensor) -> Tensor:
-        """By all its trainable parameters, as one vector."""
-        with blaming(self, "the backward pass"):
-            parts = torch.autograd.grad(
-                loss, list(self.trainable().values()), materialize_grads=True
-            )
-        return nn.utils.parameters_to_vector(each.contiguous() for each in parts)
-
-    def replica(self) -> Self:
-        """For another thread: the same parameters, with its own buffers and mode."""
-        return self.copy({id(each): each for each in self.parameters()})
-
-    def copy(self, shared: dict[int, Any] | None = None) -> Self:
-        with blaming(self, "copy.deepcopy"):
-            return copy.deepcopy(self, shared)
+    def copy(self) -> Self:
+        return copy_of(self)
 
     def _requests(
         self, method: Callable[..., Any], offered: Sequence[str], skip: int = 0
@@ -218,3 +231,7 @@ class Network(nn.Module):
                 f"{self} returns {what} of shape {tuple(value.shape)} for a batch of {size}:"
                 f" it must be {wanted}"
             )
+
+
+def _as_float32(output: Any) -> Any:
+    return output.float() if torch.is_tensor(output) and output.is_floating_point() else output

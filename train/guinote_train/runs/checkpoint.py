@@ -29,13 +29,17 @@ def under(prefix: str, arrays: Mapping[str, Value]) -> dict[str, Value]:
 
 
 class Progress(BaseModel):
-    """How far a run has come."""
+    """How far a run has come. In a report it also has `figures` and `networks`."""
 
     updates: int = Field(default=0, ge=0)
     steps: int = Field(default=0, ge=0)
     seconds: float = Field(default=0.0, ge=0)
     win_rates: dict[str, float] = {}
     agreement: float | None = None  # with a teacher, on hands that training never saw
+    # The last update's, by the names of their curves.
+    figures: dict[str, float] = Field(default={}, exclude=True)
+    # The actor and the critic that are being trained, by those names. They are no copies.
+    networks: dict[str, Any] = Field(default={}, exclude=True, repr=False)
 
     def fraction(self, recipe: Recipe) -> float:
         spent = (

@@ -1,13 +1,15 @@
-"""A run's curves, as a table and as a plot."""
+"""A run's curves: in TensorBoard's files, as a table and as a plot."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from guinote_agents.arena.charts import new_figure
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief, nearest
 from guinote_env.support.extras import require_extra
-from guinote_env.support.files import Where, typed_path
+from guinote_env.support.files import Where, blaming, typed_path
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -15,6 +17,29 @@ if TYPE_CHECKING:
 
 _USUAL = ("win_rate/heuristic", "policy/entropy", "critic/explained_variance", "policy/kl")
 _COLUMNS = 2
+
+
+class CurveWriter:
+    """It writes in the caller's thread, so that a full disk is an error like any other."""
+
+    def __init__(self, folder: Path, first_steps: int) -> None:
+        self._path = folder / "events.out.tfevents.{}.{:09}".format(*divmod(time.time_ns(), 10**9))
+        self._first_steps = first_steps
+
+    def add(self, figures: Mapping[str, float], steps: int) -> None:
+        from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+        from tensorboard.summary.writer.record_writer import RecordWriter
+
+        values = [{"tag": name, "simple_value": value} for name, value in figures.items()]
+        events = [Event(step=steps, summary={"value": values})]
+        if not self._path.exists():
+            # TensorBoard then drops what a killed run had logged after its last checkpoint.
+            restart = Event(step=self._first_steps + 1, session_log={"status": SessionLog.START})
+            events = [Event(file_version="brain.Event:2"), restart, *events]
+        with blaming("write", self._path), self._path.open("ab") as file:
+            for event in events:
+                event.wall_time = time.time()
+                RecordWriter(file).write(event.SerializeToString())
 
 
 def read_curves(run: Where) -> "DataFrame":

@@ -13,7 +13,14 @@ from guinote_env import GuinoteError
 from guinote_train.runs.checkpoint import Checkpoint, Progress
 from guinote_train.runs.objects import is_label
 from guinote_train.runs.recipe import Recipe
-from guinote_train.runs.recipe_file import overridden, read_settings
+from guinote_train.runs.recipe_file import (
+    STEPS_WITH_A_START,
+    WITH_THOSE_STEPS,
+    overridden,
+    read_settings,
+    with_defaults_for_a_start,
+    with_scratch_settings,
+)
 
 RAY_PREFIX = ".ray-"  # of a folder that Ray Train needs while it runs
 _LOCK_NAME = ".lock"
@@ -34,7 +41,8 @@ def new_run(
 ) -> Checkpoint:
     if recipe is None:
         raise GuinoteError("name a recipe, like quick-2p, or add --resume to go on with a run")
-    settings = Recipe.from_settings(overridden(read_settings(recipe), overrides))
+    given = with_scratch_settings(overridden(read_settings(recipe), overrides))
+    settings = Recipe.from_settings(with_defaults_for_a_start(given))
     if (folder / CHECKPOINT_NAME).exists():
         raise GuinoteError(f"{folder} holds a run: add --resume to go on, or choose another --out")
     if folder.exists() and (not folder.is_dir() or set(folder.iterdir()) - _leftovers(folder)):
@@ -51,8 +59,11 @@ def resumed_run(
     run = Checkpoint.read(folder)
     stored, overrides = run.recipe.settings(), overridden(run.overrides, overrides)
     given = stored if recipe is None else read_settings(recipe)
-    given = {"network.architecture": stored["network.architecture"]} | given
-    wanted = Recipe.from_settings(overridden(given, overrides))
+    # What was worked out when the run began stays so, unless it is given.
+    worked_out = ["network.architecture", "plays"]
+    worked_out += [*STEPS_WITH_A_START, *WITH_THOSE_STEPS] if stored["start"] else []
+    given = with_scratch_settings(overridden(given, overrides))
+    wanted = Recipe.from_settings({name: stored[name] for name in worked_out} | given)
     for name, value in wanted.settings().items():
         # An object has no spec to compare. Its tensors must fit the checkpoint's.
         is_object = value and stored[name] and (is_label(value) or is_label(stored[name]))

@@ -1,28 +1,32 @@
-"""Networks that are given as objects. A recipe and a checkpoint hold a label in their place."""
+"""Networks and algorithms that are given as objects. A checkpoint holds a label in their place."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from guinote_env import GuinoteError
 from guinote_train.runs.recipe import ROLES
 
-if TYPE_CHECKING:
-    from torch.nn import Module
-
-Modules: TypeAlias = Mapping[str, "Module"]  # by role
+Objects: TypeAlias = Mapping[str, Any]  # a module for each role, and a class for "algorithm"
 
 
-def split_modules(settings: Mapping[str, Any]) -> tuple[dict[str, Any], Modules]:
-    """The settings with a label for each module among them, and those modules."""
-    labelled, modules = dict(settings), {}
+def split_modules(settings: Mapping[str, Any]) -> tuple[dict[str, Any], Objects]:
+    """The settings with a label for each object among them, and those objects."""
+    labelled, objects = dict(settings), {}
     for role in ROLES:
         value = settings.get(f"network.{role}")
         if isinstance(value, type):
             raise GuinoteError(f"the {role} is a class: pass an instance, like {value.__name__}()")
         if is_module(value):
-            modules[role] = value
-            labelled[f"network.{role}"] = f"<{type(value).__name__} object>"
-    return labelled, modules  # type: ignore[return-value]
+            module = objects[role] = uncompiled(value)
+            labelled[f"network.{role}"] = f"<{type(module).__name__} object>"
+    if isinstance(kind := settings.get("algorithm"), type):
+        objects["algorithm"], labelled["algorithm"] = kind, f"<{kind.__name__} object>"
+    return labelled, objects
+
+
+def uncompiled(module: Any) -> Any:
+    """The module inside what `torch.compile` returns. The trainer compiles where that pays."""
+    return getattr(module, "_orig_mod", module)
 
 
 def is_module(value: object) -> bool:

@@ -24,7 +24,9 @@ from guinote_env.support.seeds import MAX_SEED
 
 MAX_DECISIONS_IN_UPDATE = 2**22  # about 1.5 GB of experience
 PAST = "past"  # in the opponent pool: the actor's earlier selves
-ROLES = ("actor", "critic")
+PAST_SELVES = 10
+ROLES, POOL_ROLES = ("actor", "critic"), ("opponent", "partner")
+_MAX_POOL = 1000
 _MAX_THREADS = 256
 # Beyond this, shares get so small that the threads mostly wait for the interpreter.
 _MIN_ROWS_PER_THREAD = 512
@@ -37,7 +39,7 @@ def _not_a_flag(value: Any) -> Any:
 
 
 def _as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str | int) else value
+    return [value] if isinstance(value, str | int | float) else value
 
 
 def _known_device(name: str) -> str:
@@ -61,6 +63,8 @@ NetworkSpec = Annotated[_Spec | None, AfterValidator(_unless_built_in)]
 Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 Real = Annotated[float, BeforeValidator(_not_a_flag)]
 _Listed = BeforeValidator(_as_list)
+_Agents = Annotated[tuple[str, ...], Field(max_length=_MAX_POOL), _Listed]
+_Weights = Annotated[tuple[Annotated[Real, Field(gt=0, le=1e9)], ...], _Listed]
 
 
 class Section(BaseModel):
@@ -80,21 +84,37 @@ class NetworkSettings(Section):
 
 class MixSettings(Section):
     decks: Annotated[tuple[Literal[36, 40, 48], ...], _Listed] = Field(default=(), max_length=100)
-    opponents: Annotated[tuple[str, ...], _Listed] = Field(default=(), max_length=4)
+    opponents: _Agents = ()
+    opponent_weights: _Weights = ()
     opponent_share: Real = Field(default=0.0, ge=0, le=1)
-    partners: Annotated[tuple[str, ...], _Listed] = Field(default=(), max_length=4)
+    partners: _Agents = ()
+    partner_weights: _Weights = ()
     partner_share: Real = Field(default=0.0, ge=0, le=1)
 
     @model_validator(mode="after")
     def _check_shares(self) -> Self:
-        for role in ("opponent", "partner"):
-            if bool(getattr(self, f"{role}s")) != bool(getattr(self, f"{role}_share")):
+        for role in POOL_ROLES:
+            agents, weights = getattr(self, f"{role}s"), getattr(self, f"{role}_weights")
+            if bool(agents) != bool(getattr(self, f"{role}_share")):
                 raise GuinoteError(
                     f"mix.{role}s and mix.{role}_share go together: set both or none"
+                )
+            if weights and len(weights) != len(agents):
+                raise GuinoteError(
+                    f"mix.{role}_weights has {len(weights)} numbers for {len(agents)} agents:"
+                    f" give one for each of mix.{role}s"
                 )
         if self.opponent_share + self.partner_share > 1:
             raise GuinoteError("mix.opponent_share and mix.partner_share must add up to 1 or less")
         return self
+
+    def shares(self, role: str) -> list[tuple[str, float]]:
+        """Each opponent's or partner's spec, with its share of all the hands."""
+        specs, share = getattr(self, f"{role}s"), getattr(self, f"{role}_share")
+        weights = getattr(self, f"{role}_weights") or [1] * len(specs)
+        return [
+            (spec, share * each / sum(weights)) for spec, each in zip(specs, weights, strict=True)
+        ]
 
     @property
     def uses_past(self) -> bool:
@@ -147,8 +167,11 @@ class Recipe(Section):
     minutes: Real | None = Field(default=None, gt=0)
     threads: Whole | None = Field(default=None, ge=1, le=_MAX_THREADS)
     device: Annotated[str, AfterValidator(_known_device)] = "cpu"
+    algorithm: _Spec | None = None
     start: str | None = None
     teacher: str | None = None
+    teacher_name: str | None = None
+    plays: Literal["best", "sample"] | None = None
     rules: Annotated[Rules, BeforeValidator(lambda options: Rules(**options))] = Rules()
     network: NetworkSettings = NetworkSettings()
     ppo: PPOSettings = PPOSettings()
@@ -171,10 +194,13 @@ class Recipe(Section):
             raise GuinoteError("with 2 players nobody has a partner: drop mix.partners")
         if self.mix.decks and self.rules.deck not in self.mix.decks:
             raise GuinoteError(f"mix.decks must include rules.deck, which is {self.rules.deck}")
-        for role in ("opponent", "partner"):
-            pool, share = getattr(self.mix, f"{role}s"), getattr(self.mix, f"{role}_share")
-            if share * self.ppo.hands < len(pool):
-                raise GuinoteError(f"mix.{role}_share gives an agent less than one hand: raise it")
+        for role in POOL_ROLES:
+            for spec, share in self.mix.shares(role):
+                if round(share * self.ppo.hands, 6) < 1:
+                    raise GuinoteError(
+                        f"mix.{role}_share gives {brief(spec)} less than one hand: raise that, its"
+                        " weight or ppo.hands"
+                    )
         if self.teacher and (self.mix.opponents or self.mix.partners):
             raise GuinoteError("a teacher plays every seat: drop mix.opponents and mix.partners")
         if len(self.mix.decks) > self.ppo.hands:
@@ -219,7 +245,14 @@ SETTING_NAMES = (
     *(name for name in Recipe.model_fields if name not in _SECTIONS),
     *(f"{section}.{name}" for section, names in _SECTIONS.items() for name in names),
 )
-_SYNONYMS = {"learning_rate": "lr", "lambda": "lam", "gae_lambda": "lam", "batch_size": "minibatch"}
+_SYNONYMS = {
+    "learning_rate": "lr",
+    "lambda": "lam",
+    "gae_lambda": "lam",
+    "batch_size": "minibatch",
+    "num_envs": "hands",
+    "num_steps": "turns",
+}
 
 
 def flatten(nested: Mapping[str, Any]) -> dict[str, Any]:

@@ -15,7 +15,21 @@ from guinote_train.runs.recipe import flatten
 MAX_BYTES = 2**16
 _BUDGETS = {"steps", "minutes"}
 # Specs and paths, even where they look like numbers.
-_TEXTS = {"start", "teacher", "network.actor", "network.critic", "mix.opponents", "mix.partners"}
+_TEXTS = {
+    *("algorithm", "start", "teacher", "teacher_name"),
+    *("network.actor", "network.critic", "mix.opponents", "mix.partners"),
+}
+_FROM_SCRATCH = "from_scratch."  # a section of `ppo` settings for a run that has no `start`
+# A policy that plays well is undone by the steps that teach a new one.
+STEPS_WITH_A_START = {"ppo.lr": 5e-5, "ppo.muon_lr": 5e-4}
+# The critic is young or new. It learns faster, and only real results judge an action.
+WITH_THOSE_STEPS = {
+    "ppo.critic_lr_factor": 10.0,
+    "ppo.lam": 1.0,
+    "ppo.warmup": 0.1,
+    "ppo.entropy": 0.01,
+    "ppo.final_entropy": 0.01,
+}
 
 
 def read_settings(recipe: str | os.PathLike[str]) -> dict[str, Any]:
@@ -82,3 +96,19 @@ def overridden(settings: Mapping[str, Any], overrides: Mapping[str, Any]) -> dic
     """A new budget replaces the old one, be that in steps or in minutes."""
     replaced = _BUDGETS if _BUDGETS & overrides.keys() else set()
     return {name: settings[name] for name in settings if name not in replaced} | dict(overrides)
+
+
+def with_scratch_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """With the section `from_scratch` as `ppo` settings, or without it if there is a start."""
+    scratch = {name for name in settings if name.startswith(_FROM_SCRATCH)}
+    used = () if settings.get("start") else scratch
+    as_ppo = {name.replace(_FROM_SCRATCH, "ppo.", 1): settings[name] for name in used}
+    return as_ppo | {name: value for name, value in settings.items() if name not in scratch}
+
+
+def with_defaults_for_a_start(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Whoever sets both steps has a plan of his own, and gets the usual defaults."""
+    is_tuning = settings.get("start") and not settings.get("teacher")
+    if not is_tuning or STEPS_WITH_A_START.keys() <= settings.keys():
+        return dict(settings)
+    return STEPS_WITH_A_START | WITH_THOSE_STEPS | dict(settings)

@@ -1,1 +1,1 @@
-"""The hands that the learner plays, and who sits with it."""
+"""The hands that the learner plays, as tensors on any device, and who sits with it."""

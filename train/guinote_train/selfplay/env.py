@@ -1,156 +1,167 @@
-"""The hands in play as the learner meets them: one real choice after another, on `Batch`."""
+"""The environment as the learner meets it: one real choice after another, as tensors."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import accumulate
-from typing import Any, NamedTuple
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import torch
+from torch import Tensor
 
-from guinote_env import Agent, Batch, Rules, Snapshot, Views
-from guinote_env.lowlevel import MAX_SEATS, Ints, derive, derive_range
-from guinote_train.networks.interface import LINEUP_SIZE
-from guinote_train.selfplay.frozen import FrozenAgent
+from guinote_agents.bots import HeuristicAgent
+from guinote_env import Agent, Batch, Rules, Snapshot
+from guinote_env.game.agent import RandomAgent
+from guinote_env.lowlevel import MAX_SEATS, Bytes
+from guinote_train.kernels.selfplay import FIRST_FROZEN, HEURISTIC, LEARNER, RANDOM, WAIT
+from guinote_train.learning.rollout import sample_actions
+from guinote_train.networks.devices import Device
+from guinote_train.networks.interface import LINEUP_SIZE, POOL_BITS, Tensors
+from guinote_train.selfplay.hands import Hands, check_device
+from guinote_train.selfplay.players import NetworkPlayer, Player, player_for
 
 POINTS_PER_UNIT = 100
+_BOTS: dict[type, int] = {HeuristicAgent: HEURISTIC, RandomAgent: RANDOM}
+# Turns of frozen networks after each of the learner's, where the host may not ask how many are due.
+_FROZEN_TURNS = 2
+# The critic's code for each agent of the pool: one bit for the first eight, and then more.
+_POOL_CODES = sorted(range(1, 2**POOL_BITS), key=int.bit_count)
 
 
 class Lineup(NamedTuple):
     seats: tuple[Agent | None, ...]  # None is the learner
-    number: int  # in the pool
-    share: float  # of the hands
+    number: int = 0  # in the pool
 
     @property
     def is_self_play(self) -> bool:
         return all(seat is None for seat in self.seats)
 
-    def by_mover(self) -> NDArray[np.int8]:
+    def by_mover(self) -> Bytes:
         """The critic's input `lineup`."""
-        rows = np.zeros((len(self.seats), LINEUP_SIZE), np.int8)
+        rows = np.zeros((MAX_SEATS, LINEUP_SIZE), np.int8)
         is_frozen = [seat is not None for seat in self.seats]
-        for mover, row in enumerate(rows):
-            row[: len(is_frozen)] = np.roll(is_frozen, -mover)
-            row[MAX_SEATS + self.number] = not self.is_self_play
+        for mover in range(len(self.seats)):
+            rows[mover, : len(is_frozen)] = np.roll(is_frozen, -mover)
+        if not self.is_self_play:
+            code = _POOL_CODES[self.number % len(_POOL_CODES)]
+            rows[:, MAX_SEATS:] = [code >> bit & 1 for bit in range(POOL_BITS)]
         return rows
 
 
-class LineupBatch:
-    """Hands with one lineup. Between calls, each waits for the learner."""
+class SelfPlay:
+    """Between calls the hands wait for the learner. Rewards are side 0's: outcome, and points.
+
+    If it `is_static`, no method but `begin` waits for the device or has a shape that varies. A few
+    hands may then still wait for a frozen network: their `weight` is 0, and their action unused.
+    """
 
     def __init__(
-        self, tables: Sequence[Rules], lineup: Lineup, needs: Collection[str], threads: int
+        self,
+        start: Snapshot,
+        lineups: Sequence[Lineup],
+        device: Device,
+        *,
+        needs: Collection[str] = (),
+        teacher: Player | None = None,
+        autoreset: bool = True,
     ) -> None:
-        """One hand for each entry of `tables`. `needs` may name `state` and `history`."""
-        self.lineup, self._lineup_rows = lineup, lineup.by_mover()
-        self.batch = Batch(
-            training_rules(tables),
-            len(tables),
-            0,
-            skip_forced=True,
-            state="state" in needs,
-            history="history" in needs,
-            threads=threads,
-        )
-        self._now = self.batch.observe()
-        self._frozen = {
-            seat: FrozenAgent(agent) for seat, agent in enumerate(lineup.seats) if agent is not None
-        }
-        self._lead, self._key = np.zeros(len(tables), np.int16), 0
+        """A lineup for each hand. `needs` may name `history`."""
+        self._device, self._teacher = device, teacher
+        self._frozen: list[tuple[Player, slice, int]] = []  # with its rows and its holder's number
+        holders = np.full((len(start), MAX_SEATS), LEARNER, np.int8)
+        by_mover, stop = np.empty((len(start), MAX_SEATS, LINEUP_SIZE), np.int8), 0
+        for _, run in groupby(lineups, key=id):
+            lineup, *others = run
+            rows = slice(stop, stop := stop + 1 + len(others))
+            holders[rows, : len(lineup.seats)] = self._seat(lineup, rows)
+            by_mover[rows] = lineup.by_mover()
 
-    def restore(self, hands: Snapshot) -> None:
-        self._now = self.batch.restore(hands)
-        self._lead = self._now.points[:, 0] - self._now.points[:, 1]
-
-    def begin(self, key: int) -> None:
-        """`key` decides the frozen agents' chances from here on."""
-        self._key = key
-        self._play_frozen_seats(*self._no_results())
-
-    def observe(self) -> dict[str, NDArray[Any]]:
-        now = self._now
-        arrays = {
-            "observation": now.observation,
-            "action_mask": now.action_mask.view(np.bool_),
-            "history": now.history,
-            "state": now.state,
-            "lineup": self._lineup_rows[now.to_move],
-            "sign": (1 - 2 * (now.to_move % 2)).astype(np.float32),
-        }
-        return {name: array for name, array in arrays.items() if array is not None}
-
-    def step(self, actions: Ints) -> dict[str, NDArray[Any]]:
-        rewards, done = self._no_results()
-        self._apply(actions, None, rewards, done)
-        self._play_frozen_seats(rewards, done)
-        return {"rewards": rewards, "done": done}
-
-    def _no_results(self) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-        return np.zeros((len(self.batch), 2), np.float32), np.zeros(len(self.batch), np.bool_)
-
-    def _apply(
-        self, actions: Ints, rows: Ints | None, rewards: NDArray[Any], done: NDArray[np.bool_]
-    ) -> None:
-        now = self.batch.step(actions, rows=rows, out=self._now)
-        lead = now.points[:, 0] - now.points[:, 1]
-        rewards[:, 0] += now.reward[:, 0]
-        rewards[:, 1] += (lead - self._lead) / POINTS_PER_UNIT
-        done |= now.done
-        self._lead = lead * ~now.done
-        for agent in self._frozen.values():
-            agent.forget(now.done)
-
-    def _play_frozen_seats(self, rewards: NDArray[Any], done: NDArray[np.bool_]) -> None:
-        """A new hand scores nothing before the learner's first card, so rewards never mix."""
-        actions = np.empty(len(self.batch), np.int64)
-        while (waiting := np.flatnonzero(np.isin(self._now.to_move, list(self._frozen)))).size:
-            self._key = derive(self._key, 0)
-            seeds = derive_range(self._key, 0, len(actions))
-            for seat, agent in self._frozen.items():
-                if (rows := np.flatnonzero(self._now.to_move == seat)).size:
-                    actions[rows] = agent.choose(self.batch.views(rows), rows, seeds[rows])
-            self._apply(actions[waiting], waiting, rewards, done)
-
-
-class SelfPlayEnv:
-    """One worker's hands, of all the lineups. Rewards are side 0's: the outcome, and the points."""
-
-    def __init__(self, parts: Sequence[LineupBatch]) -> None:
-        self.parts, sizes = parts, [len(each.batch) for each in parts]
-        self._starts = list(accumulate(sizes))[:-1]
+        players = [*(each for each, *_ in self._frozen), *([teacher] if teacher else [])]
+        self.is_static = device.is_gpu and all(isinstance(each, NetworkPlayer) for each in players)
+        history = "history" in needs or any("history" in each.needs for each in players)
+        if device.engine.type != "cpu":
+            check_device(device.engine)
+        self.hands = Hands(start, holders, device.engine, history, autoreset)
+        self._by_mover = torch.tensor(by_mover, device=device.engine)
+        self._rows = torch.arange(len(start), device=device.engine)
         # The actor cannot see who else is at the table, so frozen agents would bias its chance of
         # winning. That learns from self-play alone, if there is any.
-        is_self_play = np.repeat([each.lineup.is_self_play for each in parts], sizes)
-        self._self_play = is_self_play | ~is_self_play.any()
+        is_self_play = (holders == LEARNER).all(axis=1)
+        self._self_play = torch.tensor(is_self_play | ~is_self_play.any(), device=device.engine)
+
+    def _seat(self, lineup: Lineup, rows: slice) -> list[int]:
+        """Each seat's holder. An agent with two seats is asked once for both."""
+        holders = {id(None): LEARNER}
+        for seat, agent in enumerate(lineup.seats):
+            if agent is not None and id(agent) not in holders:
+                holder = holders[id(agent)] = _BOTS.get(type(agent), FIRST_FROZEN + seat)
+                if holder >= FIRST_FROZEN:
+                    player = player_for(agent, len(lineup.seats), self._device)
+                    self._frozen.append((player, rows, holder))
+        return [holders[id(agent)] for agent in lineup.seats]
 
     def __len__(self) -> int:
-        return len(self._self_play)
+        return len(self.hands)
 
     def begin(self, key: int) -> None:
-        for index, part in enumerate(self.parts):
-            part.begin(derive(key, index))
+        """`key` decides every chance from here on, apart from the deals."""
+        self.hands.begin(key)
+        self._play_frozen_seats()
 
-    def observe(self) -> dict[str, NDArray[Any]]:
-        """The arrays are good until the next step."""
-        return _joined([part.observe() for part in self.parts]) | {"self_play": self._self_play}
+    def observe(self) -> Tensors:
+        """The decisions that wait. They are good until the next step."""
+        hands = self.hands
+        seen = hands.seen() | {
+            "lineup": self._by_mover[self._rows, hands.mover],
+            "sign": 1.0 - 2 * (hands.mover % 2),
+            "self_play": self._self_play,
+            "weight": (hands.holder == LEARNER).float(),
+            "action_noise": hands.noise(0),
+            "noise": hands.noise(1),
+        }
+        return self._delivered(seen)
 
-    def views(self) -> Views:
-        """The movers', for hands of one lineup."""
-        (part,) = self.parts
-        return part.batch.views()
+    def advice(self) -> Tensors:
+        """What the teacher would do, if there is one. Ask once a turn: it may keep notes."""
+        if self._teacher is None:
+            return {}
+        policy = self._teacher.policy(self.hands, slice(0, len(self)), self.hands.holder == LEARNER)
+        return self._delivered({"teacher_policy": policy})
 
-    def step(self, actions: Ints) -> dict[str, NDArray[Any]]:
-        by_part = zip(self.parts, np.split(actions, self._starts), strict=True)
-        return _joined([part.step(each) for part, each in by_part])
+    def step(self, actions: Tensor) -> Tensors:
+        """A new hand scores nothing before the learner's first card, so rewards never mix."""
+        hands = self.hands
+        hands.rewards.zero_()
+        hands.done.zero_()
+        hands.play(torch.where(hands.holder == LEARNER, actions.to(hands.device), WAIT))
+        if not self.is_static:
+            self._play_frozen_seats()
+        elif self._frozen:
+            for _ in range(_FROZEN_TURNS):
+                self._play_frozen_turn()
+        outcome, points = hands.rewards.unbind(dim=1)
+        rewards = torch.stack([outcome, points / POINTS_PER_UNIT], dim=1)
+        return self._delivered({"rewards": rewards, "done": hands.done})
+
+    def _play_frozen_seats(self) -> None:
+        while self._frozen and (self.hands.holder >= FIRST_FROZEN).any():
+            self._play_frozen_turn()
+
+    @torch.no_grad()
+    def _play_frozen_turn(self) -> None:
+        hands = self.hands
+        actions, noise = torch.full_like(hands.mover, WAIT), hands.noise(0)
+        for player, rows, holder in self._frozen:
+            is_asked, mask = hands.holder[rows] == holder, hands.seen(rows)["action_mask"]
+            chosen = sample_actions(player.policy(hands, rows, is_asked), mask, noise[rows])
+            actions[rows] = torch.where(is_asked, chosen, actions[rows])
+        hands.play(actions)
+
+    def _delivered(self, tensors: Tensors) -> Tensors:
+        return {name: each.to(self._device.networks) for name, each in tensors.items()}
 
 
-def training_rules(tables: Sequence[Rules]) -> list[Rules]:
-    """A policy declares exactly at 101, so that is no decision to learn."""
-    changed = {rules: replace(rules, auto_declare=True) for rules in set(tables)}
-    return [changed[rules] for rules in tables]
-
-
-def _joined(parts: Sequence[dict[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:
-    if len(parts) == 1:
-        return parts[0]
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+def deal(tables: Sequence[Rules], size: int, key: int) -> Snapshot:
+    """A policy declares exactly at 101, so that is left to the engine: it is nothing to learn."""
+    rules = [replace(each, auto_declare=True) for each in tables]
+    return Batch(rules, size, key, threads=1).snapshot()

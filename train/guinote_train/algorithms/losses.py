@@ -7,8 +7,18 @@ from torch.nn import functional
 _ILLEGAL = -1e9  # finite, so that a probability of 0 times its logarithm is 0
 
 
+def masked(logits: Tensor, mask: Tensor) -> Tensor:
+    return torch.where(mask, logits, _ILLEGAL)
+
+
 def masked_log_softmax(logits: Tensor, mask: Tensor) -> Tensor:
-    return torch.where(mask, logits, _ILLEGAL).log_softmax(dim=1)
+    """The logarithm of each action's probability, with none left for an illegal one."""
+    return masked(logits, mask).log_softmax(dim=1)
+
+
+def chosen(values: Tensor, actions: Tensor) -> Tensor:
+    """From a value for each of the 56 actions, that of the one which was taken."""
+    return values.gather(-1, actions[..., None])[..., 0]
 
 
 def clipped_policy_loss(log_ratio: Tensor, advantage: Tensor, clip: float) -> Tensor:
@@ -19,6 +29,10 @@ def clipped_policy_loss(log_ratio: Tensor, advantage: Tensor, clip: float) -> Te
 
 def entropy(log_policy: Tensor) -> Tensor:
     return -(log_policy.softmax(dim=1) * log_policy).sum(dim=1)  # `exp` is slow where it gives 0
+
+
+def kl_divergence(log_policy: Tensor, log_other: Tensor) -> Tensor:
+    return (log_policy.softmax(dim=1) * (log_policy - log_other)).sum(dim=1)
 
 
 def win_loss(win_logit: Tensor, outcome: Tensor) -> Tensor:

@@ -1,5 +1,7 @@
 """Who sits with the learner: itself, or a frozen agent from the opponent pool."""
 
+import numpy as np
+
 from guinote_agents import load
 from guinote_agents.policy.agent import CompiledPolicy, Policy
 from guinote_agents.policy.style import Style
@@ -8,28 +10,27 @@ from guinote_agents.team import Team, members_of
 from guinote_env import Agent, Game, GuinoteError, Views
 from guinote_env.game.agent import CompiledAgent, RandomAgent
 from guinote_train.runs.checkpoint import Checkpoint
-from guinote_train.runs.recipe import PAST
+from guinote_train.runs.recipe import PAST, POOL_ROLES
 from guinote_train.selfplay.env import Lineup
 
 
 def lineups(run: Checkpoint, past: Agent) -> list[Lineup]:
-    """Self-play first."""
+    """One for each of the run's hands, self-play first."""
+    found = _with_shares(run, past)
+    ends = np.rint(np.cumsum([share for _, share in found]) * run.recipe.ppo.hands).astype(int)
+    counts = np.diff(ends, prepend=0).tolist()
+    return [lineup for (lineup, _), count in zip(found, counts, strict=True) for _ in range(count)]
+
+
+def _with_shares(run: Checkpoint, past: Agent) -> list[tuple[Lineup, float]]:
     mix, players = run.recipe.mix, run.recipe.rules.players
-
-    def members(setting: str, spec: str) -> tuple[Agent, ...]:
-        if spec.lower() == PAST:
-            return past, past
-        agents = seated(run, setting, spec)
-        return agents[0], agents[-1]
-
-    found = [Lineup((None,) * players, 0, 1 - mix.opponent_share - mix.partner_share)]
-    for spec in mix.opponents:
-        first, second = members("mix.opponents", spec)
-        seats = (None, first, None, second)[:players]
-        found.append(Lineup(seats, len(found) - 1, mix.opponent_share / len(mix.opponents)))
-    for spec in mix.partners:
-        seats = (None, None, members("mix.partners", spec)[0], None)
-        found.append(Lineup(seats, len(found) - 1, mix.partner_share / len(mix.partners)))
+    found = [(Lineup((None,) * players), 1 - mix.opponent_share - mix.partner_share)]
+    for role in POOL_ROLES:
+        for spec, share in mix.shares(role):
+            agents = (past,) if spec.lower() == PAST else seated(run, f"mix.{role}s", spec)
+            rivals, partner = (None, agents[0], None, agents[-1]), (None, None, agents[0], None)
+            seats = rivals[:players] if role == "opponent" else partner
+            found.append((Lineup(seats, len(found) - 1), share))
     return found
 
 
@@ -54,7 +55,7 @@ def pool_fingerprints(run: Checkpoint) -> list[str]:
     """What decides the play in each frozen seat, wherever its files lie."""
     past = RandomAgent(0)
     past.name = PAST
-    seats = (seat for lineup in lineups(run, past) for seat in lineup.seats)
+    seats = (seat for lineup, _ in _with_shares(run, past) for seat in lineup.seats)
     return [fingerprint(agent) for agent in seats if agent is not None]
 
 

@@ -1,1 +1,0 @@
-"""Copying an agent, or the players of a file of records. Start with `update`."""

@@ -1,0 +1,1 @@
+"""The parts of an update that are the same for every algorithm."""

@@ -67,17 +67,14 @@ class Trainer:
         self._past = PastSelves(run.actor_header(), algorithm.actor, run.part("past."))
         needs = {name for network in algorithm.networks() for name in network.needs}
         self.envs = environments(run, device, needs, self._past, self._ranks, workers)
+        self._buffers = [Tensors() for _ in self.envs]  # reused, as fresh memory is slow
         if run.arrays:
             self._parameters.restore(self._tensors(), run.arrays)
         else:
-            check_checkpoint_size(
-                run.recipe, algorithm.actor, self._parameters.size(self._tensors())
-            )
-        self._decide, self._with_targets, self._loss = (
-            device.compiled(decide),
-            device.compiled(with_targets),
-            device.compiled(checked_loss),
-        )
+            learnt = self._parameters.size(self._tensors())
+            check_checkpoint_size(run.recipe, algorithm.actor, learnt)
+        self._decide, self._loss = device.compiled(decide), device.compiled(checked_loss)
+        self._with_targets = device.compiled(with_targets)
         self._layout: object = None
         self._map: Callable[..., Iterator[Any]] = map
 
@@ -112,11 +109,8 @@ class Trainer:
 
     def update(self) -> dict[str, float]:
         """Collect, then learn. All its randomness comes from the recipe's seed and its number."""
-        recipe, progress, started = (
-            self.checkpoint.recipe,
-            self.checkpoint.progress,
-            time.monotonic(),
-        )
+        recipe, progress = self.checkpoint.recipe, self.checkpoint.progress
+        started = time.monotonic()
         key = derive(derive(recipe.seed, _PLAY_STREAM), progress.updates)
         fraction, figures = progress.fraction(recipe), Figures()
         algorithms = self._prepare(fraction, key)
@@ -124,7 +118,7 @@ class Trainer:
         for env, own_key in zip(self.envs, keys, strict=True):
             env.begin(own_key)
 
-        rollouts = list(self._map(self._collect, algorithms, self.envs))
+        rollouts = list(self._map(self._collect, algorithms, self.envs, self._buffers))
         minibatches = map(self._minibatches, self.envs, keys)
         for rows in zip(*minibatches, strict=True):
             results = list(self._map(self._gradients, algorithms, rollouts, rows))
@@ -145,9 +139,9 @@ class Trainer:
         return means | {"schedule/lr": lr, "speed/steps_per_second": steps / seconds}
 
     @torch.no_grad()
-    def collect(self, algorithm: Algorithm, env: Environment) -> Tensors:
-        """One worker's rollout with its targets, as a row for each decision."""
-        rollout, turns = Tensors(), self._settings.turns
+    def collect(self, algorithm: Algorithm, env: Environment, rollout: Tensors) -> Tensors:
+        """Fill one worker's `rollout`. Returns it with its targets, as a row for each decision."""
+        turns = self._settings.turns
         algorithm.eval()
         for turn in range(turns):
             put(rollout, turn, turns, self._decide(algorithm, env.observe() | env.advice()))
@@ -190,10 +184,10 @@ class Trainer:
         torch.manual_seed(derive(key, -1 - self._ranks[0]))
         if self._layout != (layout := self._parameters.layout()):
             self._layout = layout
-            self._collect = self._replayed(self.collect) if self.envs[0].is_static else self.collect
-            self._gradients = (
-                self._replayed(self.gradients) if self.envs[0].is_static else self.gradients
-            )
+            self._collect: Work = self.collect
+            self._gradients: Work = self.gradients
+            if self.envs[0].is_static:
+                self._collect, self._gradients = map(self._replayed, (self.collect, self.gradients))
             optimisers = self._parameters.optimisers.items()
             self._optimiser_steps = {role: self._replayed(each.step) for role, each in optimisers}
         return [self.algorithm, *(self.algorithm.replica() for _ in self.envs[1:])]

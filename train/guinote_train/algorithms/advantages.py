@@ -16,7 +16,7 @@ def gae(rewards: Tensor, values: Tensor, done: Tensor, lam: float) -> Tensor:
 
 
 def critic_targets(rollout: Columns, last_values: Tensor, lam: float) -> Tensors:
-    """From the mover's side. `advantages` and `returns` come in two: the outcome, and the points."""
+    """From the mover's side. `advantages` and `returns` are pairs: the outcome, and the points."""
     rewards, done, sign = rollout["rewards"], rollout["done"], rollout["sign"]
     values = torch.cat([rollout["values"], last_values[None]])
     advantages = gae(rewards, values, done[..., None], lam)

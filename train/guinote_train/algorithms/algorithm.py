@@ -15,8 +15,8 @@ from guinote_train.runs.recipe import ROLES, PPOSettings
 class Algorithm(nn.Module):
     """Says what to collect, which targets to make and what the loss is. The trainer does the rest.
 
-    Further arguments of `__init__` are options, as in `algorithm=my_file:Mine:epsilon=0.1`. Modules,
-    parameters and buffers that it adds are moved to the device and kept in the checkpoint.
+    Further arguments of `__init__` are options, as in `algorithm=my_file:Mine:epsilon=0.1`.
+    Modules, parameters and buffers that it adds are moved to the device and kept in the checkpoint.
     `self.progress` is the fraction of the budget that is spent, as a tensor.
     """
 

@@ -28,7 +28,7 @@ def decide(algorithm: Algorithm, seen: Tensors) -> Tensors:
 def with_targets(algorithm: Algorithm, rollout: Tensors, following: Tensors) -> Tensors:
     """From (turns, hands, ...) to a row for each decision. Figures stay single numbers."""
     with blaming(algorithm, "targets"):
-        targets = algorithm.targets(rollout, following | _inputs(algorithm, following))
+        targets = algorithm.targets(dict(rollout), following | _inputs(algorithm, following))
     _check(algorithm, "targets", targets, rollout["action"].shape, ())
     columns = {**rollout, **targets}
     return {name: each.flatten(0, 1) if each.ndim else each for name, each in columns.items()}

@@ -41,15 +41,15 @@ def build_algorithm(
 def _class_named(name: str, teacher: str | None) -> object:
     if is_label(name):
         raise GuinoteError(
-            f"this run's algorithm was given as {name}: pass it again as train(..., algorithm=Class),"
-            " or set algorithm=module:Class"
+            f"this run's algorithm was given as {name}: pass it again as"
+            " train(..., algorithm=Class), or set algorithm=module:Class"
         )
     if path := IMPORT_PATH.fullmatch(name):
         return import_class(*path.groups())
     if (kind := BUILT_IN.get(name.lower())) is None:
         raise GuinoteError(
-            f"there is no algorithm {brief(name)}: {nearest(name, BUILT_IN)} (or write module:Class,"
-            " like my_file:Mine for the file my_file.py)"
+            f"there is no algorithm {brief(name)}: {nearest(name, BUILT_IN)} (or write"
+            " module:Class, like my_file:Mine for the file my_file.py)"
         )
     if (kind is Imitation) != bool(teacher):
         raise GuinoteError("algorithm=imitation and `teacher` go together: set both, or drop one")

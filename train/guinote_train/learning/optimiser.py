@@ -59,10 +59,8 @@ class Optimiser:
         self.weights = [weight for group in groups for weight in group]  # in the gradient's order
         self._sizes = [sum(weight.numel() for weight in group) for group in groups]
         zeros = self.weights[0].new_zeros
-        self.factor, self._steps = (
-            zeros(()),
-            zeros(()),
-        )  # tensors, so that a CUDA graph sees changes
+        # Tensors, so that a CUDA graph sees them change.
+        self.factor, self._steps = zeros(()), zeros(())
         self._mean, self._square = zeros(self._sizes[0]), zeros(self._sizes[0])
         self._momenta = [
             zeros(size).view(-1, *shape)
@@ -73,9 +71,8 @@ class Optimiser:
     def step(self, gradient: Tensor) -> Tensors:
         """Follow the gradient. The result's `norm` is from before it was clipped."""
         norm = gradient.norm()
-        plain, *stacks = (gradient * (_MAX_GRADIENT_NORM / (norm + 1e-6)).clamp(max=1)).split(
-            self._sizes
-        )
+        clipped = gradient * (_MAX_GRADIENT_NORM / (norm + 1e-6)).clamp(max=1)
+        plain, *stacks = clipped.split(self._sizes)
         changes = [self._settings.lr * self._adam(plain)]
         for stack, momentum in zip(stacks, self._momenta, strict=True):
             changes.append(self._settings.muon_lr * _muon(stack.view_as(momentum), momentum))

@@ -43,7 +43,8 @@ class CompiledNetwork(Network):
         return packed | {name: seen[name] for name in self.targets.values() if name in seen}
 
     def forward(self, columns: Columns) -> Tensors:
-        words, parameters = columns[f"{self.role}_bits"].numpy(), list(self.module.parameters())
+        words = columns[f"{self.role}_bits"].numpy()
+        parameters = [getattr(self.module, name) for name in Weights._fields]
         # Torch's memory is aligned, so only the padded matrices need copies.
         weights = Weights(*(each.numpy(force=True) for each in parameters))
         weights = weights._replace(

@@ -21,7 +21,7 @@ from guinote_agents.policy.architecture import (
     weight_shapes,
 )
 from guinote_env import state_fields
-from guinote_env.lowlevel import CARDS, RANKS, STATE_SIZE, SUITS
+from guinote_env.lowlevel import CARDS, MAX_SEATS, RANKS, STATE_SIZE, SUITS
 from guinote_train.networks.facts import Facts
 from guinote_train.networks.interface import LINEUP_SIZE
 
@@ -50,6 +50,7 @@ class SuitNetwork(nn.Module):
     table_out: Tensor
     table_out_bias: Tensor
     row_suits: Tensor
+    suit_rows: Tensor
     suit_positions: Tensor
     table_positions: Tensor
 
@@ -71,6 +72,7 @@ class SuitNetwork(nn.Module):
             # Facts start silent, so that a rare pattern adds no noise before it is learnt.
             self.facts, self.suit_in.data[:SUIT_FACTS] = Facts(), 0
         self.register_buffer("row_suits", torch.tensor(ROW_SUITS), False)
+        self.register_buffer("suit_rows", self.row_suits.argsort(), False)
         self.register_buffer("suit_positions", torch.tensor(inputs.suits).flatten(1), False)
         self.register_buffer("table_positions", torch.tensor(inputs.table), False)
 
@@ -147,10 +149,10 @@ class BeliefActor(SuitActor):
     def loss(self, outputs: dict[str, Tensor], state: Tensor) -> dict[str, Tensor]:
         """Cross-entropy of where each unseen card is: in the stock, or at one of the places."""
         trumps, places = state[:, TRUMP].argmax(dim=1), outputs["holders"].shape[2]
-        suit_rows = self.row_suits[trumps].argsort()[..., None, None].expand_as(outputs["holders"])
+        suit_rows = self.suit_rows[trumps][..., None, None].expand_as(outputs["holders"])
         logits = outputs["holders"].gather(1, suit_rows).transpose(1, 2).flatten(2)
         held, ruled_out = (
-            state[:, _FIELDS[name]].unflatten(1, (-1, CARDS))[:, 1 : 1 + places]
+            state[:, _FIELDS[name]].reshape(-1, MAX_SEATS, CARDS)[:, 1 : 1 + places]
             for name in ("hands", "ruled_out")
         )
         stock = state[:, _FIELDS["arrastre"], None].expand(-1, 1, CARDS)

@@ -56,7 +56,7 @@ def records_to_copy(
 
 
 def samples(teacher: Agent, rules: Rules) -> bool:
-    """Whether it draws its actions at random. A search's noise does not count: it means the best."""
+    """Whether it draws its actions at random. A search aims at the best, so it does not count."""
     if isinstance(teacher, AnyPolicy):
         return teacher.for_players(rules.players).header.plays == "sample"
     if isinstance(teacher, SearchAgent):

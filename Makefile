@@ -10,6 +10,7 @@ extras.notebooks := train analysis
 extras.lint := train analysis table dev
 extras.test := train analysis table dev ray examples openspiel
 extras.test-full := $(extras.test)
+extras.test-gpu := train analysis cuda dev
 extras.bench := $(extras.test) bench
 extras.browser := dev
 extras.install := $(extras.test)
@@ -20,7 +21,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # With glibc, freed memory is overwritten, so a kernel that reads it fails its tests.
 PYTEST := MALLOC_PERTURB_=165 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo serve test test-full lint bench notebooks browser system-browser proxy firefox install packages
+.PHONY: demo serve test test-full test-gpu lint bench notebooks browser system-browser proxy firefox install packages
 
 demo: packages
 	$(BIN)/guinote train quick-$(PLAYERS)p --out $(RUN)
@@ -36,6 +37,10 @@ test: packages browser proxy
 
 test-full: packages browser proxy firefox
 	$(PYTEST) --full
+
+test-gpu: packages
+	$(BIN)/pytest --gpu tests/env/batch/test_gpu_batch.py tests/train/learning/test_graphs.py
+	$(BIN)/python -m benchmarks.gpu gpu-figures.json
 
 # Some types that mypy infers depend on the order of a set, so its hashes are fixed.
 lint: packages js/node_modules

@@ -18,8 +18,9 @@ from guinote_agents import evaluate, load
 from guinote_env import Rules, View, Views
 from guinote_env.lowlevel import ACTIONS, OBSERVATION_SIZE
 from guinote_train import train
+from guinote_train.networks.devices import CPU
 from guinote_train.runs.checkpoint import Checkpoint
-from guinote_train.selfplay.env import Lineup, LineupBatch
+from guinote_train.selfplay.env import Lineup, SelfPlay, deal
 
 RULES, WIDTH, DEALS, SEED = Rules(players=2), 128, 2000, 20_261_226
 MAX_SECONDS = 900
@@ -46,25 +47,25 @@ class AgainstHeuristic(VecEnv):
     """The trainer's own batch and reward, so that the environment costs both the same."""
 
     def __init__(self) -> None:
-        lineup = Lineup((None, load("heuristic", 0)), 0, 1)
-        self._hands = LineupBatch([RULES] * _SB3_HANDS, lineup, (), threads=1)
+        lineups = [Lineup((None, load("heuristic", 0)))] * _SB3_HANDS
+        self._hands = SelfPlay(deal([RULES], _SB3_HANDS, 0), lineups, CPU)
         self._hands.begin(0)
         self.render_mode = None
         observations = spaces.Box(0, 1, (OBSERVATION_SIZE,), np.int8)
         super().__init__(_SB3_HANDS, observations, spaces.Discrete(ACTIONS))
 
     def reset(self) -> Any:
-        return self._hands.observe()["observation"].copy()
+        return self._hands.observe()["observation"].numpy().copy()
 
     def step_async(self, actions: Any) -> None:
-        self._results = self._hands.step(actions)
+        self._results = self._hands.step(torch.from_numpy(actions))
 
     def step_wait(self) -> Any:
-        rewards, done = self._results["rewards"].sum(axis=1), self._results["done"]
-        return self.reset(), rewards, done, [{} for _ in done]
+        rewards, done = (self._results[name].numpy() for name in ("rewards", "done"))
+        return self.reset(), rewards.sum(axis=1), done.copy(), [{} for _ in done]
 
     def env_method(self, *_: Any, **__: Any) -> Any:
-        return self._hands.observe()["action_mask"].copy()
+        return self._hands.observe()["action_mask"].numpy().copy()
 
     def get_attr(self, *_: Any, **__: Any) -> Any:
         return [None] * _SB3_HANDS

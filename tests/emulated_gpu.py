@@ -16,7 +16,7 @@ from unittest.mock import patch
 import llvmlite.binding as llvm
 import numpy as np
 
-from guinote_env.cuda import ptx
+from guinote_env.cuda import gpu, ptx
 
 _THREAD = "".join(
     f"@{name} = global i32 0\n"
@@ -111,5 +111,5 @@ def install(monkeypatch):
         ),
     )
     monkeypatch.setitem(sys.modules, "cupy", cupy)
-    monkeypatch.setattr("guinote_env.cuda.gpu.ptx_of", compiled)
+    monkeypatch.setattr(gpu, "ptx_of", compiled)
     return cupy

@@ -4,6 +4,7 @@ import pytest
 
 from guinote_env import GuinoteError
 from guinote_train import train
+from guinote_train.runs.folder import new_run
 from guinote_train.runs.recipe import SETTING_NAMES, Recipe
 from guinote_train.runs.recipe_file import overridden, read_grid, read_overrides, read_settings
 from tests.support import ROOT
@@ -73,6 +74,9 @@ def test_a_bad_file_is_refused(tmp_path, content, words):
         ("network.width=30", "multiple of 16"),
         ("ppo.hands=1", "must be from ppo.minibatch"),
         ("mix.opponents=heuristic", "mix.opponents and mix.opponent_share go together"),
+        ("mix.opponent_weights=[1, 2]", "has 2 numbers for 0 agents"),
+        ("ppo.num_envs=64", "did you mean 'ppo.hands'"),
+        ("ppo.num_steps=64", "did you mean 'ppo.turns'"),
         ("mix.decks=[36, 48]", "must include rules.deck"),
         ("mix.decks=[40, 52]", "mix.decks cannot be 52"),
         ("start=r11", "start: there is no agent"),
@@ -89,6 +93,22 @@ def test_a_bad_setting_is_refused_before_any_work(tmp_path, assignment, words):
 def test_a_misspelt_recipe_gets_the_nearest_name():
     with pytest.raises(GuinoteError, match="did you mean 'quick-4p'"):
         read_settings("quik-4p")
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_the_strong_recipes_start_from_nothing_on_a_gpu(players):
+    recipe = Recipe.from_settings(read_settings(f"strong-{players}p"))
+    assert (recipe.rules.players, recipe.start, recipe.device) == (players, None, "cuda")
+
+
+def test_a_start_gets_small_steps_unless_they_are_set(tmp_path):
+    def steps(**settings):
+        ppo = new_run("quick-2p", settings, tmp_path).recipe.ppo
+        return ppo.lr, ppo.warmup
+
+    assert steps()[0] > 1e-3
+    assert steps(start="policy") == (5e-5, 0.1)
+    assert steps(start="policy", **{"ppo.lr": 1e-3}) == (1e-3, 0.1)
 
 
 def test_a_new_budget_replaces_the_old():

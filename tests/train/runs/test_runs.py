@@ -1,12 +1,15 @@
+import errno
+import os
 import shutil
 import signal
 
 import pytest
+import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from guinote_agents import load
 from guinote_env import GuinoteError
-from guinote_train import export, train
+from guinote_train import export, read_curves, train
 from guinote_train.exporting.formats import suffix_for
 from guinote_train.runs.checkpoint import Checkpoint
 from guinote_train.runs.folder import claimed
@@ -97,7 +100,9 @@ def test_a_missing_or_damaged_run_is_explained(whole, tmp_path):
 
 
 def test_a_diverged_run_keeps_its_last_good_checkpoint(tmp_path, monkeypatch):
-    monkeypatch.setattr("guinote_train.ppo.losses.value_loss", lambda values, _: values[:, 0] / 0)
+    monkeypatch.setattr(
+        "guinote_train.algorithms.losses.value_loss", lambda values, _: values[:, 0] / 0
+    )
     with pytest.raises(GuinoteError, match="diverged"):
         train("quick-4p", tmp_path, settings=TINY)
     assert Checkpoint.read(tmp_path).progress.updates == 0
@@ -120,7 +125,44 @@ def test_tensorboard_gets_the_curves(whole):
         )
 
 
-@pytest.mark.parametrize("sample", ["run-v1", "run-v2"])
+def test_a_report_has_every_curve_and_the_live_networks(tmp_path):
+    figures = {}
+
+    def report(progress, _fraction):
+        figures[progress.steps] = progress.figures
+        if progress.updates == 2:
+            progress.networks["actor"].own.requires_grad_(False).fill_(0.01)
+
+    train("quick-2p", tmp_path, settings=TINY, report=report)
+    for steps, row in read_curves(tmp_path).iterrows():
+        assert figures[steps] == pytest.approx(row.dropna().to_dict())
+    assert arrays(tmp_path)["model.actor.own"] == pytest.approx(0.01)
+
+
+def test_a_parameter_that_a_report_replaces_is_not_left_untrained(tmp_path):
+    def replace(progress, _fraction):
+        actor = progress.networks["actor"]
+        actor.own = torch.nn.Parameter(actor.own.detach().clone())
+
+    with pytest.raises(GuinoteError, match="actor's own was added, replaced"):
+        train("quick-2p", tmp_path, settings=TINY, report=replace)
+
+
+def test_a_full_disk_is_named_with_its_file_and_loses_no_checkpoint(tmp_path, monkeypatch, capfd):
+    def fill(*_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    interrupted(tmp_path, 2)
+    with monkeypatch.context() as full:
+        full.setattr("tensorboard.summary.writer.record_writer.RecordWriter.write", fill)
+        with pytest.raises(GuinoteError, match=rf"cannot write {tmp_path}/events.*No space left"):
+            train(None, tmp_path, resume=True)
+    assert not capfd.readouterr().err
+    assert train(None, tmp_path, resume=True).steps == TINY["steps"]
+    assert len(read_curves(tmp_path)) == 8
+
+
+@pytest.mark.parametrize("sample", ["run-v1", "run-v2", "run-v3"])
 def test_the_frozen_checkpoint_opens_exports_and_goes_on(tmp_path, sample):
     run = shutil.copytree(SAMPLES / sample, tmp_path / "run")
     assert Checkpoint.read(run).progress.steps == 768

@@ -1,15 +1,16 @@
+import numpy as np
 import pytest
 
 from guinote_agents import load
 from guinote_agents.specs import BUILT_IN
 from guinote_env import Game, GuinoteError, Rules
 from guinote_train import export, train
+from guinote_train.resolving import resolve
 from guinote_train.runs.checkpoint import Checkpoint
 from guinote_train.runs.recipe_file import read_overrides
-from guinote_train.training import open_run
 from tests.support import SAMPLES, TINY, same
-from tests.train.ppo.test_update import learner_of
 from tests.train.runs.test_runs import arrays, interrupted
+from tests.train.trainers import trainer_of
 
 MIXED = TINY | {
     "mix.decks": [40, 36, 48],
@@ -21,18 +22,27 @@ MIXED = TINY | {
 
 
 def test_each_lineup_gets_its_share_and_the_learner_only_its_own_seats():
-    env, movers = learner_of(MIXED | {"mix.opponents": "heuristic"}).workers[0].env, []
+    (env,) = trainer_of(MIXED | {"mix.opponents": "policy"}).envs
+    movers = [set() for _ in range(16)]
     env.begin(0)
-    for part in env.parts:
-        seen = set()
-        for _ in range(60):
-            seen |= {view.seat for view in part.batch.views()}
-            mask = part.observe()["action_mask"]
-            assert (mask.sum(axis=1) > 1).all()
-            part.step(mask.argmax(axis=1))
-        movers.append((len(part.batch), seen, {view.rules.deck for view in part.batch.views()}))
-    decks = {36, 40, 48}
-    assert movers == [(4, {0, 1, 2, 3}, decks), (8, {0, 2}, decks), (4, {0, 1, 3}, decks)]
+    for _ in range(60):
+        views, mask = env.hands.views(np.arange(16)), env.observe()["action_mask"]
+        for seen, view in zip(movers, views, strict=True):
+            seen.add(view.seat)
+        assert (mask.sum(dim=1) > 1).all()
+        env.step(mask.byte().argmax(dim=1))
+    assert movers == 4 * [{0, 1, 2, 3}] + 8 * [{0, 2}] + 4 * [{0, 1, 3}]
+    assert [view.rules.deck for view in views] == (6 * [40, 36, 48])[:16]
+
+
+def test_the_pool_takes_any_number_of_agents_each_with_a_weight():
+    pool = {"mix.opponents": ["heuristic", "random"] * 6, "mix.opponent_weights": [3, 1] * 6}
+    (env,) = trainer_of(pool | {"mix.opponent_share": 0.75, "ppo.hands": 32}).envs
+    env.begin(0)
+    # The critic can tell every one of them from the others.
+    _, counts = env.observe()["lineup"][:, 4:].unique_consecutive(dim=0, return_counts=True)
+    assert counts.tolist() == [8] + [3, 1] * 6
+    assert len(env.observe()["lineup"][:, 4:].unique(dim=0)) == 13
 
 
 def test_a_mixed_run_resumes_exactly_and_plays_with_every_deck(tmp_path):
@@ -110,7 +120,7 @@ def test_a_teachers_file_may_not_change_before_a_resume(tmp_path, teacher):
     with pytest.raises(GuinoteError, match=r"had the teacher .* back as it was"):
         train(None, run, resume=True)
     export(SAMPLES / "run-v1", file, force=True)
-    assert open_run(None, {}, run, resume=True).opponents == Checkpoint.read(run).opponents
+    resolve(Checkpoint.read(run), run)
 
 
 @pytest.mark.parametrize("teacher", ["Policy", " policy:temperature=+2"])
@@ -134,6 +144,6 @@ def test_the_first_architecture_starts_from_the_shipped_policy_that_fits_it(tmp_
 def test_the_chance_of_winning_learns_from_self_play_or_else_from_all_hands():
     def share_counted(share):
         settings = TINY | {"mix.opponents": "random", "mix.opponent_share": share}
-        return learner_of(settings).workers[0].env.observe()["self_play"].mean()
+        return trainer_of(settings).envs[0].observe()["self_play"].float().mean()
 
     assert (share_counted(0.25), share_counted(1)) == (0.75, 1)

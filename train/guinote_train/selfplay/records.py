@@ -118,7 +118,7 @@ def _decisions_in(numbered: list[tuple[int, Record]], name: str | None, history:
             ]
             for _, each in numbered
         ]
-    )[arrays.pop("record"), arrays["seat"]]
+    )[arrays["record"], arrays["seat"]]
     # A policy declares exactly at 101, so that is no decision to learn.
     mask = arrays["action_mask"] = arrays["action_mask"].astype(bool)
     mask[:, DECLARE] = False

@@ -1,21 +1,21 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 
 from guinote_agents.policy.tensor_file import write_tensors
 from guinote_env import GuinoteError
 from guinote_train import train
-from guinote_train.ppo.sizes import checkpoint_size
-from guinote_train.runs.checkpoint import Checkpoint
-from guinote_train.training import starting_networks
+from guinote_train.learning import sizes
 from tests.support import TINY
 
 WITH_PAST = {"mix.opponents": "past", "mix.opponent_share": 0.5, "steps": 2560}
 
 
 def test_the_estimate_bounds_the_last_checkpoint(tmp_path):
-    train("quick-2p", tmp_path, settings=TINY | WITH_PAST)
-    run = Checkpoint.read(tmp_path)
-    estimate = checkpoint_size(run.recipe, starting_networks(run, {}, "cpu"))
+    with patch.object(sizes, "checkpoint_size", wraps=sizes.checkpoint_size) as asked:
+        train("quick-2p", tmp_path, settings=TINY | WITH_PAST)
+    estimate = sizes.checkpoint_size(*asked.call_args.args)
     assert 0.9 * estimate < (tmp_path / "checkpoint.safetensors").stat().st_size <= estimate
 
 
@@ -47,6 +47,7 @@ def test_no_file_is_replaced_by_one_that_cannot_be_read(tmp_path, monkeypatch):
 def test_a_minibatch_that_memory_cannot_hold_is_refused_at_the_start(tmp_path, monkeypatch):
     monkeypatch.setattr("guinote_env.support.memory.free_memory", lambda: 10**9)
     large = {"ppo.hands": 2**13, "ppo.minibatch": 2**17, "network.critic_width": 512}
+    large |= {"ppo.critic_share": 1}
     with pytest.raises(GuinoteError, match=r"3\.8 GB of memory.*lower ppo.minibatch"):
         train("quick-2p", tmp_path / "run", settings=TINY | large)
     assert not (tmp_path / "run").exists()

@@ -1,5 +1,7 @@
 """Numba's disk cache, made so that a fault in it costs a compilation and no more."""
 
+import pickle
+import zlib
 from contextlib import suppress
 from typing import Any
 
@@ -24,8 +26,25 @@ class KernelFormat(caching.CompileResultCacheImpl):  # type: ignore[misc]
     _locator_classes = (*caching.CacheImpl._locator_classes, _ReadOnlyChosen, _ReadOnlyInTree)
 
 
+class _CheckedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
+    """Damage inside machine code or bitcode leaves a sound pickle, and crashes the process."""
+
+    def _save_data(self, name: str, data: Any) -> None:
+        content = self._dump(data)
+        super()._save_data(name, (zlib.crc32(content), content))
+
+    def _load_data(self, name: str) -> Any:
+        checksum, content = super()._load_data(name)
+        return pickle.loads(content) if zlib.crc32(content) == checksum else None
+
+
 class KernelCache(caching.Cache):  # type: ignore[misc]
     _impl_class = KernelFormat
+
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFiles(self._cache_path, self._impl.filename_base, stamp)
 
     @property
     def is_writable(self) -> bool:

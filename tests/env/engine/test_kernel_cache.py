@@ -88,6 +88,16 @@ def test_a_damaged_cache_costs_one_compilation_which_is_announced(caller, tmp_pa
     assert [caller(), caller()] == [compiling, ("1 1\n", "")]
 
 
+def test_a_zeroed_block_of_machine_code_is_compiled_again(caller, tmp_path):
+    caller()
+    (file,) = (tmp_path / "__pycache__").glob("caller*.nbc")
+    content = bytearray(file.read_bytes())
+    start = content.index(b"\x7fELF")
+    content[start : start + 512] = bytes(512)  # inside one string, so the pickle stays sound
+    file.write_bytes(content)
+    assert [caller()[0], caller()[0]] == ["1 0\n", "1 1\n"]
+
+
 def test_kernels_run_where_no_folder_can_be_written(caller, tmp_path):
     blocked = tmp_path / "__pycache__"
     blocked.touch()  # even root makes no folder inside a file

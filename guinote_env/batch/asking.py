@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from guinote_env.batch.generators import reseed
 from guinote_env.engine import seated, single
 from guinote_env.engine.state import NONE, Ints, States
 from guinote_env.game.agent import Agent, CompiledAgent, agent_name
@@ -80,10 +81,11 @@ def _length(choices: Any) -> int | None:
 
 
 def fresh_copy(agent: Agent, seed: int, place: Callable[[], str] | None = None) -> Agent:
-    """For one seat of one hand."""
+    """For one seat of one hand. All its chances follow from the seed."""
+    copies: dict[int, Any] = {}
     try:
         with blaming_agent(agent, "__deepcopy__", place):
-            twin = copy.deepcopy(agent)
+            twin = copy.deepcopy(agent, copies)
     except GuinoteError as error:
         if not isinstance(error.__cause__, TypeError):
             raise
@@ -91,7 +93,15 @@ def fresh_copy(agent: Agent, seed: int, place: Callable[[], str] | None = None) 
             f"{agent_name(agent)} is copied for each seat of each hand, but {error.__cause__}:"
             " give it a __deepcopy__ that shares that part, or an act_batch"
         ) from error.__cause__
-    if hasattr(twin, "reset"):
-        with blaming_agent(agent, "reset", place):
+    with blaming_agent(agent, "reset", place):
+        reseed(_new_parts(agent, twin, copies), seed)
+        if hasattr(twin, "reset"):
             twin.reset(seed % 2**32)  # what every library's generator accepts
     return twin
+
+
+def _new_parts(agent: Agent, twin: Agent, copies: dict[int, Any]) -> list[Any]:
+    """What the twin does not share. A `__deepcopy__` may make attributes that `copies` lacks."""
+    shared = {*copies, *map(id, getattr(agent, "__dict__", {}).values())}
+    parts = *copies.values(), *getattr(twin, "__dict__", {}).values()
+    return [each for each in parts if id(each) not in shared]

@@ -3,6 +3,7 @@
 A separator counts for nothing inside quotes, brackets, a number or the path of a file that exists.
 """
 
+import json
 import os
 import re
 import tomllib
@@ -69,6 +70,11 @@ def read_value(text: str, *, as_text: bool = False) -> Any:
             return int(text, 16 if text.startswith("0x") else 10)
         return float(text)
     return text if as_text else {"true": True, "false": False}.get(text.lower(), text)
+
+
+def as_value(text: str) -> str:
+    """In quotes, if it would not stay whole as an option's value."""
+    return text if len(_split(text, "[,+]")) == 1 else json.dumps(text, ensure_ascii=False)
 
 
 def _unquoted(text: str) -> str:

@@ -5,23 +5,38 @@ import inspect
 import os
 import re
 from collections.abc import Callable, Iterable
-from typing import Any
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
 
 from guinote_agents.bots import HeuristicAgent
 from guinote_agents.options import read_value, split_options, split_partners
 from guinote_agents.policy.loading import load_policy, split_fraction
-from guinote_agents.policy.shipped import ShippedPolicy, ShippedPolicyV1
+from guinote_agents.policy.shipped import AnyPolicy, ShippedPolicy, ShippedPolicyV1
+from guinote_agents.policy.users import (
+    HasProbabilities,
+    TorchModule,
+    agents_policy,
+    is_module,
+    module_policy,
+    new_module,
+)
 from guinote_agents.search.baselines import IsmctsAgent, PimcAgent
 from guinote_agents.search.expert import ExpertAgent, ExpertAgentV1
 from guinote_agents.team import Team
 from guinote_env import Agent, GuinoteError
-from guinote_env.game.agent import CompiledAgent, RandomAgent, check_agent
+from guinote_env.game.agent import CompiledAgent, RandomAgent, agent_name, check_agent
 from guinote_env.lowlevel import derive
 from guinote_env.support.errors import brief, nearest, of_type
+from guinote_env.support.files import Where, typed_path
 from guinote_env.support.seeds import key_from
 from guinote_env.support.users_code import users_code
 
 MAX_SPEC_LENGTH = 4096
+
+Entrant: TypeAlias = Agent | TorchModule | Where
+PolicySource: TypeAlias = HasProbabilities | TorchModule | Where
 
 
 def _bare_name(agent: type[CompiledAgent]) -> str:
@@ -38,30 +53,143 @@ _TEXT_ANNOTATIONS = (str, str | None, "str", "str | None")
 IMPORT_PATH = re.compile(r"(\w+(?:\.\w+)*):(\w+)")
 
 
-def load(spec: str | os.PathLike[str], seed: int | None = None) -> Agent:
-    """The agent that a spec names. `module:Class` imports that module, so trust the spec."""
+class BuiltIn(NamedTuple):
+    name: str
+    options: dict[str, str]
+    agent: type[CompiledAgent]
+
+
+class Imported(NamedTuple):
+    name: str  # module:Class
+    options: dict[str, str]
+
+
+class Stored(NamedTuple):
+    name: str  # a spec for the file or the run, without any fraction
+    options: dict[str, str]
+    source: Path  # with the fraction
+    path: Path
+
+
+class Partners(NamedTuple):
+    specs: list[str]
+
+
+def resolve(spec: Where) -> BuiltIn | Imported | Stored | Partners:
+    """What a spec means, to every command alike. It imports and loads nothing.
+
+    A built-in name hides a file, and a file hides a module.
+    """
     if isinstance(spec, os.PathLike):
-        return load_policy(spec, seed)
+        return _stored(spec, {})
     if not isinstance(spec, str) or not 0 < len(spec.strip()) <= MAX_SPEC_LENGTH:
         raise GuinoteError(
             f"an agent's spec is text of 1 to {MAX_SPEC_LENGTH} characters, like 'heuristic',"
             f" not {brief(spec)}"
         )
     parts = split_partners(spec.strip())
-    if len(parts) == 1:
-        return _load_one(parts[0], seed)
     if len(parts) > 2 or not all(parts):
         raise GuinoteError(
             f"'+' joins two partners, like 'heuristic+random', not {brief(spec)}:"
             " if it belongs to a path, check that this exists"
         )
+    if len(parts) == 2:
+        return Partners(parts)
+    target, options = split_options(parts[0])
+    if built_in := BUILT_IN.get(target.lower()):
+        return BuiltIn(target, options, built_in)
+    head, _, tail = target.partition(":")
+    if head.lower() in BUILT_IN and not (tail.isidentifier() and tail[0].isupper()):
+        raise GuinoteError(f"write {head}'s options as {head}:key=value, not {brief(spec)}")
+    exists = os.path.exists(split_fraction(target)[0])  # noqa: PTH110 (this one never raises)
+    if IMPORT_PATH.fullmatch(target) and not exists:
+        return Imported(target, options)
+    if exists or set(target) & set("./\\@"):
+        return _stored(target, options)
+    raise GuinoteError(
+        f"there is no agent {brief(target)}: {nearest(target, BUILT_IN)}"
+        " (or give the path of a policy file or a run, or module:Class)"
+    )
+
+
+def _stored(source: Where, options: dict[str, str]) -> Stored:
+    path = split_fraction(source)[0]
+    return Stored(spec_of("a path", path), options, typed_path(source), path)
+
+
+def plain_path(spec: Where) -> Path | None:
+    """The file or folder that a spec means, if it means just that: no options, and no fraction."""
+    with suppress(GuinoteError):  # whoever then loads the spec says what is wrong with it
+        found = resolve(spec)
+        if isinstance(found, Stored) and not found.options and found.source == found.path:
+            return found.path
+    return None
+
+
+def spec_of(name: str, value: Where) -> str:
+    """For an argument that must be stored or sent, so that no object will do.
+
+    `Path("policy")` becomes "./policy", so that it stays a path.
+    """
+    text = os.fspath(of_type(name, value, str | os.PathLike, "a spec like 'mine:Bot', or a path"))
+    is_hidden = not isinstance(value, str) and text.partition(":")[0].lower() in BUILT_IN
+    return f"./{text}" if is_hidden else text
+
+
+def load(
+    spec: Where | TorchModule, seed: int | None = None, *, policy: PolicySource | None = None
+) -> Agent:
+    """The agent that a spec names, or that plays a torch module's best action.
+
+    `module:Class` imports that module, so trust the spec. `policy` is the expert's option, for an
+    object, as in `load("expert:worlds=96", policy=module)`.
+    """
+    if is_module(spec) and policy is None:
+        return _as_agent("the module", spec, None)
+    text: Any = spec
+    found = resolve(text)
+    if isinstance(found, BuiltIn) and issubclass(found.agent, ExpertAgent):
+        return _load_expert(found, seed, policy)
+    if policy is not None:
+        raise GuinoteError(f"only `expert` takes a policy, and not {brief(spec)}: drop it")
+    if isinstance(found, BuiltIn):
+        return call_with(found.name, found.agent, found.options, seed=seed)
+    if isinstance(found, Stored):
+        given = {"source": found.source, "seed": seed, "name": found.name}
+        return call_with(found.name, load_policy, found.options, **given)
+    if isinstance(found, Imported):
+        return _as_agent(found.name, _made(found, seed), text.strip())
     key = key_from(seed)
-    return Team([_load_one(part, derive(key, index)) for index, part in enumerate(parts)], parts)
+    members = [load(part, derive(key, index)) for index, part in enumerate(found.specs)]
+    return Team(members, found.specs)
 
 
-def spec_of(name: str, value: str | os.PathLike[str]) -> str:
-    """For an argument that must be stored or sent, so that no object will do."""
-    return os.fspath(of_type(name, value, str | os.PathLike, "a spec like 'mine:Bot', or a path"))
+def agent_of(name: str, entrant: Entrant) -> Agent:
+    """From an argument of that name."""
+    if isinstance(entrant, str | os.PathLike):
+        return load(entrant, 0)
+    return _as_agent(name, entrant, None)
+
+
+def policy_from(policy: PolicySource) -> AnyPolicy:
+    """From any argument or option `policy`."""
+    source: Any = policy
+    spec = None
+    if isinstance(policy, str | os.PathLike):
+        found, spec = resolve(policy), os.fspath(policy).strip()
+        source = _made(found, 0) if isinstance(found, Imported) else load(policy, 0)
+    if isinstance(source, AnyPolicy):
+        return source
+    if isinstance(source, type):
+        raise GuinoteError(f"the policy is a class: pass an instance, like {source.__name__}()")
+    if callable(getattr(source, "probabilities", None)):
+        return agents_policy(source, spec or agent_name(source))
+    if is_module(source):
+        return module_policy(source, spec)
+    raise GuinoteError(
+        f"{brief(policy)} is no policy: give `policy`, a policy file, an ONNX model, a run, a torch"
+        " module, or an agent with a method probabilities(view)"
+    )
 
 
 def with_versions_of(names: Iterable[str], spec: str) -> str:
@@ -82,38 +210,36 @@ def is_built_in(spec: str) -> bool:
     return found is not None and found[1] in BUILT_IN
 
 
-def _exists(target: str) -> bool:
-    return os.path.exists(split_fraction(target)[0])  # noqa: PTH110 (this one never raises)
+def _load_expert(found: BuiltIn, seed: int | None, policy: PolicySource | None) -> Agent:
+    given = {"seed": seed, "policy_name": None}
+    arguments = _arguments(found.name, found.agent, found.options, given)
+    if "policy" in found.options:
+        if policy is not None:
+            raise GuinoteError("policy is given twice: keep the argument, or the spec's option")
+        policy = arguments["policy_name"] = str(read_value(found.options["policy"], as_text=True))
+    if policy is not None:
+        arguments["policy"] = policy_from(policy)
+        if isinstance(arguments["policy"], ShippedPolicy):
+            arguments["policy_name"] = None  # it goes by its versioned name
+    return found.agent(**arguments)
 
 
-def _load_one(spec: str, seed: int | None) -> Agent:
-    target, options = split_options(spec)
-    if built_in := BUILT_IN.get(target.lower()):
-        return call_with(target, built_in, options, seed=seed)
-    head, _, tail = target.partition(":")
-    if head.lower() in BUILT_IN and not (tail.isidentifier() and tail[0].isupper()):
-        raise GuinoteError(f"write {head}'s options as {head}:key=value, not {brief(spec)}")
-    if (imported := IMPORT_PATH.fullmatch(target)) and not _exists(target):
-        return _load_users(target, import_class(*imported.groups()), options, seed)
-    if _exists(target) or set(target) & set("./\\@"):
-        return call_with(target, load_policy, options, source=target, seed=seed)
-    raise GuinoteError(
-        f"there is no agent {brief(target)}: {nearest(target, BUILT_IN)}"
-        " (or give the path of a policy file or a run, or module:Class)"
-    )
+def _as_agent(name: str, made: object, spec: str | None) -> Agent:
+    if is_module(made) and not isinstance(made, type) and not hasattr(made, "act"):
+        return module_policy(made, spec)
+    return check_agent(name, made)
 
 
-def _load_users(
-    name: str, factory: Callable[..., Any], options: dict[str, str], seed: int | None
-) -> Agent:
-    arguments, key = _arguments(name, factory, options, {}), key_from(seed)
+def _made(found: Imported, seed: int | None) -> Any:
+    name, factory = found.name, import_class(*found.name.split(":"))
+    make = partial(factory, **_arguments(name, factory, found.options, {}))
+    key = key_from(seed)
     with users_code(lambda: f"{name} failed in __init__"):
-        made = factory(**arguments)
-    agent = check_agent(name, made)
-    if seed is not None and hasattr(agent, "reset"):
+        made: Any = new_module(make) if is_module(factory) else make()
+    if seed is not None and hasattr(made, "act") and hasattr(made, "reset"):
         with users_code(lambda: f"{name} failed in reset"):
-            agent.reset(key % 2**32)
-    return agent
+            made.reset(key % 2**32)
+    return made
 
 
 def import_class(module_name: str, name: str) -> Callable[..., Any]:
@@ -130,7 +256,9 @@ def import_class(module_name: str, name: str) -> Callable[..., Any]:
     return factory
 
 
-def call_with(name: str, factory: Callable[..., Any], options: dict[str, str], **given: Any) -> Any:
+def call_with(
+    name: str, factory: Callable[..., Any], options: dict[str, str], /, **given: Any
+) -> Any:
     """`options` are texts, from `split_options`."""
     return factory(**_arguments(name, factory, options, given))
 

@@ -27,16 +27,16 @@ def analyze(
     skip: Annotated[int, typer.Option(help="Records to pass over first.")] = 0,
     limit: Annotated[int, typer.Option(help="The most records to review.")] = 10,
     skip_bad: Annotated[bool, typer.Option("--skip-bad", help="Go on past bad lines.")] = False,
-    policy: Annotated[str, typer.Option(help="Or a policy file, ONNX model or run.")] = "policy",
+    policy: Annotated[str, typer.Option(help="Or any other policy's spec.")] = "policy",
     worlds: Annotated[int, typer.Option(help="In which each action is tried.")] = 300,
     seed: Annotated[int, typer.Option(help="Decides those worlds.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print an object a record.")] = False,
     workers: Workers = None,
 ) -> None:
     """Review recorded games: each action's chance of winning, the mistakes, and the luck."""
-    from guinote_agents.analysis.appraisal import policy_from
     from guinote_agents.analysis.report import BYTES_PER_DECISION, check_report_path, write_report
     from guinote_agents.analysis.reviewing import choices_in, review
+    from guinote_agents.specs import policy_from
     from guinote_env import GuinoteError, read_records
     from guinote_env.support.errors import whole_number
     from guinote_env.support.memory import in_words

@@ -8,14 +8,14 @@ import typer
 
 def export(
     run: Annotated[
-        str, typer.Argument(help="A run's folder or checkpoint, a policy file, or `policy`.")
+        str, typer.Argument(help="A run, a policy file, `policy`, or a torch module:Class.")
     ],
     out: Annotated[Path, typer.Option(help="The file to write, like cpu.safetensors.")],
     format: Annotated[
         str | None, typer.Option(help="safetensors or onnx.", show_default="by --out")
     ] = None,
     players: Annotated[
-        int | None, typer.Option(help="Which shipped `policy`: 2 or 4.", show_default="4")
+        int | None, typer.Option(help="For `policy` or a module: 2 or 4.", show_default="4")
     ] = None,
     sample: Annotated[
         bool, typer.Option("--sample", help="Draw actions at random, not always the best one.")

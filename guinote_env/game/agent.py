@@ -69,6 +69,10 @@ class CompiledAgent(ABC):
         """The SHA-256 of each file that decides its play."""
         return {}
 
+    def users_objects(self) -> tuple[object, ...]:
+        """The agents and modules of a user's that it plays by."""
+        return ()
+
     def check_views(self, views: Views) -> None:
         if not views._states["legal"].all():
             raise GuinoteError("it is not this seat's turn: pass game.view(game.to_move)")
@@ -78,6 +82,11 @@ class CompiledAgent(ABC):
 
     def __repr__(self) -> str:
         return f"<agent {self.name}>"
+
+
+def users_objects(agent: Agent) -> tuple[object, ...]:
+    """Whatever runs a user's code when this agent plays."""
+    return agent.users_objects() if isinstance(agent, CompiledAgent) else (agent,)
 
 
 class RandomAgent(CompiledAgent):

@@ -119,3 +119,23 @@ class Sleeps(First):
     def act(self, view):
         (self.folder / f"{os.getpid()}.pid").touch()
         time.sleep(600)
+
+
+class Leaning(First):
+    """Each legal action is `odds` times as likely as the next one."""
+
+    def __init__(self, odds=2, label=""):
+        self.odds = odds
+
+    def probabilities(self, view):
+        weights = {name: self.odds**-place for place, name in enumerate(view.legal_actions)}
+        return {name: weight / sum(weights.values()) for name, weight in weights.items()}
+
+
+class SignsIn(First):
+    def __init__(self, folder):
+        self.folder = Path(folder)
+
+    def act(self, view):
+        (self.folder / f"{os.getpid()}.pid").touch()
+        return super().act(view)

@@ -72,7 +72,9 @@ def write_run(folder, kept=(0, 520, 1010), last=1010, *, onnx=False, exported=Tr
         model = linear_model(seed=last, origin={"steps": last}).SerializeToString()
         arrays["onnx.actor"] = np.frombuffer(model, np.uint8)
     fields = {
+        "release": "0.1.0",
         "recipe_name": "quick-2p",
+        "overrides": {},
         "settings": settings,
         "progress": {"steps": last, "seconds": last / 10},
         "actors": [{"steps": steps, "seconds": steps / 10} for steps in kept],

@@ -8,12 +8,12 @@ from guinote_agents.policy.onnx import OnnxPolicy
 from guinote_agents.policy.runs import is_run
 from guinote_agents.policy.shipped import AnyPolicy, ShippedPolicyV1
 from guinote_agents.policy.tensor_file import Arrays
-from guinote_agents.specs import with_versions_of
+from guinote_agents.specs import plain_path, with_versions_of
 from guinote_env import GuinoteError
 from guinote_env.support.extras import require_extra
-from guinote_env.support.files import typed_path
 from guinote_train.networks.actor_critic import Networks
-from guinote_train.networks.interface import load_into, misfit
+from guinote_train.networks.agent import NetworkPolicy
+from guinote_train.networks.interface import arrays_of, load_into, misfit
 from guinote_train.runs.checkpoint import Checkpoint
 from guinote_train.runs.objects import is_label
 from guinote_train.runs.recipe import Recipe
@@ -62,7 +62,7 @@ def _is_weight(name: str) -> bool:
 
 def _read(spec: str, players: int) -> tuple[PolicyHeader, Arrays, Arrays | None]:
     try:
-        if is_run(path := typed_path(spec)):
+        if (path := plain_path(spec)) and is_run(path):
             run = Checkpoint.read(path)
             return run.actor_header(), run.part("model.actor."), run.part("model.critic.")
         agent = load(spec, 0)
@@ -71,6 +71,8 @@ def _read(spec: str, players: int) -> tuple[PolicyHeader, Arrays, Arrays | None]
     policy = agent.for_players(players) if isinstance(agent, AnyPolicy) else agent
     if isinstance(policy, CompiledPolicy):
         return policy.header, policy.weights, None
+    if isinstance(policy, NetworkPolicy):
+        return policy.header, arrays_of(policy.actor.tensors()), None
     if not isinstance(policy, OnnxPolicy):
         raise GuinoteError(f"start must be a run or a policy, and {spec} has no weights")
     if policy.header.is_built_in:

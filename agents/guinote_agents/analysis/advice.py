@@ -16,10 +16,10 @@ from guinote_agents.analysis.appraisal import (
 )
 from guinote_agents.analysis.reconstruction import views_that_fit
 from guinote_agents.analysis.situation import Situation
-from guinote_agents.arena.duplicate import Entrant, agent_of
 from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_agents.search.expert import ExpertAgent
 from guinote_agents.search.trial import Trial
+from guinote_agents.specs import Entrant, agent_of
 from guinote_agents.team import choice_of
 from guinote_env import GuinoteError, View
 from guinote_env.batch.asking import fresh_copy

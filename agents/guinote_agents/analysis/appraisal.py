@@ -10,12 +10,11 @@ from guinote_agents.search.expert import WORLDS as EXPERT_WORLDS
 from guinote_agents.search.kernels.solver import new_solver
 from guinote_agents.search.trial import Estimate, Trial
 from guinote_agents.search.vuelta import vuelta_chances
-from guinote_agents.specs import load
+from guinote_agents.specs import PolicySource, policy_from
 from guinote_agents.team import choice_of
 from guinote_env import GuinoteError, View
 from guinote_env.lowlevel import derive, state_of
 from guinote_env.support.errors import brief, whole_number
-from guinote_env.support.files import Where
 from guinote_env.support.seeds import key_from
 from guinote_env.text.names import ACTION_NAMES, action_number
 
@@ -48,13 +47,6 @@ class Appraisal:
         return {action: option.chance for action, option in self.options.items()}
 
 
-def policy_from(policy: AnyPolicy | Where) -> AnyPolicy:
-    agent = policy if isinstance(policy, AnyPolicy) else load(policy, 0)
-    if not isinstance(agent, AnyPolicy):
-        raise GuinoteError(f"analysis needs `policy`, a policy file or a run, not {brief(policy)}")
-    return agent
-
-
 def key_for(view: View, seed: int, purpose: int) -> int:
     """The same wherever this view comes up, and another at the hand's next turn."""
     return derive(derive(key_from(seed), state_of(view)["log_length"].item()), purpose)
@@ -83,7 +75,7 @@ def best_action(view: View, policy: AnyPolicy, seed: int = 0, worlds: int = WORL
 
 
 def appraise(
-    view: View, *, policy: AnyPolicy | Where = "policy", worlds: int = WORLDS, seed: int = 0
+    view: View, *, policy: PolicySource = "policy", worlds: int = WORLDS, seed: int = 0
 ) -> Appraisal:
     """For the mover's view. The chances hold if every seat goes on to play like `policy`."""
     if not isinstance(view, View):

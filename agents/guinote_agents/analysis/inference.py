@@ -4,18 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from guinote_agents.analysis.appraisal import MEASURING, key_for, policy_from
+from guinote_agents.analysis.appraisal import MEASURING, key_for
 from guinote_agents.analysis.graph import SEAT_COLOURS, label
 from guinote_agents.policy.belief import Holders
-from guinote_agents.policy.shipped import AnyPolicy
 from guinote_agents.search.beliefs import believed_candidates, weigh
 from guinote_agents.search.expert import BELIEVER
+from guinote_agents.specs import PolicySource, policy_from
 from guinote_env import ACTION_NAMES, Game, GuinoteError, Picture, View, observation_fields
 from guinote_env.lowlevel import CARDS, RANKS, derive, state_of
 from guinote_env.pictures.deck import card_svg
 from guinote_env.pictures.picture import Drawing
 from guinote_env.support.errors import brief, whole_number
-from guinote_env.support.files import Where
 
 _MAX_WORLDS = 10**5
 _WEIGHING_EFFORT, _FEWEST = 20, 0.05  # for each world, as in a trial
@@ -60,7 +59,7 @@ class Belief:
 
 
 def infer(
-    view: View, *, policy: AnyPolicy | Where = "policy", worlds: int = 4000, seed: int = 0
+    view: View, *, policy: PolicySource = "policy", worlds: int = 4000, seed: int = 0
 ) -> Belief:
     """From the search's worlds, weighed by how likely `policy` finds the latest plays."""
     if not isinstance(view, View):

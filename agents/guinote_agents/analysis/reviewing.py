@@ -5,20 +5,21 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from guinote_agents.analysis.appraisal import WORLDS, policy_from
+from guinote_agents.analysis.appraisal import WORLDS
 from guinote_agents.analysis.dealt import chance_of_deal
 from guinote_agents.analysis.graph import chance_graph
 from guinote_agents.analysis.marking import verdict_on
 from guinote_agents.analysis.report import write_report
 from guinote_agents.analysis.verdicts import MARKS, HandReview, Verdict
 from guinote_agents.parallel.pools import in_order
-from guinote_agents.policy.shipped import AnyPolicy
 from guinote_agents.policy.tensor_file import release
 from guinote_agents.search.baselines import MAX_BUDGET
+from guinote_agents.specs import PolicySource, policy_from
 from guinote_env import Decision, Game, Match, Picture, Record, View
 from guinote_env.lowlevel import derive
 from guinote_env.support.errors import callback, printable, whole_number
 from guinote_env.support.files import Where
+from guinote_env.support.folders import public_name
 from guinote_env.support.seeds import key_from
 from guinote_env.support.stopping import thread_pool
 from guinote_env.support.threads import thread_count
@@ -77,7 +78,7 @@ def review(
     source: Record | Game | Match | View,
     seat: int | None = None,
     *,
-    policy: AnyPolicy | Where = "policy",
+    policy: PolicySource = "policy",
     worlds: int = WORLDS,
     seed: int = 0,
     workers: int | None = None,
@@ -105,4 +106,4 @@ def review(
         if isinstance(game, Game) and game.rules.players == 4:
             dealt = chance_of_deal(game, side, judge, worlds, derive(seed, number))
         hands.append(HandReview(side, game.winner, game.points, tuple(found), dealt))
-    return Review(record, tuple(hands), side, judge.name, worlds, seed)
+    return Review(record, tuple(hands), side, public_name(judge.name), worlds, seed)

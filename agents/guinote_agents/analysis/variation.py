@@ -3,15 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from guinote_agents.analysis.appraisal import policy_from
 from guinote_agents.analysis.graph import SEAT_COLOURS, label
-from guinote_agents.policy.shipped import AnyPolicy
+from guinote_agents.specs import PolicySource, policy_from
 from guinote_env import Game, GuinoteError, Match, Picture, Record, View
 from guinote_env.batch.asking import fresh_copy
 from guinote_env.pictures.deck import card_svg
 from guinote_env.pictures.picture import Drawing
 from guinote_env.support.errors import brief
-from guinote_env.support.files import Where
 from guinote_env.text.names import spoken
 
 _CARD, _COLUMN, _ROW, _LEFT, _HEADING = 40, 48, 68, 50, 26
@@ -66,7 +64,7 @@ def what_if(
     action: str,
     *,
     hand: int = 0,
-    policy: AnyPolicy | Where = "policy",
+    policy: PolicySource = "policy",
     seed: int = 0,
 ) -> Variation:
     """Make `action` at that turn. Then `policy` plays on in every seat, with the real cards."""

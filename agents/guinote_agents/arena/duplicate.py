@@ -1,24 +1,25 @@
 """Duplicate play: each deal twice, with the sides swapped."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from guinote_agents.arena.evaluation import BYTES_PER_DEAL, Evaluation, Outcomes
 from guinote_agents.arena.saved_results import SavedResults
+from guinote_agents.fingerprints.texts import fingerprint
 from guinote_agents.parallel.cluster import RayExecutor
-from guinote_agents.parallel.pools import in_order, pool_for
+from guinote_agents.parallel.pools import in_order, pool_for, process_pool
 from guinote_agents.policy.agent import Policy
-from guinote_agents.specs import load
+from guinote_agents.specs import Entrant, agent_of
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, GuinoteError, Rules
 from guinote_env.batch.episodes import Episodes
-from guinote_env.game.agent import CompiledAgent, agent_name, check_agent
+from guinote_env.game.agent import CompiledAgent, agent_name, users_objects
 from guinote_env.game.rules import rules_from
 from guinote_env.lowlevel import derive, derive_range
 from guinote_env.records.storage import line_of, records_writer
@@ -28,7 +29,6 @@ from guinote_env.support.memory import check_memory
 from guinote_env.support.seeds import key_from
 from guinote_env.support.threads import thread_count
 
-Entrant: TypeAlias = Agent | str | os.PathLike[str]
 Member = TypeVar("Member")
 
 MAX_DEALS, MAX_KEPT = 10**8, 10**7
@@ -38,6 +38,15 @@ _HAND_STREAM, _MATCH_STREAM = -10, -11
 _CHUNK, _SLOW_CHUNK = 1024, 8
 _MAX_CHUNKS = 100_000
 _AHEAD = 8  # chunks handed out for each worker
+
+
+class Side(NamedTuple):
+    """An entrant, loaded once: a run that is still training is then one agent throughout."""
+
+    agent: Agent
+    name: str
+    is_users_object: bool
+    fingerprint: str | None
 
 
 class Chunk(NamedTuple):
@@ -68,9 +77,9 @@ def evaluate(
     force: bool = False,
     progress: Callable[[int], None] | None = None,
 ) -> Evaluation:
-    """Play A against B, as agents or specs, over `deals` deals and `matches` matches, each twice.
+    """Play A against B over `deals` deals and `matches` matches, each twice.
 
-    Without `rules`, a run plays with its own players and deck.
+    They are agents, specs or torch modules. Without `rules`, a run plays with its own table.
     All cores are used, unless an agent is an object of yours: that stays in this process if
     `workers` is not given. Results are kept in the file `checkpoint`, and a later call goes on
     from them. `record` is a new file for every game's record, or with `force` one to replace.
@@ -79,61 +88,106 @@ def evaluate(
     seed = key_from(seed)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     matches = whole_number("matches", matches, 0, MAX_DEALS)
-    first, second = agent_of("a", a), agent_of("b", b)
-    rules = rules_for([first, second], rules)
-    seated = [*members_of(first, rules), *members_of(second, rules)]
-    if checkpoint is not None:
-        _check_keepable((a, b), rules, deals + matches)
-    if checkpoint is not None and record is not None:
-        raise GuinoteError("a checkpoint keeps results and no records: give only one of the two")
-    check_memory(
-        (deals + matches) * BYTES_PER_DEAL,
-        f"the results of {deals + matches:,} deals",
-        "play fewer",
-    )
+    is_kept = checkpoint is not None
+    sides = entered("a", a, is_kept), entered("b", b, is_kept)
+    rules = rules_for([each.agent for each in sides], rules)
+    with arena(workers, executor) as place:
+        return place.play(
+            sides,
+            rules,
+            deals,
+            seed,
+            matches=matches,
+            checkpoint=checkpoint,
+            record=record,
+            force=force,
+            progress=progress,
+        )
+
+
+def entered(argument: str, entrant: Entrant, is_kept: bool) -> Side:
+    """`is_kept` tells whether its results go into a checkpoint."""
+    agent = agent_of(argument, entrant)
+    members = agent.members if isinstance(agent, Team) else (agent,)
+    is_object = not isinstance(entrant, str | os.PathLike) and any(map(users_objects, members))
+    name = name_of(agent, entrant)
+    return Side(agent, name, is_object, fingerprint(entrant, agent) if is_kept else None)
+
+
+@contextmanager
+def arena(workers: int | None, executor: Executor | None) -> Iterator["Arena"]:
     if workers is None and isinstance(executor, RayExecutor):
         workers = executor.workers
-    if workers is None and any(_is_users_object(entrant, rules) for entrant in (a, b)):
-        workers = 1
-    workers = thread_count("workers", workers)
-    are_fast = all(hasattr(each, "act_batch") and not _is_slow(each) for each in seated)
-    files = {name: digest for each in seated for name, digest in _files_of(each).items()}
-    names = name_of(first, a), name_of(second, b)
-    identity = {"agents": names, "files": files, "seed": seed} | asdict(rules)
-    kept = None if checkpoint is None else typed_path(checkpoint)
-    report = callback("progress", progress)
-    members = () if record is None else (seat_names(first, a, rules), seat_names(second, b, rules))
+    count = thread_count("workers", workers)
+    with process_pool(count) as processes:
+        yield Arena(count, workers is not None, executor, processes)
 
-    def play(kind: str, total: int) -> Outcomes:
-        done = min(saved.count(kind), total)
-        size = min(_CHUNK if are_fast else _SLOW_CHUNK, -(-total // workers) or 1)
-        size = max(size, total // _MAX_CHUNKS)
-        common = first, second, rules, seed, kind == "matches"
-        chunks = (
-            Chunk(*common, start, min(start + size, total), members)
-            for start in range(done, total, size)
-        )
-        if done:
-            report(done)
-        for part, lines in in_order(pool, play_chunk, chunks, _AHEAD * workers):
-            if write is not None:
-                write(lines)
-            saved.add(kind, part)
-            report(len(part.won))
-        return saved.first(kind, total)
 
-    with ExitStack() as stack:
-        if kept is not None:
-            check_writable(kept)
-            stack.enter_context(sole_writer(kept))
-        saved = SavedResults(kept, identity, {"hands": deals, "matches": matches})
-        write = None if record is None else stack.enter_context(records_writer(record, force))
-        pool = stack.enter_context(pool_for(seated, workers, executor))
-        try:
-            hands, whole_matches = play("hands", deals), play("matches", matches)
-        finally:
-            saved.save()
-    return Evaluation(names, files, rules, seed, hands, whole_matches if matches else None)
+class Arena(NamedTuple):
+    """Where any number of evaluations are played, with the same processes."""
+
+    workers: int
+    are_workers_given: bool
+    executor: Executor | None
+    processes: Executor
+
+    def play(
+        self,
+        sides: tuple[Side, Side],
+        rules: Rules,
+        deals: int,
+        seed: int,
+        *,
+        matches: int = 0,
+        checkpoint: Where | None = None,
+        record: Where | None = None,
+        force: bool = False,
+        progress: Callable[[int], None] | None = None,
+    ) -> Evaluation:
+        a, b = sides
+        seated = [*members_of(a.agent, rules), *members_of(b.agent, rules)]
+        _check_outputs(deals + matches, checkpoint, record)
+        stays_here = (a.is_users_object or b.is_users_object) and not self.are_workers_given
+        workers = 1 if stays_here else self.workers
+        are_fast = all(hasattr(each, "act_batch") and not _is_slow(each) for each in seated)
+        files = {name: digest for each in seated for name, digest in _files_of(each).items()}
+        names = a.name, b.name
+        identity = {"agents": names, "files": files, "seed": seed} | asdict(rules)
+        identity |= {"fingerprints": (a.fingerprint, b.fingerprint)}
+        kept = None if checkpoint is None else typed_path(checkpoint)
+        report = callback("progress", progress)
+        members = tuple(seat_names(each, rules) for each in sides if record is not None)
+
+        def play(kind: str, total: int) -> Outcomes:
+            done = min(saved.count(kind), total)
+            size = min(_CHUNK if are_fast else _SLOW_CHUNK, -(-total // workers) or 1)
+            size = max(size, total // _MAX_CHUNKS)
+            common = a.agent, b.agent, rules, seed, kind == "matches"
+            chunks = (
+                Chunk(*common, start, min(start + size, total), members)
+                for start in range(done, total, size)
+            )
+            if done:
+                report(done)
+            for part, lines in in_order(pool, play_chunk, chunks, _AHEAD * workers):
+                if write is not None:
+                    write(lines)
+                saved.add(kind, part)
+                report(len(part.won))
+            return saved.first(kind, total)
+
+        with ExitStack() as stack:
+            if kept is not None:
+                check_writable(kept)
+                stack.enter_context(sole_writer(kept))
+            saved = SavedResults(kept, identity, {"hands": deals, "matches": matches})
+            write = None if record is None else stack.enter_context(records_writer(record, force))
+            pool = stack.enter_context(pool_for(seated, workers, self.executor, self.processes))
+            try:
+                hands, whole_matches = play("hands", deals), play("matches", matches)
+            finally:
+                saved.save()
+        return Evaluation(names, files, rules, seed, hands, whole_matches if matches else None)
 
 
 def play_chunk(chunk: Chunk) -> tuple[Outcomes, bytes]:
@@ -170,16 +224,10 @@ def by_seat(sides: Sequence[Sequence[Member]]) -> list[Member]:
     return [member for pair in zip(*sides, strict=True) for member in pair]
 
 
-def seat_names(agent: Agent, entrant: Entrant, rules: Rules) -> tuple[str, ...]:
-    if isinstance(agent, Team):
-        return tuple(map(name_of, agent.members, agent.specs))
-    return (name_of(agent, entrant),) * (rules.players // 2)
-
-
-def agent_of(name: str, entrant: Entrant) -> Agent:
-    return (
-        load(entrant, 0) if isinstance(entrant, str | os.PathLike) else check_agent(name, entrant)
-    )
+def seat_names(side: Side, rules: Rules) -> tuple[str, ...]:
+    if isinstance(side.agent, Team):
+        return tuple(map(name_of, side.agent.members, side.agent.specs))
+    return (side.name,) * (rules.players // 2)
 
 
 def rules_for(agents: Sequence[Agent], rules: Rules | None) -> Rules:
@@ -191,15 +239,12 @@ def rules_for(agents: Sequence[Agent], rules: Rules | None) -> Rules:
     return Rules(players=players, deck=Rules().deck if Rules().deck in decks else decks[0])
 
 
-def _check_keepable(entrants: tuple[Entrant, Entrant], rules: Rules, total: int) -> None:
-    if total > MAX_KEPT:
+def _check_outputs(total: int, checkpoint: Where | None, record: Where | None) -> None:
+    if checkpoint is not None and total > MAX_KEPT:
         raise GuinoteError(f"a checkpoint holds up to {MAX_KEPT:,} deals: play fewer, or drop it")
-    for entrant in entrants:
-        if _is_users_object(entrant, rules) and not hasattr(entrant, "name"):
-            raise GuinoteError(
-                f"a checkpoint cannot tell one {type(entrant).__name__} from another:"
-                " give it a `name` that changes with its settings, or pass a spec"
-            )
+    if checkpoint is not None and record is not None:
+        raise GuinoteError("a checkpoint keeps results and no records: give only one of the two")
+    check_memory(total * BYTES_PER_DEAL, f"the results of {total:,} deals", "play fewer")
 
 
 def _is_slow(agent: Agent) -> bool:
@@ -208,12 +253,6 @@ def _is_slow(agent: Agent) -> bool:
 
 def _files_of(agent: Agent) -> dict[str, str]:
     return agent.files() if isinstance(agent, CompiledAgent) else {}
-
-
-def _is_users_object(entrant: Entrant, rules: Rules) -> bool:
-    if isinstance(entrant, str | os.PathLike):
-        return False
-    return not all(isinstance(member, CompiledAgent) for member in members_of(entrant, rules))
 
 
 def name_of(agent: Agent, entrant: Entrant) -> str:

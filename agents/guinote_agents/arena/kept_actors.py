@@ -4,14 +4,12 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from guinote_agents.arena.duplicate import Entrant
-from guinote_agents.options import read_value, split_options, split_partners
+from guinote_agents.options import read_value
 from guinote_agents.policy.loading import load_actor
 from guinote_agents.policy.runs import Run, is_run
-from guinote_agents.specs import BUILT_IN
+from guinote_agents.specs import Entrant, Stored, resolve
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief
-from guinote_env.support.files import typed_path
 
 
 class KeptActor(NamedTuple):
@@ -39,7 +37,7 @@ def with_kept_actors(
     actors = {}
     for run, plays in runs:
         run.check_kept()
-        label = str(run.path) if plays is None else f"{run.path}:plays={plays}"
+        label = run.name if plays is None else f"{run.name}:plays={plays}"
         for snapshot in run.snapshots():
             entered.append(actor := load_actor(run, snapshot, run.name_of(snapshot), 0, plays))
             actors[actor.name] = KeptActor(label, snapshot.steps)
@@ -53,16 +51,10 @@ def count_entrants(entrants: Sequence[Entrant]) -> int:
 
 def _whole_run(entrant: Entrant) -> tuple[Run, str | None] | None:
     """The run that an entrant names with no fraction, and its option `plays`."""
-    if isinstance(entrant, os.PathLike):
-        source, plays = os.fspath(entrant), None
-    elif isinstance(entrant, str):
-        if len(split_partners(entrant)) > 1:
-            return None
-        source, options = split_options(entrant)
-        plays = read_value(options.pop("plays"), as_text=True) if "plays" in options else None
-        # As in a spec, a built-in name hides a folder.
-        if not source or options or source.lower() in BUILT_IN:
-            return None
-    else:
+    found = resolve(entrant) if isinstance(entrant, str | os.PathLike) else None
+    if not isinstance(found, Stored) or found.source != found.path or not is_run(found.path):
         return None
-    return (Run(path), plays) if is_run(path := typed_path(source)) else None
+    if found.options.keys() - {"plays"}:
+        return None
+    plays = found.options.get("plays")
+    return Run(found.path, found.name), plays and read_value(plays, as_text=True)

@@ -9,21 +9,14 @@ from itertools import combinations
 import numpy as np
 
 from guinote_agents.arena import ratings
-from guinote_agents.arena.duplicate import (
-    MAX_DEALS,
-    Entrant,
-    agent_of,
-    evaluate,
-    name_of,
-    rules_for,
-)
+from guinote_agents.arena.duplicate import MAX_DEALS, arena, entered, rules_for
 from guinote_agents.arena.evaluation import BYTES_PER_DEAL
 from guinote_agents.arena.kept_actors import KeptActor, with_kept_actors
 from guinote_agents.arena.learning_curves import LadderOverTime
 from guinote_agents.arena.standings import Ladder, Standing
 from guinote_agents.arena.timing import move_seconds, summarise
+from guinote_agents.specs import Entrant
 from guinote_env import GuinoteError, Rules
-from guinote_env.game.agent import CompiledAgent
 from guinote_env.support.errors import as_list, whole_number
 from guinote_env.support.files import typed_path
 from guinote_env.support.memory import check_memory
@@ -60,8 +53,9 @@ def ladder(
     seed = key_from(seed)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     timed_moves = whole_number("timed_moves", timed_moves, 1, 10**6)
-    agents = [agent_of("each entrant", entrant) for entrant in entrants]
-    rules, names = rules_for(agents, rules), list(map(name_of, agents, entrants))
+    sides = [entered("each entrant", entrant, checkpoint is not None) for entrant in entrants]
+    agents, names = [each.agent for each in sides], [each.name for each in sides]
+    rules = rules_for(agents, rules)
     if twice := [name for name in names if names.count(name) > 1]:
         raise GuinoteError(
             f"{twice[0]} is entered twice: enter it once, or give two objects of one class a `name`"
@@ -75,21 +69,15 @@ def ladder(
     # Timing comes first, so that an agent which cannot play here fails before the long part.
     times = [summarise(move_seconds(agent, rules, timed_moves, seed)) for agent in agents]
 
-    # Loaded once, so that a run which is still training is the same agent in every pairing.
-    entrants = [
-        agent if isinstance(agent, CompiledAgent) else entrant
-        for agent, entrant in zip(agents, entrants, strict=True)
-    ]
-    results = [
-        evaluate(
-            *(entrants[a], entrants[b], rules, deals, seed),
-            workers=workers,
-            executor=executor,
-            checkpoint=checkpoint and typed_path(checkpoint) / _file_name(names[a], names[b]),
-            progress=progress,
-        )
-        for a, b in pairs
-    ]
+    with arena(workers, executor) as place:
+        results = [
+            place.play(
+                *((sides[a], sides[b]), rules, deals, seed),
+                checkpoint=checkpoint and typed_path(checkpoint) / _file_name(names[a], names[b]),
+                progress=progress,
+            )
+            for a, b in pairs
+        ]
     wins = np.array([result.wins_by_deal for result in results], np.float64)
     fitted = ratings.fit(pairs, wins.sum(axis=1), 2 * deals).tolist()
     bounds = ratings.intervals(pairs, wins, seed).tolist()

@@ -34,22 +34,39 @@ class SavedResults:
         header, arrays = read_tensors(path, "evaluation", FORMAT_VERSION)
         if not any(array.size for array in arrays.values()):
             return {}  # an attempt that failed at once binds nobody
-        header = DEFAULTS | header  # for options of the rules that are younger than the file
+        header = self._brought_up_to_date(header)
         if unknown := [name for name in header if name not in self._identity]:
             raise GuinoteError(
                 f"{path} is from an evaluation with {brief(unknown[0])}, which this release lacks:"
                 " upgrade guinote"
             )
         for name, value in self._identity.items():
-            if header.get(name) != value:
+            if name != "fingerprints" and header.get(name) != value:
                 raise GuinoteError(
                     f"{path} is from an evaluation with {name} {header.get(name)}, not {value}:"
                     " repeat that one, or choose another checkpoint"
                 )
+        found = self._identity["fingerprints"]
+        if (stored := header["fingerprints"]) != found:
+            is_first_same = isinstance(stored, list) and stored[:1] == found[:1]
+            raise GuinoteError(
+                f"{path} is from an evaluation in which {header['agents'][is_first_same]} had other"
+                " code, arguments or data: put those back, or choose another checkpoint. If what"
+                " changed does not decide its play, give it a `fingerprint`"
+            )
         return {
             kind: Outcomes(*(arrays[f"{kind}.{column}"] for column in Outcomes._fields))
             for kind in ("hands", "matches")
         }
+
+    def _brought_up_to_date(self, header: dict[str, Any]) -> dict[str, Any]:
+        if "fingerprints" not in header:
+            # The first files have none, and call a run in ./policy just "policy".
+            for name in ("agents", "files"):
+                then = json.loads(json.dumps(self._identity[name]).replace('"./', '"'))
+                header |= {name: self._identity[name]} if header.get(name) == then else {}
+            header |= {"fingerprints": self._identity["fingerprints"]}
+        return DEFAULTS | header  # for options of the rules that are younger than the file
 
     def count(self, kind: str) -> int:
         return self._counts[kind]

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from guinote_agents.arena.duplicate import MAX_DEALS, Entrant, agent_of, by_seat, seat_names
+from guinote_agents.arena.duplicate import MAX_DEALS, by_seat, entered, seat_names
+from guinote_agents.specs import Entrant
 from guinote_agents.team import members_of
 from guinote_env import Agent, Record, Rules
 from guinote_env.batch.episodes import Episodes
@@ -21,9 +22,9 @@ def self_play(
     agent: Entrant, rules: Rules | None = None, hands: int = 1000, seed: int = 0
 ) -> Iterator[Record]:
     """One record after another, each from its own deal. They are played as they are asked for."""
-    rules, player = rules_from(rules), agent_of("agent", agent)
-    seats = by_seat([members_of(player, rules)] * 2)
-    names = by_seat([seat_names(player, agent, rules)] * 2)
+    rules, player = rules_from(rules), entered("agent", agent, False)
+    seats = by_seat([members_of(player.agent, rules)] * 2)
+    names = by_seat([seat_names(player, rules)] * 2)
     hands, key = whole_number("hands", hands, 1, MAX_DEALS), derive(key_from(seed), _STREAM)
     return _played(seats, names, rules, hands, key)
 

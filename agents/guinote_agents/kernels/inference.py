@@ -174,22 +174,34 @@ def actions_from(logits: Floats, rows: Ints, views: States, seeds: Ints, samples
     return chosen
 
 
+@kernel.inline
+def _are_finite_for(logits: Floats, actions: int) -> bool:
+    while actions:
+        if not np.isfinite(logits[lowest(actions)]):
+            return False
+        actions &= actions - 1
+    return True
+
+
 @kernel
-def policy_actions(network: Network, views: States, seeds: Ints, samples: bool) -> Ints:
+def policy_actions(
+    network: Network, views: States, seeds: Ints, samples: bool
+) -> tuple[Ints, bool]:
+    """An action for every view, and whether the logits behind them were finite."""
     rows = rows_with_a_choice(views)
-    return actions_from(predict(network, views, rows), rows, views, seeds, samples)
+    logits, were_finite = predict(network, views, rows), True
+    for index, row in enumerate(rows):
+        were_finite &= _are_finite_for(logits[index], sound_actions(views[row]))
+    return actions_from(logits, rows, views, seeds, samples), were_finite
 
 
 @kernel
 def are_finite(logits: Floats, views: States) -> bool:
     """Only the actions that a policy may take count, so a network may mask the others."""
+    so_far = True
     for row in range(len(views)):
-        actions = sound_actions(views[row])
-        while actions:
-            if not np.isfinite(logits[row, lowest(actions)]):
-                return False
-            actions &= actions - 1
-    return True
+        so_far &= _are_finite_for(logits[row], sound_actions(views[row]))
+    return so_far
 
 
 @kernel

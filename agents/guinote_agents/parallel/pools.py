@@ -5,17 +5,18 @@ import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext, suppress
-from multiprocessing import Pipe
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
+from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection
 from threading import Thread
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import cloudpickle
 
 from guinote_agents.parallel.cluster import RayExecutor
 from guinote_env import Agent, GuinoteError
-from guinote_env.game.agent import CompiledAgent, agent_name
+from guinote_env.game.agent import agent_name, users_objects
 from guinote_env.support.errors import WrongArgument, brief
 from guinote_env.support.stopping import thread_pool
 
@@ -46,11 +47,12 @@ def in_order(
 
 @contextmanager
 def pool_for(
-    agents: list[Agent], workers: int, executor: Executor | None
+    agents: list[Agent], workers: int, executor: Executor | None, processes: Executor
 ) -> Iterator[Executor | None]:
+    """`processes` are from `process_pool`, and may serve many calls."""
     if executor is not None and not hasattr(executor, "submit"):
         raise WrongArgument(f"executor must be like RayExecutor(), not {brief(executor)}")
-    users = {id(agent): agent for agent in agents if not isinstance(agent, CompiledAgent)}
+    users = {id(agent): agent for agent in agents if users_objects(agent)}
     if _stays_here(workers, executor):
         yield executor
     elif executor is None and not users:
@@ -59,9 +61,7 @@ def pool_for(
     else:
         for agent in users.values():
             check_picklable(agent, agent_name(agent), "or play in this process with --workers 1")
-        # Python agents hold the interpreter's lock.
-        with process_pool(workers) if executor is None else nullcontext(executor) as pool:
-            yield pool
+        yield executor or processes  # Python agents hold the interpreter's lock
 
 
 def _stays_here(workers: int, executor: Executor | None) -> bool:
@@ -82,22 +82,65 @@ def check_picklable(value: object, name: str, alternative: str) -> None:
 
 @contextmanager
 def process_pool(workers: int) -> Iterator[Executor]:
-    """Loky needs no `__main__` guard, takes classes from a notebook, and does not fork torch."""
-    import loky
-
-    workers_end, own_end = Pipe(duplex=False)
-    with workers_end, own_end:
-        processes = loky.ProcessPoolExecutor(
-            workers, initializer=_start_worker, initargs=[workers_end], env={"OMP_NUM_THREADS": "1"}
-        )
+    """The processes start with the first piece of work, and are killed on leaving."""
+    with ExitStack() as ending:
         try:
-            yield processes
+            yield _Processes(workers, ending)
         except BrokenExecutor as error:
             raise GuinoteError(
                 "a worker process died, from a crash, an exit or a lack of memory: try --workers 1"
             ) from error
-        finally:
-            processes.shutdown(kill_workers=True)
+
+
+class _Processes(Executor):
+    """Loky needs no `__main__` guard, takes classes from a notebook, and does not fork torch."""
+
+    def __init__(self, workers: int, ending: ExitStack) -> None:
+        self._workers, self._ending = workers, ending
+
+    @cached_property
+    def _loky(self) -> Any:
+        import loky
+
+        workers_end, _ = map(self._ending.enter_context, Pipe(duplex=False))
+        processes = loky.ProcessPoolExecutor(
+            self._workers,
+            initializer=_start_worker,
+            initargs=[workers_end],
+            env={"OMP_NUM_THREADS": "1"},
+        )
+        self._ending.callback(processes.shutdown, kill_workers=True)
+        with _ctrl_c_held_back():
+            processes.submit(int)  # which starts them
+        return processes
+
+    def submit(self, work: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+        """Its future cannot be cancelled: loky's thread would fail on it as the workers end."""
+        outcome: Future[Result] = Future()
+        outcome.set_running_or_notify_cancel()
+
+        def pass_on(done: Future[Result]) -> None:
+            if (error := done.exception()) is None:
+                outcome.set_result(done.result())
+            else:
+                outcome.set_exception(error)
+
+        self._loky.submit(work, *args, **kwargs).add_done_callback(pass_on)
+        return outcome
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A new process inherits this, so Ctrl-C during its imports brings no traceback."""
+    if not hasattr(signal, "pthread_sigmask"):  # Windows
+        yield
+        return
+    resource_tracker.ensure_running()  # or loky starts it, which lets the signal through again
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _start_worker(pipe: Connection) -> None:

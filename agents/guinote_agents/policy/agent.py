@@ -20,7 +20,7 @@ from guinote_agents.kernels.inference import (
 )
 from guinote_agents.policy.architecture import SUIT_OUTPUTS, V2, policy_inputs, policy_network
 from guinote_agents.policy.belief import Holders, holder_logits, holders_of
-from guinote_agents.policy.file import PolicyHeader
+from guinote_agents.policy.file import NotFinite, PolicyHeader
 from guinote_agents.policy.style import EXCLUDED, Style, styled
 from guinote_agents.policy.tensor_file import Arrays
 from guinote_env import GuinoteError, View, Views
@@ -74,7 +74,10 @@ class Policy(CompiledAgent):
             return logits
         is_sound = probabilities_from(np.zeros_like(logits), states_of(views), False) > 0
         masked = np.where(is_sound, logits[:, :ACTIONS].clip(EXCLUDED / 1000), EXCLUDED)
-        return np.hstack([styled(masked, views.observations(), self.header), logits[:, ACTIONS:]])
+        with np.errstate(over="ignore"):
+            divided = styled(masked, views.observations(), self.header)
+        self._check_finite(bool(np.isfinite(divided).all()))
+        return np.hstack([divided, logits[:, ACTIONS:]])
 
     def for_players(self, _players: int) -> Self:
         """The network that plays at such a table. A shipped policy has one for each."""
@@ -149,12 +152,15 @@ class Policy(CompiledAgent):
                 f"{self.name} gave logits of shape {logits.shape}: they must be"
                 f" {len(views), OUTPUTS}"
             )
-        if not are_finite(logits, states_of(views)):
-            raise GuinoteError(
-                f"{self.name} gave a legal action a logit that is not finite: train it again,"
+        self._check_finite(are_finite(logits, states_of(views)))
+        return logits
+
+    def _check_finite(self, is_finite: bool, what: str = "a legal action") -> None:
+        if not is_finite:
+            raise NotFinite(
+                f"{self.name} gave {what} a logit that is not finite: train it again,"
                 " or use an earlier actor of its run"
             )
-        return logits
 
 
 class CompiledPolicy(Policy):
@@ -175,7 +181,9 @@ class CompiledPolicy(Policy):
     def belief_logits(self, view: States) -> NDArray[np.float64]:
         if self.header.architecture != V2:
             return super().belief_logits(view)
-        return holder_logits(self._belief_network, view)
+        logits = holder_logits(self._belief_network, view)
+        self._check_finite(bool(np.isfinite(logits).all()), "a card's holder")
+        return logits
 
     def logits(self, views: Views) -> Floats:
         return predict(self._network, states_of(views), np.arange(len(views)))
@@ -184,4 +192,7 @@ class CompiledPolicy(Policy):
         if self.header.has_style:
             return super().choose_unchecked(views, seeds)
         # One kernel call, so that threads seldom wait for the interpreter.
-        return policy_actions(self._network, states_of(views), seeds, self.header.plays == "sample")
+        samples = self.header.plays == "sample"
+        actions, were_finite = policy_actions(self._network, states_of(views), seeds, samples)
+        self._check_finite(were_finite)
+        return actions

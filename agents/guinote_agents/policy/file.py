@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from guinote_agents.policy.architecture import (
     ARCHITECTURES,
@@ -21,9 +21,14 @@ from guinote_agents.policy.tensor_file import Arrays, read_tensors, write_tensor
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief
 from guinote_env.support.files import Where
+from guinote_env.support.folders import without_folders
 
 FORMAT_VERSION = 2  # only a file with a style needs it
 MIN_TEMPERATURE, MAX_TEMPERATURE = 0.01, 1000
+
+
+class NotFinite(GuinoteError):
+    """A network's weights or outputs have overflowed."""
 
 
 class PolicyHeader(BaseModel):
@@ -39,6 +44,16 @@ class PolicyHeader(BaseModel):
     temperature: float | None = Field(default=None, ge=MIN_TEMPERATURE, le=MAX_TEMPERATURE)
     beginner: Literal[True] | None = None
     origin: dict[str, Any]
+
+    @field_validator("architecture", "origin")
+    @classmethod
+    def _drop_folders(cls, value: Any) -> Any:
+        """Here, so that no writer can forget it, and an older file's go at its next export."""
+        if isinstance(value, dict):
+            return {name: cls._drop_folders(each) for name, each in value.items()}
+        if isinstance(value, list | tuple):
+            return [cls._drop_folders(each) for each in value]
+        return without_folders(value) if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
@@ -82,6 +97,8 @@ def parse_header(source: Where, fields: dict[str, Any]) -> PolicyHeader:
         fault = error.errors()[0]
         detail = ": ".join(map(str, [*fault["loc"][:1], fault["msg"]]))
         raise GuinoteError(f"{source} has a bad header ({detail}): export it again") from None
+    except RecursionError:
+        raise GuinoteError(f"{source} has a header that nests too deep: export it again") from None
 
 
 def _require(source: Where, fields: dict[str, Any], name: str, *values: object) -> None:
@@ -102,4 +119,4 @@ def check_weights(path: Path, header: PolicyHeader, weights: Arrays) -> None:
         raise GuinoteError(f"the weights of {path} do not fit its header: export it again")
     kinds = [np.float32] if header.architecture == V1 else [np.float32, np.float16]
     if not all(array.dtype in kinds and np.isfinite(array).all() for array in weights.values()):
-        raise GuinoteError(f"the weights of {path} are not finite float32 numbers: train it again")
+        raise NotFinite(f"the weights of {path} are not finite float32 numbers: train it again")

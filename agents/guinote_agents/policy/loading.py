@@ -2,18 +2,23 @@
 
 import hashlib
 import os
+import pkgutil
 import re
 from pathlib import Path
 
 from guinote_agents.policy.agent import CompiledPolicy, Policy
-from guinote_agents.policy.file import PolicyHeader, read_policy
+from guinote_agents.policy.file import read_policy
 from guinote_agents.policy.onnx import OnnxPolicy, is_onnx, read_header, read_model
-from guinote_agents.policy.runs import Run, Snapshot, is_run
+from guinote_agents.policy.runs import Actor, Run, Snapshot, is_run
 from guinote_agents.policy.style import Style
-from guinote_agents.policy.tensor_file import Arrays, digest_of
+from guinote_agents.policy.tensor_file import digest_of, file_digest
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief
-from guinote_env.support.files import Where, blaming, typed_path
+from guinote_env.support.extras import require_extra
+from guinote_env.support.files import Where, typed_path
+
+# Only the trainer imports torch, and this package lies below it.
+_TORCH_LOADER = "guinote_train.networks.agent:run_policy"
 
 
 def load_policy(
@@ -22,36 +27,49 @@ def load_policy(
     plays: str | None = None,
     temperature: float | None = None,
     beginner: bool | None = None,
+    name: str | None = None,
 ) -> Policy:
-    """A file's content tells its kind. The options override its header."""
-    style, policy = Style(plays, temperature, beginner), _load_as_stored(source, seed)
+    """A file's content tells its kind. The options override its header.
+
+    `name` is a spec for the file or the run.
+    """
+    style, policy = Style(plays, temperature, beginner), _load_as_stored(source, seed, name)
     policy.restyle(style)
     return policy
 
 
-def _load_as_stored(source: Where, seed: int | None) -> Policy:
+def _load_as_stored(source: Where, seed: int | None, name: str | None) -> Policy:
     path, fraction = split_fraction(source)
+    name = name or str(path)
     if is_run(path):
-        run = Run(path)
+        run = Run(path, name)
         if fraction is None:
-            return load_actor(run, run.last, str(path), seed)
-        return load_actor(run, run.at(_read_fraction(fraction)), f"{path}@{fraction}", seed)
+            return load_actor(run, run.last, name, seed)
+        return load_actor(run, run.at(_read_fraction(fraction)), f"{name}@{fraction}", seed)
     if fraction is not None or os.path.isdir(path):  # noqa: PTH112 (this one never raises)
         raise GuinoteError(f"there is no run in {path}: give the --out folder of `guinote train`")
-    return _policy(*_read_file(path), str(path), seed)
+    actor, digest = _read_file(path)
+    policy = _without_torch(actor, name, seed)
+    policy.digests = {name: digest}
+    return policy
 
 
 def load_actor(
     run: Run, snapshot: Snapshot, name: str, seed: int | None = None, plays: str | None = None
 ) -> Policy:
     if snapshot.steps != run.last.steps:
-        header, network, digest = _read_file(run.kept_path(snapshot))
+        (header, network), digest = run.kept_actor(snapshot)
     else:
         header, network = run.last_actor()
         digest = _sha256(network) if isinstance(network, bytes) else digest_of(network)
-    policy = _policy(header, network, digest, name, seed)
+    if header.is_built_in or isinstance(network, bytes):
+        policy = _without_torch((header, network), name, seed)
+    else:
+        require_extra("train", f"{name} has no ONNX model, so playing it", "torch")
+        policy = pkgutil.resolve_name(_TORCH_LOADER)(run.path, header, network, name)
+        policy.reset(seed)
+    policy.digests, policy.is_from_run = {name: digest}, True
     policy.restyle(Style(plays))
-    policy.is_from_run = True
     return policy
 
 
@@ -73,26 +91,19 @@ def _read_fraction(text: str) -> float:
     return float(text)
 
 
-def _read_file(path: Path) -> tuple[PolicyHeader, Arrays | bytes, str]:
+def _read_file(path: Path) -> tuple[Actor, str]:
     if is_onnx(path):
         model = read_model(path)
-        return read_header(path, model), model, _sha256(model)
-    header, weights = read_policy(path)
-    with blaming("read", path):
-        return header, weights, _sha256(path.read_bytes())
+        return (read_header(path, model), model), _sha256(model)
+    return read_policy(path), file_digest(path)
 
 
 def _sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _policy(
-    header: PolicyHeader, network: Arrays | bytes, digest: str, name: str, seed: int | None
-) -> Policy:
-    policy = (
-        OnnxPolicy(header, network, name, seed)
-        if isinstance(network, bytes)
-        else CompiledPolicy(header, network, name, seed)
-    )
-    policy.digests = {name: digest}
-    return policy
+def _without_torch(actor: Actor, name: str, seed: int | None) -> Policy:
+    header, network = actor
+    if isinstance(network, bytes):
+        return OnnxPolicy(header, network, name, seed)
+    return CompiledPolicy(header, network, name, seed)

@@ -1,5 +1,6 @@
 """A policy as an ONNX model, which plays without torch and without its network's class."""
 
+import hashlib
 import json
 import os
 from functools import cached_property, lru_cache
@@ -11,7 +12,7 @@ import numpy as np
 from guinote_agents.kernels.inference import WINNING
 from guinote_agents.policy.agent import OUTPUTS, Policy
 from guinote_agents.policy.file import PolicyHeader, parse_header
-from guinote_agents.policy.protobuf import has_external_data, metadata_of
+from guinote_agents.policy.protobuf import graph_of, has_external_data, metadata_of
 from guinote_agents.policy.style import Style
 from guinote_agents.policy.tensor_file import MAX_BYTES, MAX_HEADER_BYTES
 from guinote_env import GuinoteError, Views
@@ -35,6 +36,7 @@ _ENCODERS = {
     "action_mask": Views.action_masks,
     "history": Views.histories,
 }
+_CHECKSUM = "graph_sha256"  # the first models have none
 _MAX_BATCH = 256  # bounds the memory of attention over the history
 _FIX = "an ONNX policy is made by `guinote export`"
 
@@ -134,10 +136,11 @@ def _open_session(model: bytes) -> Any:
     )
 
 
-def header_text(header: PolicyHeader) -> str:
-    """What a model's metadata holds under `HEADER_KEY`."""
+def header_text(header: PolicyHeader, graph: bytes) -> str:
+    """What the metadata of a model with this graph holds under `HEADER_KEY`."""
     version = 1 if header.is_built_in else FORMAT_VERSION
-    return json.dumps({"format": FORMAT, "format_version": version} | header.to_dict())
+    stamp = {"format": FORMAT, "format_version": version}
+    return json.dumps(stamp | header.to_dict() | {_CHECKSUM: hashlib.sha256(graph).hexdigest()})
 
 
 def is_onnx(path: Path) -> bool:
@@ -180,6 +183,11 @@ def read_header(source: Where, model: bytes) -> PolicyHeader:
         )
     if is_split:
         raise _foreign(source, "it keeps weights in other files, as external data")
+    if fields.get(_CHECKSUM) not in (None, hashlib.sha256(graph_of(model)).hexdigest()):
+        raise GuinoteError(
+            f"{source} is damaged or changed (its checksum is wrong): get a new copy, or if you"
+            f" changed it on purpose, remove {_CHECKSUM} from its header"
+        )
     return parse_header(source, fields)
 
 

@@ -17,6 +17,7 @@ _CHILDREN = {
     "tensor": {},
 }
 _EXTERNAL_DATA = 13  # of a tensor
+_GRAPH = 7  # of a model
 _METADATA, _KEY, _VALUE = 14, 1, 2  # of a model, and of each entry
 
 
@@ -24,6 +25,11 @@ def metadata_of(model: bytes) -> dict[bytes, bytes]:
     """Raises ValueError if the bytes are no whole message."""
     entries = (dict(_fields(part)) for number, part in _fields(model) if number == _METADATA)
     return {bytes(entry.get(_KEY, b"")): bytes(entry.get(_VALUE, b"")) for entry in entries}
+
+
+def graph_of(model: bytes) -> bytes:
+    """The bytes of its operators and weights."""
+    return b"".join(part for number, part in _fields(model) if number == _GRAPH)
 
 
 def has_external_data(model: bytes) -> bool:

@@ -4,21 +4,27 @@ import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from pydantic import BaseModel, Field, ValidationError
 
 from guinote_agents.policy.architecture import V1
-from guinote_agents.policy.file import PolicyHeader, check_weights
-from guinote_agents.policy.onnx import read_header
-from guinote_agents.policy.tensor_file import Arrays, kind_of, read_tensors, release
+from guinote_agents.policy.file import PolicyHeader, check_weights, parse_header, read_policy
+from guinote_agents.policy.onnx import read_header, read_model
+from guinote_agents.policy.tensor_file import Arrays, file_digest, kind_of, read_tensors, release
 from guinote_env import GuinoteError
 
 CHECKPOINT_NAME = "checkpoint.safetensors"
 CHECKPOINT_VERSION = 3
 ACTOR_PREFIX = "model.actor."  # of the built-in network's tensors in a checkpoint
 ONNX_TENSOR = "onnx.actor"  # the bytes of a user's network, as a model
+WEIGHTS_VERSION = 1  # of a kept actor that is the state dict of a user's module
 _TOLERANCE = 1e-9
+# The settings that stay as they are when a run is resumed.
+_LASTING = ("seed", "start", "teacher", "rules.", "ppo.", "network.width", "network.blocks")
+
+# The weights of the built-in network or of a user's module, or an ONNX model.
+Actor: TypeAlias = tuple[PolicyHeader, Arrays | bytes]
 
 
 def is_run(path: Path) -> bool:
@@ -57,6 +63,7 @@ class Snapshot(BaseModel):
 
     steps: int = Field(default=0, ge=0, lt=2**63)
     seconds: float = Field(default=0.0, ge=0, allow_inf_nan=False)
+    sha256: str | None = None  # of a kept actor's file. The first runs noted none
 
 
 class _Budget(BaseModel):
@@ -74,9 +81,9 @@ class _Header(BaseModel):
 class Run:
     """One reading of a checkpoint, so that a run which is still training gives one answer."""
 
-    def __init__(self, path: Path) -> None:
-        """From a run's folder, or from the checkpoint itself."""
-        self.path = path
+    def __init__(self, path: Path, name: str | None = None) -> None:
+        """From a run's folder, or from the checkpoint itself. `name` is a spec for that path."""
+        self.path, self.name = path, name or str(path)
         self._file = path / CHECKPOINT_NAME if path.is_dir() else path
         fields, self._arrays = read_tensors(self._file, "checkpoint", CHECKPOINT_VERSION)
         try:
@@ -90,6 +97,12 @@ class Run:
                 f" ({''.join(map(str, fault)) or 'settings'}): upgrade guinote"
             ) from None
         self.last, self.kept = header.progress, header.actors  # oldest first
+        self.actor_spec: str | None = header.settings.get("network.actor")
+
+    @property
+    def plays_by_torch(self) -> bool:
+        """Whether its last actor is a user's module, with no ONNX model."""
+        return not self._header.is_built_in and ONNX_TENSOR not in self._arrays
 
     def fraction(self, snapshot: Snapshot) -> float:
         """Of the current budget. The last update may take it past 1."""
@@ -116,42 +129,69 @@ class Run:
     def name_of(self, snapshot: Snapshot) -> str:
         """The shortest spec that loads this actor."""
         if snapshot.steps == self.last.steps:
-            return str(self.path)
+            return self.name
         for digits in range(1, 9):
             fraction = math.floor((self.fraction(snapshot) + _TOLERANCE / 2) * 10**digits)
             if fraction < 10**digits and self.at(fraction / 10**digits) == snapshot:
-                return f"{self.path}@0.{fraction:0{digits}}".removesuffix(".0")
-        return str(self.kept_path(snapshot))  # it lies past a budget that was cut
+                return f"{self.name}@0.{fraction:0{digits}}".removesuffix(".0")
+        return str(self._kept_path(snapshot))  # it lies past a budget that was cut
 
     def check_kept(self) -> None:
         if not self.kept:
             raise GuinoteError(
                 f"the run in {self.path} kept no earlier actors: only its last one can play,"
-                f" as plain {self.path}"
+                f" as plain {self.name}"
             )
 
-    def kept_path(self, snapshot: Snapshot) -> Path:
-        path = kept_actor_path(self._file.parent, snapshot.steps, not self._header.is_built_in)
-        if not path.exists():
-            raise GuinoteError(
-                f"the run in {self.path} lacks its kept actor {path}: copy its whole folder"
-            )
-        return path
-
-    def last_actor(self) -> tuple[PolicyHeader, Arrays | bytes]:
-        """The built-in network's weights, or the ONNX model of a user's."""
+    def last_actor(self) -> Actor:
+        if ONNX_TENSOR in self._arrays:
+            model = self._arrays[ONNX_TENSOR].tobytes()
+            return read_header(self._file, model), model
+        weights = {
+            name.removeprefix(ACTOR_PREFIX): array
+            for name, array in self._arrays.items()
+            if name.startswith(ACTOR_PREFIX)
+        }
         if self._header.is_built_in:
-            weights = {
-                name.removeprefix(ACTOR_PREFIX): array
-                for name, array in self._arrays.items()
-                if name.startswith(ACTOR_PREFIX)
-            }
             check_weights(self._file, self._header, weights)
-            return self._header, weights
-        if ONNX_TENSOR not in self._arrays:
+        return self._header, weights
+
+    def kept_actor(self, snapshot: Snapshot) -> tuple[Actor, str]:
+        """With its file's digest. Beside a checkpoint that was copied may lie another run's."""
+        path = self._kept_path(snapshot)
+        actor, digest = self._read_kept(path), file_digest(path)
+        if not (digest == snapshot.sha256 if snapshot.sha256 else self._may_have_kept(actor[0])):
             raise GuinoteError(
-                f"the run in {self.path} cannot play, because its network could not be exported to"
-                f" ONNX: `guinote export {self.path}` gives the reason"
+                f"{path} is not the actor that the run in {self.path} kept, but another run's or"
+                " a changed one: copy a run's whole folder, and not its checkpoint alone"
             )
-        model = self._arrays[ONNX_TENSOR].tobytes()
-        return read_header(self._file, model), model
+        return actor, digest
+
+    def _kept_path(self, snapshot: Snapshot) -> Path:
+        kinds = [False] if self._header.is_built_in else [True, False]
+        paths = [kept_actor_path(self._file.parent, snapshot.steps, each) for each in kinds]
+        if not (found := [path for path in paths if path.exists()]):
+            raise GuinoteError(
+                f"the run in {self.path} lacks its kept actor {paths[-1]}: copy its whole folder"
+            )
+        return next((path for path in found[1:] if file_digest(path) == snapshot.sha256), found[0])
+
+    def _read_kept(self, path: Path) -> Actor:
+        if path.suffix == ".onnx":
+            model = read_model(path)
+            return read_header(path, model), model
+        if self._header.is_built_in:
+            return read_policy(path)
+        fields, weights = read_tensors(path, "weights", WEIGHTS_VERSION)
+        # The run says which class this is. What a lone file names is never imported.
+        return parse_header(path, fields | {"architecture": self._header.architecture}), weights
+
+    def _may_have_kept(self, header: PolicyHeader) -> bool:
+        """For a run that noted no digests."""
+        own, theirs = self._header.origin["settings"], header.origin.get("settings")
+        shared = own.keys() & theirs.keys() if isinstance(theirs, dict) else set()
+        return all(
+            own[name] == header.origin["settings"][name]
+            for name in shared
+            if name.startswith(_LASTING)
+        )

@@ -4,17 +4,12 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import TypeAlias
 
-import numpy as np
-
 from guinote_agents.policy.agent import Policy
-from guinote_agents.policy.belief import Holders
+from guinote_agents.policy.any_table import AnyTablePolicy
 from guinote_agents.policy.loading import load_policy
 from guinote_agents.policy.style import Style
-from guinote_env import GuinoteError, View, Views
-from guinote_env.game.agent import CompiledAgent
+from guinote_env import GuinoteError
 from guinote_env.game.rules import PLAYERS
-from guinote_env.game.views import check_view
-from guinote_env.lowlevel import Ints, by_table, views_from
 from guinote_env.support.errors import one_of, whole_number
 
 _FOLDER = Path(__file__).with_name("policies")
@@ -36,8 +31,8 @@ def _read(path: Path, style: Style) -> Policy:
     return load_policy(path, 0, style.plays, style.temperature, style.beginner)
 
 
-class ShippedPolicy(CompiledAgent):
-    """The newest. It plays at any table, and holds no weights itself, so a copy costs nothing."""
+class ShippedPolicy(AnyTablePolicy):
+    """The newest. It holds no weights itself, so a copy costs nothing."""
 
     name = "policy-v2"
 
@@ -76,27 +71,10 @@ class ShippedPolicy(CompiledAgent):
             for path, digest in self.for_players(players).files().items()
         }
 
-    def probabilities(self, view: View) -> dict[str, float]:
-        return self.for_players(check_view(view).rules.players).probabilities(view)
-
-    def win_chance(self, view: View) -> float:
-        return self.for_players(check_view(view).rules.players).win_chance(view)
-
-    def belief(self, view: View) -> Holders:
-        return self.for_players(check_view(view).rules.players).belief(view)
-
-    def choose_unchecked(self, views: Views, seeds: Ints) -> Ints:
-        actions = np.empty(len(views), np.int64)
-        for players, _, rows, states in by_table(views):
-            actions[rows] = self.for_players(players).choose_unchecked(
-                views_from(states), seeds[rows]
-            )
-        return actions
-
 
 class ShippedPolicyV1(ShippedPolicy):
     name = "policy-v1"
 
 
 # Whatever has `for_players`, `probabilities`, `win_chance` and `belief`.
-AnyPolicy: TypeAlias = Policy | ShippedPolicy
+AnyPolicy: TypeAlias = Policy | AnyTablePolicy

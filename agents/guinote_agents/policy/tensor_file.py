@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief
-from guinote_env.support.files import write_atomically
+from guinote_env.support.files import blaming, write_atomically
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 
@@ -23,7 +23,7 @@ _HEADER_KEY = "guinote"
 _FIXES = {
     "policy": "a policy file is made by `guinote export`",
     "checkpoint": "a checkpoint is made by `guinote train`",
-    "weights": "a run's kept actor is made by `guinote train`",
+    "weights": "a run's kept actor is made by `guinote train`, and named like RUN@0.5",
     "evaluation": "an evaluation's checkpoint starts as a path that does not exist yet",
 }
 
@@ -46,6 +46,12 @@ def digest_of(arrays: Mapping[str, NDArray[Any]]) -> str:
     for name in sorted(arrays):
         digest.update(arrays[name].tobytes())
     return digest.hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    """Its SHA-256."""
+    with blaming("read", path), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write_tensors(

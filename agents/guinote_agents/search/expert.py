@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from guinote_agents.policy.loading import load_policy
+from guinote_agents.options import as_value
 from guinote_agents.policy.shipped import AnyPolicy, ShippedPolicy, ShippedPolicyV1
 from guinote_agents.search.baselines import SearchAgent
 from guinote_agents.search.kernels.solver import new_solver
@@ -30,13 +30,17 @@ class ExpertAgent(SearchAgent):
     _believer: ShippedPolicy | None = BELIEVER
 
     def __init__(
-        self, seed: int | None = None, policy: str | None = None, worlds: int = WORLDS
+        self,
+        seed: int | None = None,
+        policy: AnyPolicy | None = None,
+        worlds: int = WORLDS,
+        policy_name: str | None = None,
     ) -> None:
+        """`policy_name` is for its own name, if that is not to hold the policy's."""
         super().__init__(seed)
-        self._policy: AnyPolicy = self._shipped()
+        self._policy = self._shipped() if policy is None else policy
         if policy is not None:
-            self._policy = load_policy(str(policy))
-            self._note_option("policy", policy)
+            self._note_option("policy", as_value(policy_name or policy.name))
         self._set_budget("worlds", worlds, WORLDS)
 
     @classmethod
@@ -48,6 +52,9 @@ class ExpertAgent(SearchAgent):
 
     def files(self) -> dict[str, str]:
         return self._policy.files() | (self._believer.files() if self._believer else {})
+
+    def users_objects(self) -> tuple[object, ...]:
+        return self._policy.users_objects()
 
     def check_views(self, views: Views) -> None:
         self._policy.check_views(views)

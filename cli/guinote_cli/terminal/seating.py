@@ -13,6 +13,7 @@ from guinote_env.game.agent import CompiledAgent
 from guinote_env.game.match import match_of
 from guinote_env.lowlevel import derive
 from guinote_env.support.errors import brief
+from guinote_env.support.folders import public_name
 from guinote_env.support.seeds import key_from
 from guinote_env.text.language import tr
 
@@ -83,5 +84,6 @@ def _seated(
         if isinstance(agent, CompiledAgent):
             agent.check_views(Views([Game(rules, 0).view(0)]))
     names = [name_of(*seated[each]) if each in seated else PERSON for each in range(rules.players)]
+    names = list(map(public_name, names))
     agents = {each: agent for each, (agent, _) in seated.items()}
     return MatchSetup(match, seat, agents, names, derive(key_from(seed), -20))

@@ -126,8 +126,9 @@ def test_a_stopped_evaluation_goes_on_without_playing_a_deal_again(tmp_path):
 def test_a_checkpoint_of_other_work_is_refused_and_kept(tmp_path, policy_path):
     with pytest.raises(GuinoteError, match="is for 4 players"):
         evaluate(policy_path, "random", Rules(players=2), checkpoint=tmp_path / "kept")
-    with pytest.raises(GuinoteError, match="give it a `name`"):
-        evaluate(mine.First(), "random", checkpoint=tmp_path / "kept")
+    evaluate(mine.Dice(depth=1), "random", deals=2, checkpoint=tmp_path / "own")
+    with pytest.raises(GuinoteError, match="Dice had other code, arguments or data"):
+        evaluate(mine.Dice(depth=2), "random", deals=2, checkpoint=tmp_path / "own")
     evaluate("heuristic", "random", deals=2, checkpoint=tmp_path / "kept")
     with pytest.raises(GuinoteError, match="with seed 0, not 1"):
         evaluate("heuristic", "random", seed=1, checkpoint=tmp_path / "kept")

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import threading
@@ -6,7 +7,8 @@ import time
 import psutil
 import pytest
 
-from guinote_agents import evaluate
+from guinote_agents import evaluate, ladder
+from guinote_agents.parallel.pools import in_order, process_pool
 from guinote_agents.search import beliefs
 from guinote_agents.search.kernels import ismcts_v1, pimc_v1
 from guinote_env import GuinoteError, Rules
@@ -109,3 +111,32 @@ def test_ctrl_c_stops_a_search_with_a_large_budget(spec, workers, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         evaluate(f"{spec}=1000000", "random", TWO, 2, workers=workers)
     assert len(calls) < 200  # a single move takes about 500
+
+
+def test_a_ladder_keeps_its_processes_from_pairing_to_pairing(tmp_path):
+    entrants = [f"tests.agents.mine:SignsIn:folder={tmp_path}", "random", "heuristic", "policy"]
+    ladder(entrants, TWO, 4, timed_moves=1, workers=2)
+    assert 1 <= len({int(each.stem) for each in tmp_path.iterdir()} - {os.getpid()}) <= 2
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_stopping_processes_with_work_in_hand_is_quiet(capfd):
+    def pieces():
+        yield from [600] * 20
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), process_pool(1) as pool:
+        list(in_order(pool, time.sleep, pieces(), 100))
+    assert not capfd.readouterr().err
+
+
+@pytest.mark.full
+@pytest.mark.usefixtures("ctrl_c_interrupts")
+def test_ctrl_c_cannot_reach_a_worker_that_is_still_starting():
+    with process_pool(1) as pool:
+        answer = pool.submit(abs, -1)
+        while not answer.done():
+            for worker in pool._loky._processes:
+                os.kill(worker, signal.SIGINT)
+            time.sleep(0.01)
+        assert answer.result() == 1

@@ -11,6 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 from guinote_agents import evaluate, load
 from guinote_agents.parallel.pools import process_pool
 from guinote_agents.policy import onnx
+from guinote_agents.policy.onnx import header_text
 from guinote_env import ACTION_NAMES, Event, Game, GuinoteError, Rules, View, Views
 from tests.agents.networks import ARCHITECTURE, linear_model, saved
 from tests.support import SAMPLES, positions
@@ -152,3 +153,13 @@ def test_a_model_cut_anywhere_is_refused(tmp_path):
         path.write_bytes(content[:length])
         with pytest.raises(GuinoteError, match=r"truncated or damaged|no Guiñote header"):
             load(path)
+
+
+def test_changed_weights_are_noticed(tmp_path):
+    model = linear_model()
+    header = load(saved(model, tmp_path / "a.onnx")).header
+    model.metadata_props[0].value = header_text(header, model.graph.SerializeToString())
+    assert load(saved(model, tmp_path / "a.onnx")).header == header
+    model.graph.CopyFrom(linear_model(seed=1).graph)
+    with pytest.raises(GuinoteError, match="its checksum is wrong"):
+        load(saved(model, tmp_path / "a.onnx"))

@@ -11,7 +11,7 @@ import safetensors.numpy
 
 from guinote_agents import evaluate, load
 from guinote_agents.kernels.inference import deduplicate
-from guinote_agents.policy.file import read_policy
+from guinote_agents.policy.file import read_policy, write_policy
 from guinote_agents.policy.tensor_file import digest_of
 from guinote_env import Game, GuinoteError, Rules
 from tests.support import SAMPLES, positions, with_every_option
@@ -167,3 +167,11 @@ def test_the_frozen_sample_of_the_second_network_plays_as_it_did():
     )
     assert agent.win_chance(view) == pytest.approx(0.5597, abs=1e-3)
     assert agent.belief(view)["1O"] == pytest.approx({1: 0.2497}, abs=1e-3)
+
+
+@pytest.mark.parametrize("options", ["", ":plays=sample", ":temperature=2"])
+def test_weights_that_overflow_win_no_share_of_hands(policy_path, options):
+    header, weights = read_policy(policy_path)
+    write_policy(policy_path, header, {name: 1e20 * each for name, each in weights.items()})
+    with pytest.raises(GuinoteError, match="a logit that is not finite"):
+        evaluate(f"{policy_path}{options}", "random", deals=2)

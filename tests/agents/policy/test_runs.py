@@ -76,7 +76,7 @@ def test_what_is_missing_is_named(tmp_path):
     for spec in (tmp_path, f"{SAMPLES / 'policy-v1.onnx'}@0.5"):
         with pytest.raises(GuinoteError, match="there is no run in"):
             load(spec)
-    with pytest.raises(GuinoteError, match=r"could not be exported.*`guinote export .*b` gives"):
+    with pytest.raises(GuinoteError, match=r"no ONNX model.*no_such_module:Linear.*PYTHONPATH"):
         load(write_run(tmp_path / "b", onnx=True, exported=False))
     shutil.rmtree(write_run(tmp_path / "a") / "actors")
     with pytest.raises(GuinoteError, match=r"lacks its kept actor .*520\.safetensors"):
@@ -97,3 +97,12 @@ def test_a_header_that_cannot_be_used_is_refused(tmp_path, version, changes, wor
     write_tensors(path, "checkpoint", version, fields | changes, arrays)
     with pytest.raises(GuinoteError, match=words):
         load(path.parent)
+
+
+def test_a_copied_checkpoint_does_not_play_another_runs_actor(tmp_path):
+    ours, theirs = write_run(tmp_path / "a", seed=1), write_run(tmp_path / "b", seed=2)
+    for folder in (ours, theirs):
+        shutil.copy(ours / CHECKPOINT_NAME, folder / "copy")
+    assert steps_of(f"{ours}/copy@0.5") == 520
+    with pytest.raises(GuinoteError, match=r"another run's.*copy a run's whole folder"):
+        load(f"{theirs}/copy@0.5")

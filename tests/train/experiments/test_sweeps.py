@@ -1,6 +1,7 @@
 import csv
 import json
 import statistics
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -8,8 +9,10 @@ import pytest
 from guinote_agents import evaluate
 from guinote_agents.arena.intervals import mean_interval
 from guinote_env import GuinoteError, Rules
-from guinote_train import plot_curves, read_curves, sweep, train
+from guinote_train import Sweep, plot_curves, read_curves, sweep, train
+from guinote_train.experiments import sweeping
 from guinote_train.runs.checkpoint import Checkpoint
+from guinote_train.runs.divergence import divergence
 from guinote_train.runs.recipe_file import read_grid
 from tests.cli.running import flags, guinote
 from tests.support import TINY, same
@@ -81,3 +84,27 @@ def test_curves_leave_out_what_a_killed_run_logged_after_its_checkpoint(tmp_path
     assert figure.axes[0].lines[1].get_ydata().tolist() == curves["loss/value"].tolist()
     with pytest.raises(GuinoteError, match="did you mean 'policy/kl'"):
         plot_curves(tmp_path, names=["policy/kll"])
+
+
+def test_a_sweep_goes_on_past_a_run_that_diverges(tmp_path, monkeypatch):
+    def touchy(recipe, folder, settings, **how):
+        if settings["ppo.lr"] == 1 or (settings["ppo.lr"], settings["seed"]) == (0.1, 0):
+            raise divergence("loss/value is NaN")
+        return train(recipe, folder, settings=settings, **how)
+
+    monkeypatch.setattr(sweeping, "train", touchy)
+    monkeypatch.chdir(tmp_path)
+    with ThreadPoolExecutor(1) as executor:
+        how = {"deals": 4, "settings": TINY | {"steps": 256}, "executor": executor}
+        result = sweep("quick-2p", "s", {"ppo.lr": [1, 0.1]}, 2, **how)
+    lost, half = result.points
+    assert (lost.win_rate, list(lost.diverged), list(half.diverged)) == (None, [0, 1], [0])
+    assert half.win_rate == half.evaluations[1].win_rate
+    rows = list(csv.DictReader((tmp_path / "s" / "sweep.csv").read_text().splitlines()))
+    assert [(row["win_rate"], row["seed 0"], row["seed 1"]) for row in rows] == [
+        ("", "diverged", "diverged"),
+        (str(half.win_rate), "diverged", str(half.win_rate)),
+    ]
+    assert f"diverged {half.win_rate:.1%}" in str(result)
+    assert "Every run diverged" in str(Sweep((lost,)))
+    assert str(tmp_path) not in json.dumps(result.to_dict())

@@ -1,6 +1,7 @@
 """A sweep's result, as text, JSON, CSV and a plot."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
@@ -28,10 +29,11 @@ def label_of(settings: dict[str, Any]) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Point:
-    """One combination of the grid's values, with an evaluation for each seed."""
+    """One combination of the grid's values, with an evaluation for each seed that ended well."""
 
     settings: dict[str, Any]
     evaluations: dict[int, Evaluation]
+    diverged: dict[int, str] = field(default_factory=dict)  # by seed, the error
 
     @property
     def label(self) -> str:
@@ -42,8 +44,18 @@ class Point:
         return [each.win_rate for each in self.evaluations.values()]
 
     @property
-    def win_rate(self) -> float:
-        return fmean(self.win_rates)
+    def win_rate(self) -> float | None:
+        """None if every seed diverged."""
+        return fmean(self.win_rates) if self.evaluations else None
+
+    @property
+    def seeds(self) -> list[int]:
+        return sorted([*self.evaluations, *self.diverged])
+
+    def by_seed(self, form: Callable[[float], object] = float) -> list[object]:
+        """Each seed's win rate in that form, or the word for one that diverged."""
+        found = self.evaluations
+        return [form(found[seed].win_rate) if seed in found else "diverged" for seed in self.seeds]
 
     @property
     def ci95(self) -> Interval:
@@ -59,6 +71,8 @@ class Sweep:
     @property
     def conditions(self) -> str:
         played = [each for point in self.points for each in point.evaluations.values()]
+        if not played:
+            return "Every run diverged"
         tables = " or ".join(dict.fromkeys(each.conditions for each in played))
         return f"Hands won against {printable(played[0].agents[1])}: {tables}"
 
@@ -66,15 +80,16 @@ class Sweep:
         points = [
             {"settings": point.settings, "win_rate": point.win_rate, "ci95": point.ci95}
             | {"evaluations": {seed: each.to_dict() for seed, each in point.evaluations.items()}}
+            | {"diverged": point.diverged}
             for point in self.points
         ]
         return {"points": points}
 
     def write_csv(self, path: Where) -> None:
         first = self.points[0]
-        seeds = (f"seed {seed}" for seed in first.evaluations)
+        seeds = (f"seed {seed}" for seed in first.seeds)
         rows = [
-            [*each.settings.values(), each.win_rate, *(each.ci95 or ("", "")), *each.win_rates]
+            [*each.settings.values(), each.win_rate, *(each.ci95 or ("", "")), *each.by_seed()]
             for each in self.points
         ]
         write_csv(path, [[*first.settings, "win_rate", "ci95_low", "ci95_high", *seeds], *rows])
@@ -84,7 +99,14 @@ class Sweep:
         axes = figure.subplots()
         for place, each in enumerate(self.points):
             axes.plot(each.win_rates, [place + 0.2] * len(each.win_rates), ".", color="grey")
-        rows = [(each.label, each.win_rate, each.ci95) for each in self.points]
+        rows = [
+            (
+                each.label + (f" ({len(each.diverged)} diverged)" if each.diverged else ""),
+                np.nan if each.win_rate is None else each.win_rate,
+                each.ci95,
+            )
+            for each in self.points
+        ]
         plot_intervals(axes, *zip(*rows, strict=True))
         axes.set_xlabel("the mean, with its 95% interval over the seeds; each seed in grey")
         axes.xaxis.set_major_formatter("{x:.1%}")
@@ -99,6 +121,9 @@ class Sweep:
         lines = [self.conditions, "", f"{'settings':<{width}}    mean      95% interval  by seed"]
         for each in self.points:
             bounds = "{:.1%} to {:.1%}".format(*each.ci95) if each.ci95 else "(no spread)"
-            rates = " ".join(f"{rate:.1%}" for rate in each.win_rates)
-            lines.append(f"{each.label:<{width}}  {each.win_rate:6.1%}  {bounds:>16}  {rates}")
+            mean = "none" if each.win_rate is None else f"{each.win_rate:.1%}"
+            rates = " ".join(map(str, each.by_seed("{:.1%}".format)))
+            lines.append(f"{each.label:<{width}}  {mean:>6}  {bounds:>16}  {rates}")
+        if any(each.diverged for each in self.points):
+            lines += ["", "A mean leaves out the runs that diverged."]
         return "\n".join(lines)

@@ -3,11 +3,13 @@
 import copy
 import hashlib
 import math
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor, as_completed
 from contextlib import nullcontext
-from itertools import product
+from dataclasses import replace
+from itertools import islice, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +18,9 @@ from guinote_agents.arena.charts import check_plot_path
 from guinote_agents.arena.duplicate import MAX_DEALS
 from guinote_agents.parallel.cluster import enter_folder
 from guinote_agents.parallel.pools import check_picklable, process_pool
+from guinote_agents.policy.file import NotFinite
 from guinote_agents.policy.runs import is_run
+from guinote_agents.policy.users import is_module
 from guinote_agents.specs import spec_of
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief, callback, whole_number
@@ -25,10 +29,11 @@ from guinote_env.support.files import Where, typed_path
 from guinote_env.support.seeds import key_from
 from guinote_env.support.threads import thread_count
 from guinote_train.experiments.sweep_result import Point, Sweep, label_of
-from guinote_train.exporting.formats import export, suffix_for
+from guinote_train.exporting.formats import exported_or_itself
 from guinote_train.runs.checkpoint import Checkpoint
 from guinote_train.runs.folder import new_run, resumed_run
-from guinote_train.runs.objects import is_module, split_modules
+from guinote_train.runs.divergence import Diverged
+from guinote_train.runs.objects import split_modules
 from guinote_train.runs.recipe_file import given_settings
 from guinote_train.training import train
 
@@ -66,6 +71,7 @@ def sweep(
 
     Each run has one thread and its own folder in `out`, where the table and the plot go too.
     `seed` decides the deals of the evaluations. `progress` is told of each run that is done.
+    A run that diverges is marked in the result, and the others go on.
     """
     folder, fixed = typed_path(out).absolute(), given_settings(settings)
     grid, report = given_settings(grid, "grid"), callback("progress", progress)
@@ -91,11 +97,8 @@ def sweep(
         for done in as_completed(running):
             done.result()
             report(1)
-    played = iter(running)
-    points = [
-        Point(each, {number: next(played).result() for number in range(seeds)})
-        for each in combinations
-    ]
+    played = (each.result() for each in running)
+    points = [_point(each, list(islice(played, seeds)), typed_path(out)) for each in combinations]
     result = Sweep(tuple(points))
     result.write_csv(folder / TABLE_NAME)
     result.write_plot(folder / PLOT_NAME)
@@ -152,15 +155,37 @@ def _check(jobs: list[_Job], folder: Path, resume: bool) -> None:
         evaluate("random", jobs[0].against, rules, 1, workers=1)
 
 
-def _run(job: _Job) -> Evaluation:
-    """It goes on from any checkpoint, so a cluster may repeat it after a failure."""
+def _run(job: _Job) -> Evaluation | str:
+    """The run's result, or how it diverged. It resumes, so a cluster may repeat it."""
     if not job.folder.parent.is_dir():
         raise GuinoteError(
             f"a worker has no {job.folder.parent}: use a folder that all nodes share"
         )
     enter_folder(job.origin)
-    # A copy, since training changes a module that it is given.
-    train(job.recipe, job.folder, resume=is_run(job.folder), settings=copy.deepcopy(job.settings))
-    policy = export(job.folder, job.folder / f"policy{suffix_for(job.folder)}", force=True)
-    rules = Checkpoint.read(job.folder).recipe.rules
-    return evaluate(policy, job.against, rules, job.deals, job.seed, workers=1)
+    settings = copy.deepcopy(job.settings)  # training changes a module that it is given
+    try:
+        train(job.recipe, job.folder, resume=is_run(job.folder), settings=settings)
+        policy = exported_or_itself(job.folder, "policy", split_modules(settings)[1].get("actor"))
+        rules = Checkpoint.read(job.folder).recipe.rules
+        return evaluate(policy, job.against, rules, job.deals, job.seed, workers=1)
+    except (Diverged, NotFinite) as error:
+        return str(error)
+    except GuinoteError as error:
+        raise GuinoteError(f"the run {job.folder.name}: {error}") from error
+
+
+def _point(settings: dict[str, Any], results: list[Evaluation | str], out: Path) -> Point:
+    """From each seed's result. Paths start at `out` as it was typed, and no longer at the root."""
+
+    def as_typed(text: str) -> str:
+        return text.replace(f"{out.absolute()}{os.sep}", f"{out}{os.sep}")
+
+    point = Point(settings, {}, {})
+    for seed, each in enumerate(results):
+        if isinstance(each, str):
+            point.diverged[seed] = as_typed(each)
+        else:
+            files = {as_typed(name): digest for name, digest in each.files.items()}
+            agents = as_typed(each.agents[0]), each.agents[1]
+            point.evaluations[seed] = replace(each, agents=agents, files=files)
+    return point

@@ -1,35 +1,35 @@
-"""From a run or a policy file to a policy file or an ONNX model."""
+"""From a run, a policy file or a torch module to a policy file or an ONNX model."""
 
 import os
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from guinote_agents.options import split_options
 from guinote_agents.policy.agent import CompiledPolicy, Policy
 from guinote_agents.policy.architecture import V2
 from guinote_agents.policy.file import read_policy, write_policy
-from guinote_agents.policy.loading import load_policy, split_fraction
+from guinote_agents.policy.loading import load_policy
 from guinote_agents.policy.onnx import OnnxPolicy
-from guinote_agents.policy.runs import ONNX_TENSOR, is_run
+from guinote_agents.policy.runs import Run
 from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_agents.policy.style import Style
 from guinote_agents.policy.tensor_file import Arrays
+from guinote_agents.policy.users import TorchModule, UsersPolicy, is_module, module_policy
 from guinote_agents.search.expert import ExpertAgent
-from guinote_agents.specs import BUILT_IN, IMPORT_PATH, call_with
+from guinote_agents.specs import BuiltIn, Stored, call_with, load, resolve
 from guinote_env import GuinoteError, Rules
-from guinote_env.support.errors import one_of
+from guinote_env.support.errors import WrongArgument, brief, one_of
 from guinote_env.support.extras import require_extra
 from guinote_env.support.files import Where, sole_writer, typed_path, write_atomically
-from guinote_train.runs.checkpoint import Checkpoint
 
 FORMATS = ("safetensors", "onnx")
 VECTORS_SUFFIX = ".vectors.jsonl"
 
 
 def export(
-    run: str | os.PathLike[str],
+    run: str | os.PathLike[str] | TorchModule,
     out: str | os.PathLike[str],
     *,
     format: str | None = None,
@@ -41,8 +41,9 @@ def export(
     float16: bool = False,
     force: bool = False,
 ) -> Path:
-    """Write a run's actor (also `RUN@0.5`), a policy file, or "policy" for so many `players`.
+    """Write a run's actor (also `RUN@0.5`), a policy file, "policy", or a torch module or its spec.
 
+    The last two are exported for so many `players`, by default 4.
     The format is "onnx" by default if `out` ends so. With `sample` the policy draws its actions
     at random. `temperature`, `beginner` and the shipped policy's `level` go into the file, and may
     also follow `run` as in a spec. `float16` halves a policy file. `force` lets it replace an
@@ -51,14 +52,9 @@ def export(
     path = typed_path(out)
     format = format or ("onnx" if path.suffix.lower() == ".onnx" else "safetensors")
     format = one_of("format", str(format).lower(), FORMATS)
-    source, options = split_options(run) if isinstance(run, str) else (typed_path(run), {})
-    _check_has_network(os.fspath(source), options)
-    flags: dict[str, object] = {"plays": "sample" if sample else None, "beginner": beginner or None}
+    flags: dict[str, Any] = {"plays": "sample" if sample else None, "beginner": beginner or None}
     flags |= {"temperature": temperature, "level": level}
-    given = {name: value for name, value in flags.items() if value is not None}
-    if twice := given.keys() & options.keys():
-        raise GuinoteError(f"{min(twice)} is given twice: keep the flag, or the spec's option")
-    policy = call_with(os.fspath(source), _read, options, source=source, players=players, **given)
+    policy = _read(run, players, {name: each for name, each in flags.items() if each is not None})
     if float16 and (format == "onnx" or policy.header.architecture != V2):
         raise GuinoteError(f"only a .safetensors file of {V2} can be float16: drop --float16")
     if format == "onnx":
@@ -70,73 +66,90 @@ def export(
             write_policy(path, policy.header, weights)
     else:
         raise GuinoteError(
-            f"{run} can be exported only to ONNX, as a .safetensors file holds the weights of the"
-            f" built-in network: use --out {path.with_suffix('.onnx')}"
+            f"{policy.name} can be exported only to ONNX, as a .safetensors file holds the"
+            f" weights of the built-in network: use --out {path.with_suffix('.onnx')}"
         )
     return path
 
 
 def suffix_for(run: Path) -> str:
     """Of the file that this run's actor is exported to."""
-    return ".onnx" if Checkpoint.read(run).recipe.network.actor else ".safetensors"
+    return ".onnx" if Run(run).actor_spec else ".safetensors"
 
 
-def _read(
-    source: Where,
-    players: int | None,
-    plays: str | None = None,
-    temperature: float | None = None,
-    beginner: bool | None = None,
-    level: int | None = None,
-) -> Policy:
-    path, agent = split_fraction(source)[0], BUILT_IN.get(str(source).lower())
-    if agent and issubclass(agent, ShippedPolicy) and not (path.is_file() or is_run(path)):
-        shipped = agent(0, plays, temperature, beginner, level)
-        policy = load_policy(shipped.path(Rules.players if players is None else players))
-        style = shipped.style(policy.header.players)
-    elif not path.exists():
-        raise GuinoteError(f"there is no run in {source}, and no such file: check its name")
-    elif level is not None:
+def exported_or_itself(
+    run: Path, stem: str, module: TorchModule | None = None
+) -> Path | TorchModule:
+    """What plays a finished run: its export, in its folder, unless ONNX cannot hold its actor.
+
+    `module` is that actor, if it was given as an object.
+    """
+    if Run(run).plays_by_torch:
+        return run if module is None else module
+    return export(run, run / f"{stem}{suffix_for(run)}", force=True)
+
+
+def _read(source: Where | TorchModule, players: int | None, flags: dict[str, Any]) -> Policy:
+    """The network, in the style that its spec's options and the flags give it."""
+    found = resolve(source) if isinstance(source, str | os.PathLike) else None
+    options = found.options if isinstance(found, BuiltIn | Stored) else {}
+    if twice := flags.keys() & options.keys():
+        raise GuinoteError(f"{min(twice)} is given twice: keep the flag, or the spec's option")
+    table = Rules.players if players is None else players
+    if isinstance(found, BuiltIn) and issubclass(found.agent, ShippedPolicy):
+        shipped = call_with(found.name, found.agent, options, seed=0, **flags)
+        policy, style = load_policy(shipped.path(table)), shipped.style(table)
+    elif "level" in flags | options:
         raise GuinoteError("only `policy` has levels: use --temperature and --beginner")
+    elif isinstance(found, Stored):
+        style, policy = call_with(found.name, Style, options, **flags), _stored(found, players)
+    elif isinstance(found, BuiltIn) and issubclass(found.agent, ExpertAgent):
+        raise GuinoteError(
+            f"{found.name} is a search on top of a network, and a file holds only the network:"
+            f" export {options.get('policy', 'policy')}"
+        )
     else:
-        style, policy = Style(plays, temperature, beginner), _stored(typed_path(source), players)
+        style, policy = Style(**flags), _of_module(source, table)
     policy.restyle(style)
     return policy
 
 
-def _stored(source: Path, players: int | None) -> Policy:
-    run = Checkpoint.read(source) if is_run(source) else None
-    lacks_model = run and run.recipe.network.actor and ONNX_TENSOR not in run.arrays
-    policy = _traced_again(run) if run and lacks_model else load_policy(source)
+def _stored(found: Stored, players: int | None) -> Policy:
+    if not found.path.exists():
+        raise GuinoteError(f"there is no run in {found.source}, and no such file: check its name")
+    policy = load_policy(found.source, name=found.name)
     if players not in (None, policy.header.players):
-        raise GuinoteError(f"{source} is for {policy.header.players} players: drop --players")
+        raise GuinoteError(f"{policy.name} is for {policy.header.players} players: drop --players")
     return policy
 
 
-def _check_has_network(name: str, options: dict[str, str]) -> None:
-    if is_run(path := split_fraction(name)[0]) or path.is_file():
-        return
-    agent = BUILT_IN.get(name.lower())
-    if agent and issubclass(agent, ExpertAgent):
-        raise GuinoteError(
-            f"{name} is a search on top of a network, and a file holds only the network: export"
-            f" {options.get('policy', 'policy')}"
+def _of_module(source: Where | TorchModule, players: int) -> Policy:
+    if not isinstance(source, str) and not is_module(source):
+        raise WrongArgument(f"export takes a path, a spec or a torch module, not {brief(source)}")
+    agent = load(source, 0) if isinstance(source, str) else source
+    if isinstance(agent, UsersPolicy):
+        return agent.for_players(players)
+    if is_module(agent):  # one that has `act` too
+        return module_policy(agent, source if isinstance(source, str) else None).for_players(
+            players
         )
-    if (agent and not issubclass(agent, ShippedPolicy)) or IMPORT_PATH.fullmatch(name):
-        raise GuinoteError(
-            f"{name} is code, with no network to export: train a copy with `guinote imitate`,"
-            " and export that run"
-        )
+    raise GuinoteError(
+        f"{source} is code, with no network to export: train a copy with `guinote imitate`,"
+        " and export that run"
+    )
 
 
-def _traced_again(run: Checkpoint) -> Policy:
-    """Training could not export this actor. Its class may have been mended since."""
-    require_extra("onnx", "ONNX", "torch", "onnx", "onnxscript")
+def _as_onnx(policy: Policy) -> Policy:
+    """A module that plays by torch is traced. Its style is added to the model afterwards."""
     from guinote_train.exporting.onnx_model import Exporter
-    from guinote_train.networks.actor_critic import stored_actor
+    from guinote_train.networks.agent import NetworkPolicy
 
-    header = run.actor_header()
-    return OnnxPolicy(header, Exporter().model(stored_actor(run), header), header.architecture)
+    if not isinstance(policy, NetworkPolicy):
+        return policy
+    plain = policy.header.model_copy(update={"temperature": None, "beginner": None})
+    traced = OnnxPolicy(plain, Exporter().model(policy.actor, plain), policy.name)
+    traced.header = policy.header
+    return traced
 
 
 def _halved(weights: Arrays) -> Arrays:
@@ -154,6 +167,7 @@ def _write_onnx(path: Path, policy: Policy, force: bool) -> None:
     with sole_writer(path):
         _check_free(path, "exported model", is_exported_model, force)
         _check_free(vectors, "file of test vectors", is_vectors_file, force)
+        policy = _as_onnx(policy)
         model = model_of(policy)
         write_atomically(vectors, vectors_text(policy).encode())
         write_atomically(path, model)

@@ -5,6 +5,7 @@ import io
 import logging
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -152,11 +153,7 @@ def _exported(
             verbose=False,
         )
     assert program is not None
-    model = program.model_proto
-    # The exporter notes each node's source file, and those paths are the user's own business.
-    for part in (model.graph, *model.graph.node, *model.graph.value_info):
-        del part.metadata_props[:]
-    return model
+    return program.model_proto
 
 
 def _examples(header: PolicyHeader) -> Tensors:
@@ -180,9 +177,20 @@ def _agrees(model: bytes, actor: Network, header: PolicyHeader) -> bool:
 
 
 def _with_header(model: onnx.ModelProto, header: PolicyHeader) -> bytes:
-    del model.metadata_props[:]
-    model.metadata_props.add(key=HEADER_KEY, value=header_text(header))
+    _drop_notes(model)
+    text = header_text(header, model.graph.SerializeToString())
+    model.metadata_props.add(key=HEADER_KEY, value=text)
     return model.SerializeToString()
+
+
+def _drop_notes(part: Any) -> None:
+    """The exporter notes each node's source file, and those paths are the user's own business."""
+    for field, value in part.ListFields():
+        if field.name in ("metadata_props", "doc_string"):
+            part.ClearField(field.name)
+        elif field.message_type is not None:
+            for each in [value] if hasattr(value, "ListFields") else value:
+                _drop_notes(each)
 
 
 def weights_in(model: bytes) -> Arrays:

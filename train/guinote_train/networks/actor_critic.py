@@ -75,7 +75,7 @@ def stored_actor(run: Checkpoint) -> Network:
     if not is_module_class(spec):
         raise GuinoteError(
             f"the run holds no ONNX model, and its actor {spec} is no class that can be imported"
-            " here: mend what training warned of, and resume the run with that network"
+            " here as a torch.nn.Module: put its file in the current folder or on PYTHONPATH"
         )
     actor = build_network(run.recipe, "actor", {}, CPU)
     if fault := misfit(actor.tensors(), weights):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
+from guinote_agents.policy.users import is_module
 from guinote_env import GuinoteError
 from guinote_train.runs.recipe import ROLES
 
@@ -27,10 +28,6 @@ def split_modules(settings: Mapping[str, Any]) -> tuple[dict[str, Any], Objects]
 def uncompiled(module: Any) -> Any:
     """The module inside what `torch.compile` returns. The trainer compiles where that pays."""
     return getattr(module, "_orig_mod", module)
-
-
-def is_module(value: object) -> bool:
-    return hasattr(value, "named_parameters")  # without importing torch
 
 
 def is_label(value: object) -> bool:

@@ -27,7 +27,7 @@ def analyze(
     skip: Annotated[int, typer.Option(help="Records to pass over first.")] = 0,
     limit: Annotated[int, typer.Option(help="The most records to review.")] = 10,
     skip_bad: Annotated[bool, typer.Option("--skip-bad", help="Go on past bad lines.")] = False,
-    policy: Annotated[str, typer.Option(help="Or any other policy's spec.")] = "policy",
+    policy: Annotated[str, typer.Option(help="Or a policy file, run or module:Class.")] = "policy",
     worlds: Annotated[int, typer.Option(help="In which each action is tried.")] = 300,
     seed: Annotated[int, typer.Option(help="Decides those worlds.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print an object a record.")] = False,

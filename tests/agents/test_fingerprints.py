@@ -11,7 +11,7 @@ import pytest
 
 from guinote_agents import evaluate, ladder, load
 from guinote_agents.arena.saved_results import FORMAT_VERSION
-from guinote_agents.fingerprints.texts import file_fingerprint, fingerprint, is_unchanged
+from guinote_agents.fingerprints.texts import are_unchanged, file_fingerprint, fingerprint
 from guinote_agents.policy.tensor_file import digest_of, file_digest, read_tensors, write_tensors
 from guinote_env import GuinoteError
 from tests.agents import mine
@@ -106,9 +106,9 @@ def test_arguments_count_and_a_file_counts_wherever_it_lies(edit):
     assert texts[0] != texts[1]
     assert fingerprint(f"{SPEC}:weights=weights.bin") == fingerprint(f"{SPEC}:weights=moved.bin")
     assert fingerprint(f"random+{SPEC}:depth=2") == f"random-v1+{texts[1]}"
-    assert is_unchanged(SPEC, texts[0])
-    assert not is_unchanged(texts[1], texts[0])
-    assert not is_unchanged("edited_bot:Other", texts[0])
+    assert are_unchanged([SPEC], texts[:1])
+    for stored in (texts[1:], ["edited_bot:Other"], [SPEC, SPEC]):
+        assert not are_unchanged(stored, texts[:1])
     assert file_fingerprint(Path("weights.bin")) == file_fingerprint(Path("moved.bin"))
     assert file_fingerprint(Path("weights.bin")) != file_fingerprint(Path("table.json"))
 

@@ -3,7 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
+from guinote_agents.fingerprints.texts import are_unchanged, file_fingerprint, fingerprint
+from guinote_agents.specs import spec_of
 from guinote_env import GuinoteError
+from guinote_env.support.files import typed_path
 from guinote_train.algorithms import Algorithm
 from guinote_train.algorithms.loading import build_algorithm
 from guinote_train.networks.actor_critic import build_networks, seeded
@@ -12,7 +15,7 @@ from guinote_train.networks.interface import copy_of
 from guinote_train.runs.checkpoint import Checkpoint, Progress
 from guinote_train.runs.objects import Objects
 from guinote_train.runs.teachers import holds_records, samples
-from guinote_train.selfplay.pool import fingerprint, pool_fingerprints, seated
+from guinote_train.selfplay.pool import pool_fingerprints, seated
 from guinote_train.start import load_start, with_architecture_of_start
 from guinote_train.trainer import Trainer
 
@@ -25,19 +28,21 @@ def resolve(run: Checkpoint, folder: Path) -> None:
     if run.recipe.teacher_name is not None and not (teacher and holds_records(teacher)):
         raise GuinoteError("only a file of records has named players to copy: drop --player")
     if teacher:
-        role, fix, found = "teacher", f"put {teacher} back as it was", []
-        if not holds_records(teacher):
+        role, fix = "teacher", f"put {teacher} back as it was"
+        if holds_records(teacher):
+            found = [file_fingerprint(typed_path(teacher))]
+        else:
             agent = seated(run, "teacher", teacher)[0]
-            found = [fingerprint(agent)]
+            found = [fingerprint(run.versioned(teacher), agent)]
             if is_new and run.recipe.plays is None and samples(agent, run.recipe.rules):
                 run.recipe = run.recipe.model_copy(update={"plays": "sample"})
     else:
         role, found = "opponent pool", pool_fingerprints(run)
-        fix = "set mix.opponents and mix.partners to the same agents"
-    if run.opponents and found != run.opponents:
+        fix = "set mix.opponents and mix.partners to the same agents, with the same code and data"
+    if run.opponents and not are_unchanged(run.opponents, found):
         raise GuinoteError(
             f"the run in {folder} had the {role} {run.opponents}, not {found}: {fix}, or start a"
-            f" new run with --set start={folder}"
+            f" new run with --set start={spec_of('out', folder)}"
         )
     run.opponents = found
 

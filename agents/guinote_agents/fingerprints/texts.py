@@ -42,9 +42,9 @@ def file_fingerprint(path: Path) -> str:
     return f"file {file_digest(path)[:_DIGITS]}"
 
 
-def is_unchanged(stored: str, found: str) -> bool:
+def are_unchanged(stored: list[str], found: list[str]) -> bool:
     """The first runs stored only the name of a user's class, so there that is all to compare."""
-    return stored in (found, found.partition(_MARK)[0])
+    return stored in (found, [each.partition(_MARK)[0] for each in found])
 
 
 def _text_of(agent: Agent) -> str:

@@ -19,6 +19,8 @@ CHECKPOINT_VERSION = 3
 ACTOR_PREFIX = "model.actor."  # of the built-in network's tensors in a checkpoint
 ONNX_TENSOR = "onnx.actor"  # the bytes of a user's network, as a model
 WEIGHTS_VERSION = 1  # of a kept actor that is the state dict of a user's module
+# In a kept actor's `origin`, where it outlasts the change from weights to an ONNX model.
+WEIGHTS_DIGEST = "weights_sha256"
 _TOLERANCE = 1e-9
 # The settings that stay as they are when a run is resumed.
 _LASTING = ("seed", "start", "teacher", "rules.", "ppo.", "network.width", "network.blocks")
@@ -63,7 +65,7 @@ class Snapshot(BaseModel):
 
     steps: int = Field(default=0, ge=0, lt=2**63)
     seconds: float = Field(default=0.0, ge=0, allow_inf_nan=False)
-    sha256: str | None = None  # of a kept actor's file. The first runs noted none
+    weights_sha256: str | None = None  # of a kept actor. The first runs noted none
 
 
 class _Budget(BaseModel):
@@ -159,13 +161,13 @@ class Run:
     def kept_actor(self, snapshot: Snapshot) -> tuple[Actor, str]:
         """With its file's digest. Beside a checkpoint that was copied may lie another run's."""
         path = self._kept_path(snapshot)
-        actor, digest = self._read_kept(path), file_digest(path)
-        if not (digest == snapshot.sha256 if snapshot.sha256 else self._may_have_kept(actor[0])):
+        actor = self._read_kept(path)
+        if not self._has_kept(snapshot, actor[0]):
             raise GuinoteError(
-                f"{path} is not the actor that the run in {self.path} kept, but another run's or"
-                " a changed one: copy a run's whole folder, and not its checkpoint alone"
+                f"{path} is not the actor that the run in {self.path} kept, but another run's:"
+                " copy a run's whole folder, and not its checkpoint alone"
             )
-        return actor, digest
+        return actor, file_digest(path)
 
     def _kept_path(self, snapshot: Snapshot) -> Path:
         kinds = [False] if self._header.is_built_in else [True, False]
@@ -174,7 +176,7 @@ class Run:
             raise GuinoteError(
                 f"the run in {self.path} lacks its kept actor {paths[-1]}: copy its whole folder"
             )
-        return next((path for path in found[1:] if file_digest(path) == snapshot.sha256), found[0])
+        return found[0]
 
     def _read_kept(self, path: Path) -> Actor:
         if path.suffix == ".onnx":
@@ -186,8 +188,10 @@ class Run:
         # The run says which class this is. What a lone file names is never imported.
         return parse_header(path, fields | {"architecture": self._header.architecture}), weights
 
-    def _may_have_kept(self, header: PolicyHeader) -> bool:
-        """For a run that noted no digests."""
+    def _has_kept(self, snapshot: Snapshot, header: PolicyHeader) -> bool:
+        """Where the run noted no digest, the settings must tell."""
+        if snapshot.weights_sha256 or WEIGHTS_DIGEST in header.origin:
+            return snapshot.weights_sha256 == header.origin.get(WEIGHTS_DIGEST)
         own, theirs = self._header.origin["settings"], header.origin.get("settings")
         shared = own.keys() & theirs.keys() if isinstance(theirs, dict) else set()
         return all(

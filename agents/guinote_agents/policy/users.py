@@ -67,7 +67,7 @@ def module_policy(module: TorchModule, spec: str | None) -> UsersPolicy:
 
 
 def new_module(make: Callable[[], TorchModule]) -> TorchModule:
-    return pkgutil.resolve_name(f"{_TORCH_SIDE}:seeded")(make)
+    return pkgutil.resolve_name(f"{_TORCH_SIDE}:new_module")(make)
 
 
 def agents_policy(agent: HasProbabilities, name: str) -> UsersPolicy:

@@ -10,8 +10,9 @@ from guinote_agents.policy.tensor_file import read_tensors, write_tensors
 from guinote_agents.specs import spec_of
 from guinote_env import GuinoteError, Rules, read_records
 from guinote_train import export
-from guinote_train.imitation.records import holds_records
-from guinote_train.training import open_run
+from guinote_train.resolving import resolve
+from guinote_train.runs.folder import new_run
+from guinote_train.runs.teachers import holds_records
 from tests.agents.networks import write_run
 from tests.support import same
 
@@ -43,7 +44,8 @@ def test_a_name_means_the_same_to_every_command(tmp_path, monkeypatch):
         for text in (again, spec_of("spec", spec)):
             assert same(load(text).for_players(2).weights, weights)
             assert same(load(f"expert:policy={text}")._policy.for_players(2).weights, weights)
-        started = open_run("quick-2p", {"start": spec_of("start", spec)}, Path("new"), False)
+        started = new_run("quick-2p", {"start": spec_of("start", spec)}, Path("new"))
+        resolve(started, Path("new"))
         assert (started.recipe.network.architecture == V2) == (weights is shipped)
     assert [holds_records(each) for each in ("heuristic", "./heuristic")] == [False, True]
 

@@ -9,14 +9,17 @@ import torch
 from guinote_agents import appraise, evaluate, ladder, load
 from guinote_agents.fingerprints.texts import fingerprint
 from guinote_agents.policy.runs import Snapshot, kept_actor_path
-from guinote_agents.policy.tensor_file import file_digest, write_tensors
+from guinote_agents.policy.tensor_file import write_tensors
 from guinote_env import Game, GuinoteError, Rules
 from guinote_env.text.names import action_number
 from guinote_train import export
 from guinote_train.exporting.formats import exported_or_itself
-from guinote_train.networks.interface import arrays_of
+from guinote_train.exporting.writer import RunWriter
+from guinote_train.networks.interface import Network, arrays_of
 from guinote_train.runs.checkpoint import Checkpoint, Progress, with_prefix
+from guinote_train.runs.folder import new_run
 from guinote_train.runs.recipe import Recipe
+from tests.support import TINY
 from tests.train import nets
 
 TWO = Rules(players=2)
@@ -40,7 +43,7 @@ def run_without_onnx(folder, actor=NETS + "Branches"):
     # Only the run may say which class to import.
     header = run.actor_header().to_dict() | {"architecture": NETS + "Breaks"}
     write_tensors(path, "weights", 1, header, arrays_of(kept.state_dict()))
-    run.actors = [Snapshot(steps=500, sha256=file_digest(path))]
+    run.actors = [Snapshot(steps=500)]
     run.write(folder)
     return kept, last
 
@@ -109,12 +112,26 @@ def test_a_run_calls_nothing_but_a_modules_class(actor, words, tmp_path, monkeyp
     assert not Path("made").exists()
 
 
-def test_another_runs_kept_actor_is_told_by_its_digest(tmp_path):
+def test_another_runs_kept_actor_is_told_by_its_weights(tmp_path):
+    """The two runs have the same settings, and differ only in what they start from."""
+    settings = TINY | {"steps": 256, "network.actor": NETS + "Linear", "log.actors": 1}
     for name in "ab":
-        run_without_onnx(tmp_path / name)
+        run = new_run("quick-2p", settings, tmp_path / name)
+        actor = Network(nets.Linear(), "actor", "Linear")
+        writer = RunWriter(run, actor, tmp_path / name)
+        writer.keep_actor()
+        run.progress.steps = 256
+        writer.begin(with_prefix("model.actor.", arrays_of(actor.tensors())))
+    assert_plays_as(load(f"{tmp_path}/b@0"), actor.module)
     copy = shutil.copy(tmp_path / "a" / "checkpoint.safetensors", tmp_path / "b" / "old")
     with pytest.raises(GuinoteError, match=r"is not the actor that the run in .* kept"):
-        load(f"{copy}@0.5")
+        load(f"{copy}@0")
+
+
+@pytest.mark.full
+def test_a_compiled_module_plays_as_the_one_inside():
+    module = nets.Linear()
+    assert_plays_as(load(torch.compile(module)), module)
 
 
 @pytest.mark.full

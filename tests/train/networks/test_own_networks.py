@@ -165,7 +165,7 @@ def test_a_loss_that_turns_nan_is_named_and_the_last_good_checkpoint_stays(tmp_p
 
 def test_a_network_that_cannot_be_exported_still_trains(tmp_path, caplog):
     train("quick-2p", tmp_path, settings=TINY | {"network.actor": NETS + "Branches"})
-    assert "will play only by torch" in caplog.text
+    assert "will need torch and its actor's class to play" in caplog.text
     with pytest.raises(GuinoteError, match="Branches cannot be exported to ONNX"):
         export(tmp_path, tmp_path / "cpu.onnx")
 

@@ -31,8 +31,8 @@ from guinote_env.support.threads import thread_count
 from guinote_train.experiments.sweep_result import Point, Sweep, label_of
 from guinote_train.exporting.formats import exported_or_itself
 from guinote_train.runs.checkpoint import Checkpoint
-from guinote_train.runs.folder import new_run, resumed_run
 from guinote_train.runs.divergence import Diverged
+from guinote_train.runs.folder import new_run, resumed_run
 from guinote_train.runs.objects import split_modules
 from guinote_train.runs.recipe_file import given_settings
 from guinote_train.training import train

@@ -13,8 +13,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from guinote_agents.policy.file import PolicyHeader, write_policy
-from guinote_agents.policy.runs import ONNX_TENSOR, Snapshot, kept_actor_path
-from guinote_agents.policy.tensor_file import Arrays, read_tensors, write_tensors
+from guinote_agents.policy.runs import (
+    ONNX_TENSOR,
+    WEIGHTS_DIGEST,
+    WEIGHTS_VERSION,
+    Snapshot,
+    kept_actor_path,
+)
+from guinote_agents.policy.tensor_file import Arrays, digest_of, read_tensors, write_tensors
 from guinote_env import GuinoteError
 from guinote_env.support.extras import require_extra
 from guinote_env.support.files import write_atomically
@@ -27,7 +33,7 @@ from guinote_train.runs.signals import interruptible
 if TYPE_CHECKING:
     from guinote_train.exporting.onnx_model import Exporter
 
-_WEIGHTS = "weights", 1  # the kind of file, and its version
+_WEIGHTS = "weights", WEIGHTS_VERSION  # the kind of file
 _log = logging.getLogger(__name__)
 
 
@@ -71,10 +77,13 @@ class RunWriter:
         """Write a file of its own, and list it in the run."""
         if not self._writes:
             return
-        progress = self._run.progress
-        self._write_actor(self._actor, self._run.actor_header(), progress.steps)
+        progress, header = self._run.progress, self._run.actor_header()
+        digest = digest_of(arrays_of(self._actor.tensors()))
+        header = header.model_copy(update={"origin": header.origin | {WEIGHTS_DIGEST: digest}})
+        self._write_actor(self._actor, header, progress.steps)
         earlier = [each for each in self._run.actors if each.steps < progress.steps]
-        self._run.actors = [*earlier, Snapshot(steps=progress.steps, seconds=progress.seconds)]
+        kept = Snapshot(steps=progress.steps, seconds=progress.seconds, weights_sha256=digest)
+        self._run.actors = [*earlier, kept]
 
     def _write(self, arrays: Arrays) -> None:
         run = self._run

@@ -3,11 +3,10 @@
 `guinote_agents` calls the functions here by their names, as it may not import them.
 """
 
-import copy
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,12 +20,10 @@ from guinote_agents.policy.users import UsersPolicy
 from guinote_env import Game, GuinoteError, Views
 from guinote_env.game.agent import agent_name
 from guinote_env.lowlevel import ACTIONS, Floats
-from guinote_train.networks.actor_critic import stored_actor
-from guinote_train.networks.interface import Arrays, Network, blaming
+from guinote_train.networks.actor_critic import seeded, stored_actor
+from guinote_train.networks.interface import Arrays, Network, copy_of
 from guinote_train.runs.checkpoint import Checkpoint, with_prefix
-from guinote_train.runs.objects import is_label
-
-Result = TypeVar("Result")
+from guinote_train.runs.objects import is_label, uncompiled
 
 
 def arrays_from(views: Views, actor: Network) -> Arrays:
@@ -71,21 +68,21 @@ def run_policy(path: Path, header: PolicyHeader, weights: Arrays, name: str) -> 
 
 def module_policy(module: Any, spec: str | None) -> UsersPolicy:
     """Of a copy, so that the caller's module keeps its mode and its device."""
+    module = uncompiled(module)
     name = spec or agent_name(module)
     if not isinstance(module, nn.Module):
         raise GuinoteError(f"{name} is no torch.nn.Module: derive its class from that")
-    with blaming(name, "copy.deepcopy"):
-        twin = copy.deepcopy(module)
-    actor = Network(twin, "actor", name).cpu().float()
+    twin = copy_of(module).cpu().float()
+    actor = Network(twin, "actor", name)
     kind = spec or f"<{type(module).__name__} object>"
     policy = UsersPolicy(twin, name, kind, partial(NetworkPolicy, actor=actor, name=name))
     # A fault shows here and not in a worker, and a lazy layer makes its weights.
-    seeded(lambda: policy.probabilities(Game(seed=0).view(0)))
+    with seeded(0):
+        policy.probabilities(Game(seed=0).view(0))
     return policy
 
 
-def seeded(make: Callable[[], Result]) -> Result:
+def new_module(make: Callable[[], nn.Module]) -> nn.Module:
     """So that a spec is one agent, even if its module leaves some weights to chance."""
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(0)
+    with seeded(0):
         return make()

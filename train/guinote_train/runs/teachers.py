@@ -7,12 +7,12 @@ from guinote_agents.policy.onnx import is_onnx
 from guinote_agents.policy.shipped import AnyPolicy
 from guinote_agents.policy.tensor_file import kind_of
 from guinote_agents.search.baselines import SearchAgent
+from guinote_agents.specs import plain_path
 from guinote_agents.team import choice_of
 from guinote_env import Agent, Batch, GuinoteError, Record, Rules, read_records
 from guinote_env.batch.asking import fresh_copy
 from guinote_env.lowlevel import derive
 from guinote_env.support.errors import brief, nearest, printable
-from guinote_env.support.files import typed_path
 
 _MAX_NAMES = 50  # in a hint
 _PROBED_LEADS = 50
@@ -20,7 +20,8 @@ _PROBED_LEADS = 50
 
 def holds_records(source: str) -> bool:
     """Any file that is no policy. Reading it then tells what is wrong with it."""
-    path = typed_path(source)
+    if (path := plain_path(source)) is None:
+        return False
     if not os.path.isfile(path):  # noqa: PTH113 (this one never raises)
         return path.suffix.lower() == ".jsonl"
     is_named_as_policy = path.suffix.lower() in (".safetensors", ".onnx")

@@ -1,14 +1,15 @@
 """Who sits with the learner: itself, or a frozen agent from the opponent pool."""
 
+from itertools import cycle
+
 import numpy as np
 
 from guinote_agents import load
-from guinote_agents.policy.agent import CompiledPolicy, Policy
-from guinote_agents.policy.style import Style
-from guinote_agents.policy.tensor_file import digest_of
+from guinote_agents.fingerprints.texts import fingerprint
+from guinote_agents.options import split_partners
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, Game, GuinoteError, Views
-from guinote_env.game.agent import CompiledAgent, RandomAgent
+from guinote_env.game.agent import CompiledAgent
 from guinote_train.runs.checkpoint import Checkpoint
 from guinote_train.runs.recipe import PAST, POOL_ROLES
 from guinote_train.selfplay.env import Lineup
@@ -53,21 +54,14 @@ def seated(run: Checkpoint, setting: str, spec: str) -> tuple[Agent, ...]:
 
 def pool_fingerprints(run: Checkpoint) -> list[str]:
     """What decides the play in each frozen seat, wherever its files lie."""
-    past = RandomAgent(0)
-    past.name = PAST
-    seats = (seat for lineup, _ in _with_shares(run, past) for seat in lineup.seats)
-    return [fingerprint(agent) for agent in seats if agent is not None]
-
-
-def fingerprint(agent: Agent) -> str:
-    if isinstance(agent, Policy):
-        is_compiled = isinstance(agent, CompiledPolicy)
-        (digest,) = [digest_of(agent.weights)] if is_compiled else agent.digests.values()  # type: ignore[attr-defined]
-        style = Style(temperature=agent.header.temperature, beginner=agent.header.beginner)
-        return f"weights {digest[:16]}, playing {agent.header.plays}{style}"
-    if isinstance(agent, CompiledAgent):
-        name = agent.name
-        for path, digest in agent.files().items():
-            name = name.replace(path, digest[:16])
-        return name
-    return f"{type(agent).__module__}:{type(agent).__name__}"
+    texts = []
+    for role in POOL_ROLES:
+        seats = run.recipe.rules.players // 2 if role == "opponent" else 1
+        for spec, _ in run.recipe.mix.shares(role):
+            if spec.lower() == PAST:
+                texts += [PAST] * seats
+            else:
+                members = seated(run, f"mix.{role}s", spec)[:seats]
+                specs = cycle(split_partners(run.versioned(spec).strip()))
+                texts += map(fingerprint, specs, members)
+    return texts

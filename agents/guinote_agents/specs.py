@@ -126,6 +126,17 @@ def plain_path(spec: Where) -> Path | None:
     return None
 
 
+def stored_source(spec: Where) -> Path:
+    """For an argument that takes only a file or a run, with any fraction."""
+    found = resolve(spec)
+    if not isinstance(found, Stored) or found.options:
+        raise GuinoteError(
+            f"{brief(spec)} is not the plain path of a policy file or a run: give one, with no"
+            " options, and with ./ before a name that a built-in agent has too"
+        )
+    return found.source
+
+
 def spec_of(name: str, value: Where) -> str:
     """For an argument that must be stored or sent, so that no object will do.
 

@@ -12,7 +12,7 @@ def serve(
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     data: Annotated[Path, typer.Option(help="The folder for the database.")] = Path("~/.guinote"),
     policy: Annotated[
-        Path | None, typer.Option(help="A policy file, an ONNX model or a run, as one more level.")
+        str | None, typer.Option(help="A policy file, an ONNX model or a run, as one more level.")
     ] = None,
     origin: Annotated[
         list[str] | None,

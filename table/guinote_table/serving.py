@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from guinote_agents.specs import stored_source
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief, whole_number
 from guinote_env.support.extras import require_extra
@@ -42,7 +43,7 @@ def serve(
     from guinote_table.web.services import Services
 
     origins = [_origin(each) for each in ([origins] if isinstance(origins, str) else origins)]
-    cpu = Cpu(None if policy is None else typed_path(policy))
+    cpu = Cpu(None if policy is None else stored_source(policy))
     with (
         _exit_on_sigterm(),
         _listener(host, port) as listener,

@@ -7,7 +7,7 @@ from guinote_agents import evaluate, load, review
 from guinote_agents.policy.architecture import V2
 from guinote_agents.policy.runs import kept_actor_path
 from guinote_agents.policy.tensor_file import read_tensors, write_tensors
-from guinote_agents.specs import spec_of
+from guinote_agents.specs import spec_of, stored_source
 from guinote_env import GuinoteError, Rules, read_records
 from guinote_train import export
 from guinote_train.resolving import resolve
@@ -47,6 +47,9 @@ def test_a_name_means_the_same_to_every_command(tmp_path, monkeypatch):
         started = new_run("quick-2p", {"start": spec_of("start", spec)}, Path("new"))
         resolve(started, Path("new"))
         assert (started.recipe.network.architecture == V2) == (weights is shipped)
+    assert stored_source("./policy@0.5") == Path("policy@0.5")
+    with pytest.raises(GuinoteError, match="not the plain path"):
+        stored_source("policy")
     assert [holds_records(each) for each in ("heuristic", "./heuristic")] == [False, True]
 
 

@@ -86,7 +86,7 @@ def test_what_is_missing_is_named(tmp_path):
 @pytest.mark.parametrize(
     ("version", "changes", "words"),
     [
-        (3, {}, "format version 3.*upgrade"),
+        (4, {}, "format version 4.*upgrade"),
         (2, {"actors": [{"steps": "../x"}]}, r"cannot use \(actors\)"),
         (2, {"settings": {}}, r"cannot use \('network.width'\)"),
     ],

@@ -26,8 +26,7 @@ def imitate(
 ) -> None:
     """Train an actor to copy an agent, or the players of some records."""
     import guinote_train
-    from guinote_agents.specs import spec_of
-    from guinote_train.exporting.formats import suffix_for
+    from guinote_train.exporting.formats import next_command
     from guinote_train.runs.recipe_file import read_overrides
 
     settings = read_overrides(assignments or [])
@@ -44,4 +43,4 @@ def imitate(
     print(f"Trained for {progress.steps:,} steps in {progress.seconds:.0f} s.")
     if progress.agreement is not None:
         print(f"Agreement on hands that it did not train on: {progress.agreement:.1%}.")
-    print(f"Next: guinote export {shlex.quote(spec_of('out', out))} --out cpu{suffix_for(out)}")
+    print(f"Next: {next_command(out)}")

@@ -25,9 +25,8 @@ def train(
 ) -> None:
     """Train a policy by self-play: with PPO, unless you set another `algorithm`."""
     import guinote_train
-    from guinote_agents.specs import spec_of
     from guinote_env.support.files import typed_path
-    from guinote_train.exporting.formats import suffix_for
+    from guinote_train.exporting.formats import next_command
     from guinote_train.runs.recipe_file import read_overrides
 
     settings = read_overrides(assignments or []) | ({} if seed is None else {"seed": seed})
@@ -40,4 +39,4 @@ def train(
             recipe, out, resume=resume, settings=settings, ray=ray, report=display.show
         )
     print(f"Trained for {progress.steps:,} steps in {progress.seconds:.0f} s.")
-    print(f"Next: guinote export {shlex.quote(spec_of('out', out))} --out cpu{suffix_for(out)}")
+    print(f"Next: {next_command(out)}")

@@ -107,7 +107,8 @@ class _Processes(Executor):
             self._workers,
             initializer=_start_worker,
             initargs=[workers_end],
-            env={"OMP_NUM_THREADS": "1"},
+            # Loky would take the import of torch for a leak, and restart the worker.
+            env={"OMP_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"},
         )
         self._ending.callback(processes.shutdown, kill_workers=True)
         with _ctrl_c_held_back():

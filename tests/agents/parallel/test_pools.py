@@ -140,3 +140,14 @@ def test_ctrl_c_cannot_reach_a_worker_that_is_still_starting():
                 os.kill(worker, signal.SIGINT)
             time.sleep(0.01)
         assert answer.result() == 1
+
+
+@pytest.mark.full
+def test_a_worker_that_loads_a_large_model_is_kept():
+    def load_model():
+        os.model = b"1" * 400_000_000
+        time.sleep(1.1)  # loky looks at the memory once a second
+        return os.getpid()
+
+    with process_pool(1) as pool:
+        assert pool.submit(load_model).result() == pool.submit(os.getpid).result()

@@ -13,7 +13,7 @@ from guinote_agents.policy.tensor_file import write_tensors
 from guinote_env import Game, GuinoteError, Rules
 from guinote_env.text.names import action_number
 from guinote_train import export
-from guinote_train.exporting.formats import exported_or_itself
+from guinote_train.exporting.formats import exported_or_itself, next_command
 from guinote_train.exporting.writer import RunWriter
 from guinote_train.networks.interface import Network, arrays_of
 from guinote_train.runs.checkpoint import Checkpoint, Progress, with_prefix
@@ -93,6 +93,7 @@ def test_a_run_without_onnx_plays_by_torch(tmp_path):
     assert_plays_as(load(f"{tmp_path}@0.5"), kept)
     assert evaluate(tmp_path, f"{tmp_path}@0.5", deals=2, workers=1).rules == TWO
     assert exported_or_itself(tmp_path, "policy") == tmp_path
+    assert next_command(tmp_path).startswith("guinote eval ")
     with pytest.raises(GuinoteError, match="not a Guiñote policy file"):
         load(kept_actor_path(tmp_path, 500, False))
 

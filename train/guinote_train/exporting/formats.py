@@ -1,6 +1,7 @@
 """From a run, a policy file or a torch module to a policy file or an ONNX model."""
 
 import os
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from guinote_agents.policy.style import Style
 from guinote_agents.policy.tensor_file import Arrays
 from guinote_agents.policy.users import TorchModule, UsersPolicy, is_module, module_policy
 from guinote_agents.search.expert import ExpertAgent
-from guinote_agents.specs import BuiltIn, Stored, call_with, load, resolve
+from guinote_agents.specs import BuiltIn, Stored, call_with, load, resolve, spec_of
 from guinote_env import GuinoteError, Rules
 from guinote_env.support.errors import WrongArgument, brief, one_of
 from guinote_env.support.extras import require_extra
@@ -75,6 +76,14 @@ def export(
 def suffix_for(run: Path) -> str:
     """Of the file that this run's actor is exported to."""
     return ".onnx" if Run(run).actor_spec else ".safetensors"
+
+
+def next_command(run: Path) -> str:
+    """What to suggest for a finished run."""
+    spec = shlex.quote(spec_of("run", run))
+    if Run(run).plays_by_torch:
+        return f"guinote eval {spec} heuristic"
+    return f"guinote export {spec} --out cpu{suffix_for(run)}"
 
 
 def exported_or_itself(

@@ -1,6 +1,5 @@
 """`guinote imitate`"""
 
-import shlex
 from typing import Annotated
 
 import typer

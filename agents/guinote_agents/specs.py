@@ -75,10 +75,11 @@ class Partners(NamedTuple):
     specs: list[str]
 
 
-def resolve(spec: Where) -> BuiltIn | Imported | Stored | Partners:
+def resolve(spec: Where, expects_path: bool = False) -> BuiltIn | Imported | Stored | Partners:
     """What a spec means, to every command alike. It imports and loads nothing.
 
-    A built-in name hides a file, and a file hides a module.
+    A built-in name hides a file, and a file hides a module. With `expects_path`, a word that
+    means nothing counts as a missing file, so that the error speaks of that.
     """
     if isinstance(spec, os.PathLike):
         return _stored(spec, {})
@@ -104,7 +105,7 @@ def resolve(spec: Where) -> BuiltIn | Imported | Stored | Partners:
     exists = os.path.exists(split_fraction(target)[0])  # noqa: PTH110 (this one never raises)
     if IMPORT_PATH.fullmatch(target) and not exists:
         return Imported(target, options)
-    if exists or set(target) & set("./\\@"):
+    if exists or expects_path or set(target) & set("./\\@"):
         return _stored(target, options)
     raise GuinoteError(
         f"there is no agent {brief(target)}: {nearest(target, BUILT_IN)}"
@@ -128,7 +129,7 @@ def plain_path(spec: Where) -> Path | None:
 
 def stored_source(spec: Where) -> Path:
     """For an argument that takes only a file or a run, with any fraction."""
-    found = resolve(spec)
+    found = resolve(spec, expects_path=True)
     if not isinstance(found, Stored) or found.options:
         raise GuinoteError(
             f"{brief(spec)} is not the plain path of a policy file or a run: give one, with no"

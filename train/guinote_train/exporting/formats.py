@@ -100,7 +100,7 @@ def exported_or_itself(
 
 def _read(source: Where | TorchModule, players: int | None, flags: dict[str, Any]) -> Policy:
     """The network, in the style that its spec's options and the flags give it."""
-    found = resolve(source) if isinstance(source, str | os.PathLike) else None
+    found = resolve(source, expects_path=True) if isinstance(source, str | os.PathLike) else None
     options = found.options if isinstance(found, BuiltIn | Stored) else {}
     if twice := flags.keys() & options.keys():
         raise GuinoteError(f"{min(twice)} is given twice: keep the flag, or the spec's option")

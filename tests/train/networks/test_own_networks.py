@@ -7,7 +7,7 @@ from guinote_agents import load
 from guinote_env import Batch, GuinoteError, Rules, observation_fields
 from guinote_env.lowlevel import DECLARE
 from guinote_train import exploit, export, read_curves, sweep, train
-from guinote_train.networks.actor_critic import example_arrays
+from guinote_train.networks.actor_critic import example_columns
 from guinote_train.networks.interface import Network, arrays_of
 from guinote_train.runs.checkpoint import Checkpoint
 from tests.support import SAMPLES, TINY, find, same
@@ -176,7 +176,7 @@ def test_a_network_is_shown_neither_house_rules_nor_declaring():
             self.seen = observation[:, observation_fields()["rules"]], action_mask[:, DECLARE]
             return super().forward(observation)
 
-    given = dict(example_arrays(Rules(open_cantes=True), 3)) | {"action_mask": np.ones((3, 56))}
+    given = dict(example_columns(Rules(open_cantes=True), 3)) | {"action_mask": torch.ones(3, 56)}
     network = Network(Spy(), "actor", "")
     network(network.encode(given))
     assert not any(each.any() for each in network.module.seen)

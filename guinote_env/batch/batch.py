@@ -149,13 +149,14 @@ class Batch:
             return out
         fix = "reuse the last one, with out=step"
         self._hands.check_memory(self._step_bytes, "another Step", fix)
-        return Step(*(part and self._hands.empty(*part) for part in self._layout))
+        arrays: list[Any] = [part and self._hands.empty(*part) for part in self._layout]
+        return Step(*arrays)
 
     def _check_buffers(self, out: Step) -> None:
         if not isinstance(out, Step):
             raise GuinoteError(f"out must be a Step that this batch returned, not {brief(out)}")
         for name, array, part in zip(Step._fields, out, self._layout, strict=True):
-            if self._hands.owns(array):
+            if array is not None and self._hands.owns(array):
                 fits = (array.shape, array.dtype) == part
             else:
                 fits = array is None and part is None

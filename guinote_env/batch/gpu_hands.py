@@ -78,7 +78,7 @@ class GpuHands:
 
     def step(self, actions: Any, out: Sequence[Any]) -> None:
         *always, state, history = out
-        arguments = [
+        arguments: list[DeviceArray | int] = [
             _absent(1, np.int64) if actions is None else _described(actions),
             _described(self._flags),
             DeviceArray(self._states.data.ptr, self._legal.shape, STATE),

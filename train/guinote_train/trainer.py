@@ -184,10 +184,9 @@ class Trainer:
         torch.manual_seed(derive(key, -1 - self._ranks[0]))
         if self._layout != (layout := self._parameters.layout()):
             self._layout = layout
-            self._collect: Work = self.collect
-            self._gradients: Work = self.gradients
-            if self.envs[0].is_static:
-                self._collect, self._gradients = map(self._replayed, (self.collect, self.gradients))
+            is_static = self.envs[0].is_static
+            self._collect = self._replayed(self.collect) if is_static else self.collect
+            self._gradients = self._replayed(self.gradients) if is_static else self.gradients
             optimisers = self._parameters.optimisers.items()
             self._optimiser_steps = {role: self._replayed(each.step) for role, each in optimisers}
         return [self.algorithm, *(self.algorithm.replica() for _ in self.envs[1:])]

@@ -11,7 +11,10 @@ from guinote_cli.progress import chatter_diverted
 from guinote_cli.terminal import Language
 
 if TYPE_CHECKING:
-    from guinote_env import Agent, Record, Rules
+    from guinote_env import Agent, Record, Rules, View
+
+# A list, since of a plain option that is given twice only the last value would be read.
+Texts = list[str] | None
 
 
 def _keep_stray_words(context: typer.Context, text: Any) -> Any:
@@ -28,18 +31,14 @@ def _fact(meaning: str, *flags: str) -> Any:
 def advise(
     rules: "Rules",
     context: typer.Context,
-    trumps: Annotated[
-        str | None, _fact("The face-up card, or its suit.", "--trumps", "--trump")
-    ] = None,
-    hand: Annotated[str | None, _fact("Your cards.")] = None,
-    played: Annotated[str | None, _fact("The finished tricks, in order if you can.")] = None,
-    trick: Annotated[str | None, _fact("The cards on the table, in order.")] = None,
-    cantes: Annotated[
-        list[str] | None, _fact("Like me:copas,left:40.", "--cantes", "--cante")
-    ] = None,
-    exchange: Annotated[str | None, _fact("Who took which card, like partner:1O.")] = None,
-    carried: Annotated[str | None, _fact("In a vuelta, the first deal's points.")] = None,
-    points: Annotated[str | None, _fact("Ours and theirs, like 45-30.")] = None,
+    trumps: Annotated[Texts, _fact("The face-up card, or its suit.", "--trumps", "--trump")] = None,
+    hand: Annotated[Texts, _fact("Your cards.")] = None,
+    played: Annotated[Texts, _fact("The finished tricks, in order if you can.")] = None,
+    trick: Annotated[Texts, _fact("The cards on the table, in order.")] = None,
+    cantes: Annotated[Texts, _fact("Like me:copas,left:40.", "--cantes", "--cante")] = None,
+    exchange: Annotated[Texts, _fact("Who took which card, like partner:1O.")] = None,
+    carried: Annotated[Texts, _fact("In a vuelta, the first deal's points.")] = None,
+    points: Annotated[Texts, _fact("Ours and theirs, like 45-30.")] = None,
     agent: Annotated[str, typer.Option(help=f"Who advises. {SPEC}")] = "expert",
     seed: Annotated[int, typer.Option(help="Decides the agent's chances.")] = 0,
     language: Language = None,
@@ -93,12 +92,12 @@ def _answer(agent: "Agent", record: "Record", seed: int, line: int) -> dict[str,
     hand = record.hands[-1]
     if hand.to_move is None:
         raise GuinoteError("the hand is over: send a record that stops at the seat's turn")
-    view = hand if isinstance(hand, View) else hand.view(hand.to_move)
+    view = _after_others_pass(hand) if isinstance(hand, View) else hand.view(hand.to_move)
     if view.seat != view.to_move:
         raise GuinoteError(
             f"it is seat {view.to_move}'s turn: send the record at seat {view.seat}'s"
         )
-    # The expert answers as in a hint or a review. Another agent's chances vary from line to line.
+    # The expert searches as for a review. Another agent's chances vary from line to line.
     key = key_for(view, seed, CHOOSING) if isinstance(agent, ExpertAgent) else derive(seed, line)
     player = fresh_copy(agent, key)
     answer: dict[str, Any] = {"action": choice_of(player, view), "legal": view.legal_actions}
@@ -107,3 +106,11 @@ def _answer(agent: "Agent", record: "Record", seed: int, line: int) -> dict[str,
             chances = player.probabilities(view).items()
             answer["probabilities"] = {name: float(chance) for name, chance in chances}
     return answer
+
+
+def _after_others_pass(view: "View") -> "View":
+    """A record may leave out the passes just before its seat's turn, but not a draw."""
+    world = view.sample_world(0)
+    while world.to_move != view.seat and "pass" in world.legal_actions():
+        world.apply("pass")
+    return world.view(view.seat) if world.stock == view.stock else view

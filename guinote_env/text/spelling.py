@@ -46,12 +46,10 @@ VERB_WORDS = meanings(
         "pass": "pass paso pasar",
     }
 )
-_FILLERS = {
-    *("of", "the", "and", "in", "my"),
-    *("de", "del", "el", "la", "los", "las", "un", "una", "y", "en", "mi", "he", "ha"),
-    *("tengo", "llevo", "juego", "echo", "tiro"),
-}
-_TRUMPS = {"trump", "trumps", "triunfo", "triunfos", "pinta", "pintan", "pinte", "es", "son"}
+TRUMP_WORDS = {"trump", "trumps", "triunfo", "triunfos", "pinta", "pintan", "pinte"}
+_ARTICLES = {"the", "el", "la", "los", "las", "un", "una"}
+_PREPOSITIONS = {"of", "in", "de", "del", "en"}
+_OWN_VERBS = {"tengo", "llevo", "juego", "echo", "tiro"}
 _PUNCTUATION = set(",;:.¿?¡![]-\N{EN DASH}\N{EM DASH}")
 # Phones and word processors curl them.
 QUOTES = {
@@ -62,7 +60,6 @@ QUOTES = {
     "\N{LEFT SINGLE QUOTATION MARK}": "\N{RIGHT SINGLE QUOTATION MARK}",
 }
 QUOTE_MARKS = "".join([*QUOTES, *QUOTES.values()])
-_IGNORED = _FILLERS | _TRUMPS | _PUNCTUATION | set(QUOTE_MARKS)
 
 
 def plain(text: str) -> str:
@@ -73,42 +70,78 @@ def plain(text: str) -> str:
 
 def words_in(text: str) -> list[str]:
     """Those that carry meaning. Any other sign is a word too, so that it is refused."""
-    return [word for word in re.findall(r"\d+|[^\W\d]+|\S", plain(text)) if word not in _IGNORED]
+    signs = re.findall(r"\d+|[^\W\d]+|\S", unicodedata.normalize("NFKC", text).lower())
+    # Without its accent, "él" would pass for an article.
+    words = [each if each == "él" else plain(each) for each in signs if each not in QUOTE_MARKS]
+    neighbours = zip(["", *words], words, [*words[1:], ""], strict=False)
+    return [word for before, word, after in neighbours if not _only_joins(before, word, after)]
 
 
-def standard_name(text: str) -> str:
+def _only_joins(before: str, word: str, after: str) -> bool:
+    """Elsewhere these words stand for a card or a player, or show that one was left out."""
+    if word in _ARTICLES:
+        return after.isalnum() and after not in _ARTICLES
+    if word in _PREPOSITIONS:
+        return after.isalnum() and after not in RANK_WORDS
+    if word in _OWN_VERBS:
+        return before == "no" or (bool(after) and before in ("", "¡", "yo"))
+    if word in ("he", "ha"):
+        return after in ("cantado", "cambiado")
+    if word in ("my", "mi"):
+        return after in RANK_WORDS
+    return word in ("and", "y") or word in _PUNCTUATION
+
+
+def suit_named(word: str, trump: str | None) -> str | None:
+    """The letter of the suit that a word names. `trump` is that of the trump suit, if known."""
+    return trump if word in TRUMP_WORDS else SUIT_WORDS.get(word)
+
+
+def standard_name(text: str, trump: str | None = None) -> str:
     """The engine's name for one action, or "" if the text is none."""
     match words_in(text) if len(text) <= MAX_TEXT else []:
-        case [rank, suit] if rank in RANK_WORDS and suit in SUIT_WORDS:
-            return RANK_WORDS[rank] + SUIT_WORDS[suit]
-        case [verb, suit] if VERB_WORDS.get(verb) == "sing" and suit in SUIT_WORDS:
-            return f"sing {SUIT_WORDS[suit]}"
+        case [rank, word] if rank in RANK_WORDS and (suit := suit_named(word, trump)):
+            return RANK_WORDS[rank] + suit
+        case [verb, word] if VERB_WORDS.get(verb) == "sing" and (suit := suit_named(word, trump)):
+            return f"sing {suit}"
+        case [verb, word] if VERB_WORDS.get(verb) == "exchange" and word in TRUMP_WORDS:
+            return "exchange"
         case [verb]:
             return VERB_WORDS.get(verb, "")
     return ""
 
 
-def suit_letter(text: str) -> str | None:
-    words = words_in(text[:MAX_TEXT])
-    return SUIT_WORDS.get(words[0]) if len(words) == 1 else None
+def suit_letter(text: str, trump: str | None = None) -> str | None:
+    words = words_in(text) if len(text) <= MAX_TEXT else []
+    return suit_named(words[0], trump) if len(words) == 1 else None
 
 
-def read_cards(text: str) -> list[str]:
-    """The cards in a text like "1O 3o, as y dos de copas, Rey de Bastos", by their names."""
+def read_cards(text: str, trump: str | None = None) -> list[str]:
+    """The cards in a text like "1O 3o, as y dos de copas, Rey de Bastos", by their names.
+
+    With the suit of `trump`, like "O" or "oros", it also reads "as de triunfo".
+    """
+    letter = suit_letter(trump) if isinstance(trump, str) else None
+    if trump is not None and letter is None:
+        raise GuinoteError(f"trump is a suit, like 'O' or 'oros', not {brief(trump)}")
     if not isinstance(text, str) or len(text) > MAX_TEXT:
         message = "cards are text of up to {most:,} characters, not {text}"
         raise GuinoteError(tr(message, most=MAX_TEXT, text=brief(text)))
+    return cards_in(words_in(text), letter)
+
+
+def cards_in(words: list[str], trump: str | None) -> list[str]:
     cards: list[str] = []
     ranks: list[str] = []
-    for word in words_in(text):
+    for word in words:
         if word in RANK_WORDS:
             ranks.append(word)
-        elif word not in SUIT_WORDS or not ranks:
+        elif (suit := suit_named(word, trump)) is None or not ranks:
             raise GuinoteError(_why_no_card([word] if word.isdigit() else [*ranks[-1:], word]))
         elif len(word) == 1 and len(ranks) > 1:  # "10 3C" is more likely a slip for "1O 3C"
             raise GuinoteError(_why_no_card(ranks[:1]))
         else:
-            cards += [RANK_WORDS[rank] + SUIT_WORDS[word] for rank in ranks]
+            cards += [RANK_WORDS[rank] + suit for rank in ranks]
             ranks = []
     if ranks:
         raise GuinoteError(_why_no_card(ranks[:1]))

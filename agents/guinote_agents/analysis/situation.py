@@ -25,6 +25,7 @@ from guinote_env.lowlevel import (
 from guinote_env.support.errors import as_list, brief, whole_number
 from guinote_env.text.language import tr
 from guinote_env.text.names import CARD_NAMES, SUIT_LETTERS, action_number, spoken
+from guinote_env.text.speech import read_trumps
 from guinote_env.text.spelling import suit_letter
 
 Cards: TypeAlias = str | Sequence[str]
@@ -76,9 +77,11 @@ class Situation:
         carried: Sequence[int] | None = None,
     ) -> None:
         self._rules = replace(rules_from(rules), auto_announce=False, auto_declare=False)
+        shown = _read_trumps(trumps)
+        self._trump = SUIT_LETTERS.index(shown[-1])
+        self._face_up = NONE if shown in SUIT_LETTERS else self._cards("trumps", shown)[0]
         self._hand, self._played = self._cards("hand", hand), self._cards("played", played)
         self._trick = self._cards("trick", trick)
-        self._trump, self._face_up = self._read_trumps(trumps)
         self._check_cards()
         listed = [cantes] if isinstance(cantes, str) else as_list("cantes", cantes, "a list")
         self._announcements = [self._read_cante(cante) for cante in listed]
@@ -101,10 +104,10 @@ class Situation:
         )
 
     def _cards(self, name: str, cards: Cards) -> list[int]:
-        if not isinstance(cards, str):
-            cards = " ".join(map(str, as_list(name, cards, "cards, like '1O 3C'")))
+        texts = [cards] if isinstance(cards, str) else as_list(name, cards, "cards, like '1O 3C'")
+        trump = SUIT_LETTERS[self._trump]
         try:
-            names = read_cards(cards)
+            names = [card for text in texts for card in read_cards(str(text), trump)]
         except GuinoteError as error:
             raise GuinoteError(f"{name}: {error}") from None
         for card in names:
@@ -114,14 +117,6 @@ class Situation:
                     tr(message, name=tr(name), deck=self._rules.deck, card=spoken(card))
                 )
         return [action_number(card) for card in names]
-
-    def _read_trumps(self, trumps: str) -> tuple[int, int]:
-        if letter := suit_letter(str(trumps)):
-            return SUIT_LETTERS.index(letter), NONE
-        cards = self._cards("trumps", trumps)
-        if len(cards) != 1:
-            raise GuinoteError("trumps is the face-up card or its suit, like 5O or oros")
-        return cards[0] // RANKS, cards[0]
 
     @property
     def _seen(self) -> list[int]:
@@ -177,7 +172,8 @@ class Situation:
                 message = "before the last draw a cante shows its suit: name it"
                 raise GuinoteError(tr(message))
             return Announcement(place, NONE)
-        letter = SUIT_LETTERS[self._trump] if what == "40" else suit_letter(what)
+        trump = SUIT_LETTERS[self._trump]
+        letter = trump if what == "40" else suit_letter(what, trump)
         if letter is None:
             raise GuinoteError(
                 f"a cante is like me:copas or me:40, with 20 for an unknown suit; not {brief(text)}"
@@ -242,6 +238,13 @@ class Situation:
             message = "a side cannot have fewer points than it carried: give the totals"
             raise GuinoteError(tr(message))
         return ours - carried[0]
+
+
+def _read_trumps(trumps: str) -> str:
+    try:
+        return read_trumps(str(trumps))
+    except GuinoteError as error:
+        raise GuinoteError(f"trumps: {error}") from None
 
 
 def _say(card: int) -> str:

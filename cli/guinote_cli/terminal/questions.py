@@ -9,7 +9,7 @@ from typing import Any
 from guinote_agents import Situation
 from guinote_cli.terminal.keyboard import read_line
 from guinote_env import GuinoteError, Rules, read_cards
-from guinote_env.support.errors import brief, printable
+from guinote_env.support.errors import brief
 from guinote_env.text import speech
 from guinote_env.text.language import tr
 from guinote_env.text.spelling import QUOTES
@@ -32,9 +32,8 @@ def facts_in(flags: Mapping[str, Any], stray_words: list[str]) -> dict[str, str]
     """The text of each fact among the flags, which come in the order of typing."""
     told, stray = {}, deque(stray_words)
     for name, value in flags.items():
-        if name in QUESTIONS and name != "players" and value not in (None, (), []):
-            texts = [value] if isinstance(value, str) else value
-            told[name] = ", ".join(_rejoined(text, stray) for text in texts)
+        if name in QUESTIONS and name != "players" and value:
+            told[name] = ", ".join(_rejoined(text, stray) for text in value)
     if stray:
         message = '{word} belongs to no option: put quotes around a value, like --hand "1O 3O"'
         raise GuinoteError(tr(message, word=brief(stray[0])))
@@ -58,11 +57,11 @@ def situation_from(rules: Rules, told: Mapping[str, str]) -> Situation:
     facts: dict[str, Any] = {}
     for name in QUESTIONS:
         if name in texts:
-            facts[name] = _read(name, texts[name], facts)
+            facts[name] = _read(name, texts[name], facts, rules)
         elif name == "players" and not sys.stdin.isatty():
             facts[name] = _players_from_script(texts)
         else:
-            facts[name] = _ask(name, facts)
+            facts[name] = _ask(name, facts, rules)
     rules = replace(rules, players=facts.pop("players") or rules.players)
     return Situation(rules, **{name: fact for name, fact in facts.items() if fact is not None})
 
@@ -89,17 +88,17 @@ def _answer_to(name: str) -> str:
     return answer or ""
 
 
-def _ask(name: str, facts: Mapping[str, Any]) -> Any:
+def _ask(name: str, facts: Mapping[str, Any], rules: Rules) -> Any:
     while True:
         try:
-            return _read(name, _answer_to(name), facts)
+            return _read(name, _answer_to(name), facts, rules)
         except GuinoteError as error:
             if not sys.stdin.isatty():
                 raise
-            print(printable(str(error)), file=sys.stderr)
+            print(error, file=sys.stderr)
 
 
-def _read(name: str, text: str, facts: Mapping[str, Any]) -> Any:
+def _read(name: str, text: str, facts: Mapping[str, Any], rules: Rules) -> Any:
     if name not in _REQUIRED and speech.says_nothing(text):
         return None
     try:
@@ -113,10 +112,10 @@ def _read(name: str, text: str, facts: Mapping[str, Any]) -> Any:
             case "cantes":
                 return speech.read_cantes(text, trump=facts["trumps"][-1])
             case "exchange":
-                return speech.read_exchange(text, trump=facts["trumps"][-1])
+                return speech.read_exchange(text, trump=facts["trumps"][-1], deck=rules.deck)
             case "carried" | "points":
                 return speech.read_score(text)
             case _:
-                return read_cards(text)
+                return read_cards(text, trump=facts["trumps"][-1])
     except GuinoteError as error:
         raise GuinoteError(f"{tr(name)}: {error}") from None

@@ -86,7 +86,7 @@ class Session:
                 try:
                     self._run_command(_next_command())
                 except GuinoteError as error:
-                    self._screen.say(printable(str(error)))
+                    self._screen.say(str(error))
 
     def _run_command(self, line: str) -> None:
         view, screen = self._match.view(self._setup.seat), self._screen
@@ -127,12 +127,12 @@ class Session:
 
 
 def _action_meant(line: str, view: View) -> str:
-    cante = read_own_cante(line)
+    cante = read_own_cante(line, view.trump)
     if cante is None:
-        if not standard_name(line):
+        if not (action := standard_name(line, view.trump)):
             message = "{text} is not an action: type a card like 1O, or help"
             raise GuinoteError(tr(message, text=brief(line)))
-        return line
+        return action
     if cante.suit or cante.worth == "40":
         return f"sing {cante.named(view.trump)}"
     cantes = [each for each in view.legal_actions if each.startswith("sing")]

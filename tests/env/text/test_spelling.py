@@ -16,6 +16,13 @@ def test_cards_may_share_a_suit_that_is_spelt_out():
     assert read_cards(text) == ["1C", "2C", "10E", "12E", "6B", "7B"]
 
 
+def test_a_trump_named_as_such_has_the_trump_suit():
+    assert read_cards("as y tres de triunfo, rey de copas", "O") == ["1O", "3O", "12C"]
+    assert read_cards("my ace of trumps and the king of cups", "bastos") == ["1B", "12C"]
+    with pytest.raises(GuinoteError, match="trump is a suit"):
+        read_cards("1O", "hearts")
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -25,6 +32,12 @@ def test_cards_may_share_a_suit_that_is_spelt_out():
         ("1O oros", "not a card"),
         ("13O", "not a card"),
         ("rey", "not a card"),
+        ("as de triunfo, rey de copas", "'as triunfo' is not a card"),
+        ("as es, rey de copas", "'as es' is not a card"),
+        ("as de, rey de copas", "'as de' is not a card"),
+        ("as de copas y un triunfo", "'triunfo' is not a card"),
+        ("as de copas y la", "'la' is not a card"),
+        ("tres de copas, tiro el as de copas", "'tiro' is not a card"),
         ("1O " * 999, "2,000"),
     ],
     ids=lambda text: text[:9],

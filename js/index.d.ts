@@ -4,6 +4,7 @@ export type Card = string;
 /** A card, "sing O" and so on, "exchange", "declare", "ask" or "pass". */
 export type Action = string;
 export type Kind = "deal" | "draw" | "play" | "trick" | "sing" | "exchange" | "declare" | "ask" | "pass";
+/** The empty card before a suit may be left out, as records do: `["sing", 1, "C"]`. */
 export type Event = readonly [kind: Kind, seat: number, card?: Card | null, suit?: Suit | null];
 
 /** By default 4 players, 40 cards and no house rule. */

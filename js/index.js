@@ -144,12 +144,13 @@ class Knowledge {
 	}
 
 	see(event) {
-		need(Array.isArray(event), "an event is [kind, seat, card, suit]");
+		need(Array.isArray(event) && !(event[2] && event[3]), "an event is [kind, seat, detail]");
 		const [kind, seat, card, suit] = event;
+		const name = card ?? suit;
 		const hasCard = ["deal", "draw", "play", "exchange"].includes(kind);
 		need(KINDS.includes(kind) && this.seats.includes(seat), "there is no such kind or seat");
-		const detail = hasCard ? ACTIONS.indexOf(card) : SUITS.indexOf(suit);
-		need(hasCard ? this.deck.includes(detail) : !suit || detail !== NONE, "there is no such card or suit");
+		const detail = (hasCard ? ACTIONS : SUITS).indexOf(name);
+		need(hasCard ? this.deck.includes(detail) : !name || detail !== NONE, "there is no such card or suit");
 		this.passUntil(() => seat === this.mover && this.allows(kind));
 		if (this.due.length) this.follow(kind, seat, detail);
 		else this.act(kind, seat, detail);

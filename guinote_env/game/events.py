@@ -1,13 +1,15 @@
 """A seat's history, as a list of events."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from guinote_env.engine import single
 from guinote_env.engine.knowledge import EVENT_KINDS, MAX_EVENTS, ON_ASK, ON_SING
 from guinote_env.engine.state import NONE, States
+from guinote_env.support.errors import GuinoteError, brief
 from guinote_env.text.names import CARD_NAMES, SUIT_LETTERS
+from guinote_env.text.spelling import standard_name, suit_letter
 
 
 class Event(NamedTuple):
@@ -17,6 +19,22 @@ class Event(NamedTuple):
     seat: int
     card: str | None = None
     suit: str | None = None
+
+
+def event_from(index: int, written: Any) -> Event:
+    """From an `Event`, or a list of its fields in which the empty ones may be left out."""
+    is_listed = isinstance(written, list | tuple)
+    match [part for part in written if part is not None] if is_listed else None:
+        case [str(kind), seat]:
+            return Event(kind.lower(), seat)
+        case [str(kind), seat, str(detail)] if kind.lower() in ("sing", "ask"):
+            return Event(kind.lower(), seat, suit=suit_letter(detail) or detail)
+        case [str(kind), seat, str(card)]:
+            name = card if card in CARD_NAMES else standard_name(card)
+            return Event(kind.lower(), seat, card=name or card)
+    raise GuinoteError(
+        f'event {index} must be an Event, or like ["play", 0, "12E"], not {brief(written)}'
+    )
 
 
 def read_events(hand: States, seat: int, start: int = 0) -> tuple[Event, ...]:

@@ -20,9 +20,9 @@ from guinote_env.engine.cards import (
     exchange_card,
 )
 from guinote_env.engine.knowledge import EVENT_KINDS, MAX_EVENTS, erase
-from guinote_env.engine.state import BEFORE_LAST_DRAW, NONE, States, new_states
+from guinote_env.engine.state import ASKING, BEFORE_LAST_DRAW, NONE, States, new_states
 from guinote_env.engine.worlds import sample_world
-from guinote_env.game.events import Event, read_events
+from guinote_env.game.events import Event, event_from, read_events
 from guinote_env.game.rules import Rules, blank_states, rules_from
 from guinote_env.support.errors import GuinoteError, as_list, brief, one_of, whole_number
 from guinote_env.text.names import action_number
@@ -44,28 +44,33 @@ def rebuild(rules: Rules, seat: int, history: Sequence[Event]) -> States:
             _pass_silently(hand, lambda: hand["phase"].item() != BEFORE_LAST_DRAW)
         elif event.kind not in _CONSEQUENCES:
             _replay(hand, seat, events, index)
-    _pass_silently(hand, lambda: False)
+    _pass_silently(hand, lambda: not rules.auto_announce)
 
     view = new_states(1)
     _require_dealt(hand, events)
     erase(hand, 0, seat, view, 0)
-    replayed = read_events(view, seat)
-    if replayed != events:
-        pairs = enumerate(zip(replayed, events, strict=False))
-        index = next((index for index, (a, b) in pairs if a != b), min(len(replayed), len(events)))
-        raise GuinoteError(
-            f"event {index} of the history is missing, or does not follow by the rules"
-        )
+    _compare(events, read_events(view, seat))
     if not sample_world(view, 0, new_states(1), 0, 0):
         raise GuinoteError("no deal agrees with this history: check the cards of each seat")
     return view
 
 
-def _checked(index: int, event: Event, rules: Rules) -> Event:
-    try:
-        event = Event(*event)
-    except TypeError:
-        raise GuinoteError(f"event {index} must be an Event, not {brief(event)}") from None
+def _compare(given: tuple[Event, ...], replayed: tuple[Event, ...]) -> None:
+    """They must be the same, but for passes that were not given."""
+    index = 0
+    for event in replayed:
+        if given[index : index + 1] == (event,):
+            index += 1
+        elif event.kind != "pass":
+            break
+    else:
+        if index == len(given):
+            return
+    raise GuinoteError(f"event {index} of the history is missing, or does not follow by the rules")
+
+
+def _checked(index: int, written: Event, rules: Rules) -> Event:
+    event = event_from(index, written)
     one_of(f"the kind of event {index}", event.kind, EVENT_KINDS)
     whole_number(f"the seat of event {index}", event.seat, 0, rules.players - 1)
     if event.kind in ("deal", "draw", "play"):
@@ -117,7 +122,7 @@ def _require_dealt(hand: States, events: Sequence[Event]) -> None:
 
 def _replay(hand: States, seat: int, events: Sequence[Event], index: int) -> None:
     event, state = events[index], hand[0]
-    _pass_silently(hand, lambda: event.kind != "play" and state["mover"] == event.seat)
+    _pass_silently(hand, lambda: _is_turn_for(hand, event))
     _require_dealt(hand, events[:index])
     action = _action_of(hand, events, index)
     cards_held = int(state["hands"][event.seat])
@@ -134,9 +139,16 @@ def _replay(hand: States, seat: int, events: Sequence[Event], index: int) -> Non
         state["hands"][state["mover"]] |= cante_cards(_action_of(hand, events, index - 1) - SING)
 
 
+def _is_turn_for(hand: States, event: Event) -> bool:
+    """Among the turns that allow a pass."""
+    if event.kind == "play" or hand["mover"].item() != event.seat:
+        return False
+    return event.kind == "pass" or (event.kind == "ask") == (hand["phase"].item() == ASKING)
+
+
 def _pass_silently(hand: States, until: Callable[[], bool]) -> None:
-    """With automatic announcements, the turns in which nothing was announced leave no event."""
-    while hand["auto_announce"].item() and single.allows_now(hand, PASS) and not until():
+    """A history may leave its passes out, and with automatic announcements it has none."""
+    while single.allows_now(hand, PASS) and not until():
         single.perform_alone(hand, PASS)
 
 

@@ -5,13 +5,11 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from guinote_env.game.events import Event
 from guinote_env.game.hand import Game, View
 from guinote_env.game.rules import OPTIONS, Rules
 from guinote_env.records.contents import Contents
 from guinote_env.records.encoding import FORMAT, FORMAT_VERSION, MAX_LINE_LENGTH
 from guinote_env.support.errors import GuinoteError, IllegalAction, brief, nearest, whole_number
-from guinote_env.text.spelling import standard_name, suit_letter
 
 Kind = TypeVar("Kind", bound=Contents)
 
@@ -137,8 +135,7 @@ def _hand(fields: dict[str, Any], rules: Rules, seat: int | None) -> Game:
     if seat is None:
         game = _replayed(fields, rules)
     else:
-        events = [_event(*each) for each in enumerate(_list(fields, "history"))]
-        game = View(rules, seat, events).sample_world(0)
+        game = View(rules, seat, _list(fields, "history")).sample_world(0)
     _check_result(fields, "points", list(game.points))
     _check_result(fields, "winner", game.winner)
     return game
@@ -153,7 +150,7 @@ def _replayed(fields: dict[str, Any], rules: Rules) -> Game:
         try:
             if not isinstance(action, str):
                 raise IllegalAction("write an action by its name, like '12E'")
-            game.apply(action)
+            _apply_after_passes(game, action)
         except IllegalAction as error:
             cause = _NO_VUELTA if game.vuelta and len(deals) == 1 else error
             raise GuinoteError(f"action {number} ({brief(action)}): {cause}") from None
@@ -162,18 +159,18 @@ def _replayed(fields: dict[str, Any], rules: Rules) -> Game:
     return game
 
 
+def _apply_after_passes(game: Game, action: str) -> None:
+    """A record may leave its passes out. The action belongs to the first turn that allows it."""
+    while True:
+        try:
+            return game.apply(action)
+        except IllegalAction:
+            if "pass" not in game.legal_actions():
+                raise
+        game.apply("pass")
+
+
 _NO_VUELTA = "the hand reaches a vuelta: add its deal to 'deals'"
-
-
-def _event(number: int, value: Any) -> Event:
-    match [part for part in value if part is not None] if isinstance(value, list) else None:
-        case [str(kind), seat]:
-            return Event(kind.lower(), seat)
-        case [str(kind), seat, str(detail)] if kind.lower() in ("sing", "ask"):
-            return Event(kind.lower(), seat, suit=suit_letter(detail) or detail)
-        case [str(kind), seat, str(detail)]:
-            return Event(kind.lower(), seat, card=standard_name(detail) or detail)
-    raise GuinoteError(f'event {number} must be like ["play", 0, "12E"], not {brief(value)}')
 
 
 def _check_result(fields: dict[str, Any], name: str, replayed: object) -> None:

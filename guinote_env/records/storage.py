@@ -20,6 +20,7 @@ from guinote_env.support.files import (
     text_lines,
     typed_path,
 )
+from guinote_env.support.unpacking import unpacked
 
 Source: TypeAlias = Where | Record | Iterable[Record]
 
@@ -40,13 +41,23 @@ def read_records(
             on_error(error)
 
 
-def read_stream(stream: BinaryIO) -> Iterator[tuple[int, Record | GuinoteError]]:
+def read_stream(
+    stream: BinaryIO, most_unpacked: int | None = None
+) -> Iterator[tuple[int, Record | GuinoteError]]:
     """Each line's number, with its record or with what is wrong with it."""
-    for number, line in text_lines(stream, MAX_LINE_LENGTH):
-        try:
-            yield number, GuinoteError(TOO_LONG) if line is None else Record.from_json(line)
-        except GuinoteError as error:
-            yield number, error
+    number = 0
+    try:
+        for number, line in text_lines(unpacked(stream, most_unpacked), MAX_LINE_LENGTH):
+            yield number, _record_or_fault(line)
+    except GuinoteError as error:  # nothing after it can be unpacked
+        yield number + 1, error
+
+
+def _record_or_fault(line: str | None) -> Record | GuinoteError:
+    try:
+        return GuinoteError(TOO_LONG) if line is None else Record.from_json(line)
+    except GuinoteError as error:
+        return error
 
 
 def records_in(source: Source) -> Iterator[Record]:
@@ -93,7 +104,9 @@ def check_free(where: Where, force: bool) -> Path:
         with blaming("read", path):
             start = _start_of(path) if path.is_file() else None
         if start is None or (start.strip() and FORMAT.encode() not in start.lower()):
-            raise GuinoteError(f"{path} exists and holds no game records in UTF-8: choose another")
+            raise GuinoteError(
+                f"{path} exists and holds no game records in plain UTF-8: choose another"
+            )
         if start and not force:
             raise GuinoteError(f"{path} exists: choose another file, or add --force to replace it")
     return path

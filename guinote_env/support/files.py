@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, TypeAlias
 
 import webencodings
 
@@ -131,10 +131,10 @@ def decoded(chunks: Iterable[bytes]) -> Iterator[str]:
     yield line_ends.decode("", final=True)
 
 
-def text_lines(stream: BinaryIO, limit: int) -> Iterator[tuple[int, str | None]]:
+def text_lines(chunks: Iterable[bytes], limit: int) -> Iterator[tuple[int, str | None]]:
     """Each line that is not blank, with its number. None stands for one over `limit` characters."""
     number, line = 1, ""
-    for text in chain(decoded(iter(stream.read1, b"")), "\n"):  # type: ignore[attr-defined]
+    for text in chain(decoded(chunks), "\n"):
         for piece in io.StringIO(text):
             if len(line) <= limit:
                 line += piece.removesuffix("\n")

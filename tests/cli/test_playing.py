@@ -1,3 +1,4 @@
+import gzip
 import io
 import json
 import re
@@ -7,6 +8,8 @@ import pytest
 
 from guinote_agents import load
 from guinote_cli.main import app
+from guinote_cli.terminal.seating import resumed_setup
+from guinote_cli.terminal.session import _action_meant
 from guinote_env import (
     ACTION_NAMES,
     Game,
@@ -125,6 +128,38 @@ def test_advise_reads_and_answers_spanish(advise):
         advise("--hand", "1O", "3O")
     with pytest.raises(GuinoteError, match="tras 0 bazas llevas 6 cartas, no 1"):
         advise("--trumps=O", "--hand=1C", "--language=es")
+
+
+def test_advise_drops_no_word_and_no_flag(advise):
+    table = "--players=2", "--trumps=5 de oros", "--trick=tres de copas"
+    written = advise(*table, "--hand=1O 12C 4C 2E 4B 5B").out
+    said = "--hand=as de triunfo, rey de copas", "--hand=4 de copas, 2 de espadas, 4 y 5 de bastos"
+    assert advise(*table, *said).out == written
+    assert written.startswith("Advice: As de oros")
+    with pytest.raises(GuinoteError, match=r"cantes: .*'triunfo'"):
+        advise(*table, *said, "--cantes=triunfo")
+
+
+def test_play_reads_a_trump_named_as_such():
+    view = Game(Rules(players=2), 1).view(0)
+    assert _action_meant("as de triunfo", view) == f"1{view.trump}"
+    assert _action_meant("canto en triunfo", view) == f"sing {view.trump}"
+
+
+def test_advise_answers_a_record_that_leaves_out_its_partners_last_pass(advise):
+    game = find(Rules(), lambda game: game.stock == 8 and game.legal_actions() == ["pass"])
+    seat = game.to_move ^ 2
+    line = Record(game.view(seat)).to_json()
+    game.apply("pass")
+    assert json.loads(advise("--json", typed=line).out)["legal"] == game.legal_actions()
+
+
+@pytest.mark.parametrize("stored", [gzip.compress, lambda plain: plain.decode().encode("utf-16")])
+def test_a_match_that_cannot_be_written_back_goes_on_in_a_new_file(stored, tmp_path):
+    path, line = tmp_path / "m", Record(Match(Rules(players=2)), ["human", "random-v1"]).to_json()
+    for content, file in ((line.encode(), path), (stored(line.encode()), None)):
+        path.write_bytes(content)
+        assert resumed_setup(path, Rules(), None, None, 0).file == file
 
 
 def test_play_speaks_the_locales_language(tmp_path, monkeypatch):

@@ -1,3 +1,4 @@
+import json
 import random
 from dataclasses import asdict
 from itertools import groupby
@@ -5,7 +6,7 @@ from itertools import groupby
 import numpy as np
 import pytest
 
-from guinote_env import ACTION_NAMES, GuinoteError, Rules, View, observation_fields
+from guinote_env import ACTION_NAMES, GuinoteError, Record, Rules, View, observation_fields
 from tests.js.running import bits, in_node, position_of, turns
 from tests.support import FLAGS_V1, TABLES, find, game_with, play, table_id, with_every_option
 
@@ -55,6 +56,16 @@ def test_neither_legal_nor_the_passes_are_needed(rules):
         history = [event for event in view.history if event.kind != "pass"]
         calls.append(["encode", position_of(view, history), view.legal_actions])
     assert in_node(calls) == list(map(bits, views)) * 2
+
+
+def test_a_one_seat_record_is_a_position():
+    def sings_the_40_late(game):
+        return not game.stock and game.actions[-1:] == [f"sing {game.trump}"] and not game.vuelta
+
+    games = [find(Rules(players=2), sings_the_40_late), hands_with_rare_events(Rules(deck=36))[-1]]
+    views = [view for game in games for view in played_on(game)]
+    calls = [["encode", json.loads(Record(view).to_json()), view.legal_actions] for view in views]
+    assert in_node(calls) == list(map(bits, views))
 
 
 def events_of_the_table(game):
@@ -141,6 +152,7 @@ def test_errors_name_their_cause():
         "list of events": (good | {"history": "deal"}, legal),
         'a "deal" event comes next': (good | {"history": []}, legal),
         "an event is": (good | {"history": [{"kind": "deal"}]}, legal),
+        "impossible: an event is": (good | {"history": [["sing", 0, "C", "O"]]}, legal),
         "no such card": (good | {"history": [["deal", 0, "8O"]]}, legal),
         'event 7, ["play",0,"1C"]': (good | {"history": [*history[:7], ["play", 0, "1C"]]}, legal),
         "seat 0 is to move": (good | {"history": history[:7]}, legal),

@@ -12,6 +12,7 @@ from guinote_env import Agent, Game, GuinoteError, Match, Record, Rules, Views, 
 from guinote_env.game.agent import CompiledAgent
 from guinote_env.game.match import match_of
 from guinote_env.lowlevel import derive
+from guinote_env.records.storage import check_free
 from guinote_env.support.errors import brief
 from guinote_env.support.folders import public_name
 from guinote_env.support.seeds import key_from
@@ -66,7 +67,17 @@ def resumed_setup(
     if len(names) == 4:
         partner = partner or stored(names[seat ^ 2], tr("give --partner"))
     setup = _seated(match, seat, against, partner, seed)
-    return setup._replace(file=path) if Record(match, setup.names) == record else setup
+    loses_nothing = Record(match, setup.names) == record and _is_replaceable(path)
+    return setup._replace(file=path) if loses_nothing else setup
+
+
+def _is_replaceable(path: Path) -> bool:
+    """Not one that is packed, in UTF-16, or in a folder that is only for reading."""
+    try:
+        check_free(path, force=True)
+    except GuinoteError:
+        return False
+    return True
 
 
 def _seated(

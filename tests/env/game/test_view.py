@@ -117,7 +117,12 @@ def test_a_tampered_history_is_refused_or_describes_a_real_position(scale):
         except GuinoteError:
             refused += 1
         else:
-            assert replay(rebuilt.sample_world(0)).view(1).history == tuple(events)
+            replayed = replay(rebuilt.sample_world(0)).view(1).history
+            rest = iter(replayed)
+            assert all(event in rest for event in events)  # in order, with any passes put back
+            assert [each for each in replayed if each.kind != "pass"] == [
+                each for each in events if each.kind != "pass"
+            ]
     assert refused > 50
 
 

@@ -1,3 +1,4 @@
+import gzip
 import json
 import pickle
 import random
@@ -15,6 +16,7 @@ from guinote_env import (
     Match,
     Record,
     Rules,
+    View,
     append_records,
     read_records,
     record_arrays,
@@ -64,6 +66,39 @@ def test_a_full_record_replays_exactly_and_a_one_seat_record_gives_the_same_view
             turns = [each for each in games[: len(game.actions)] if each.to_move == seat]
             assert [each.view for each in mine.decisions()] == [each.view(seat) for each in turns]
             assert list(mine.decisions()) == list(record.decisions(seat))
+
+
+@pytest.mark.parametrize("rules", [Rules(players=2), Rules(), Rules(many_cantes=True)])
+def test_any_of_the_passes_may_be_left_out(rules, scale):
+    rng = random.Random(0)
+
+    def thinned(entries, keep):
+        return [each for each in entries if "pass" not in each or rng.random() < keep]
+
+    for seed in range(20 * scale):
+        game = finished(rules, seed)
+        for record, key in ((Record(game), "actions"), (Record(game.view(seed % 2)), "history")):
+            if key == "actions" and game.actions[-2:] == ["pass", "declare"]:
+                continue  # without that pass, it is the partner who declares
+            for keep in (0, 0.5):
+                fields = json.loads(record.to_json())
+                fields[key] = thinned(fields[key], keep)
+                assert Record.from_json(json.dumps(fields)) == record
+
+
+def test_without_passes_the_right_action_is_blamed():
+    game = find(Rules(), lambda game: game.legal_actions() == ["pass"])
+    fields = json.loads(Record(game).to_json())
+    fields["actions"].append(fields["actions"][0])
+    with pytest.raises(GuinoteError, match=r"action 4 .*you do not hold"):
+        Record.from_json(json.dumps(fields))
+
+
+def test_a_view_takes_the_events_of_a_record():
+    view = find(Rules(players=2), lambda game: "sing C" in game.actions).view(0)
+    history = json.loads(Record(view).to_json())["history"]
+    assert ["sing", "C"] in [event[::2] for event in history]
+    assert View(view.rules, 0, history) == view
 
 
 def test_a_one_seat_record_holds_no_unseen_card_and_plays_on_in_varied_worlds():
@@ -181,6 +216,32 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(encoding, tmp_path):
     record = Record(finished(Rules(players=2), 1), ["año", "b"])
     (tmp_path / "a").write_bytes(f"\r\n {record.to_json().lower()} \r\n\r\n".encode(encoding))
     assert list(read_records(tmp_path / "a")) == [record]
+
+
+def test_gzip_is_read_whatever_the_files_name(tmp_path):
+    record, path = Record.from_json(LINE), tmp_path / "a"
+    path.write_bytes(packed := gzip.compress(f"{LINE}\r\n".encode()) * 2)
+    assert list(read_records(path)) == [record] * 2
+    with pytest.raises(GuinoteError, match="in plain UTF-8"):
+        append_records(path, record)
+    assert path.read_bytes() == packed
+
+
+@pytest.mark.parametrize(
+    ("rest", "cause"),
+    [
+        (gzip.compress(LINE.encode())[:-20], "truncated or damaged"),
+        (gzip.compress(LINE.encode())[:10] + b"\xff" * 99, "truncated or damaged"),
+        (b"more", "truncated or damaged"),
+        (gzip.compress((b" " * 2**16 + b"\n") * 80), "over the limit of 4,194,304"),
+    ],
+    ids=["cut", "garbled", "joined", "bomb"],
+)
+def test_bad_gzip_is_named_after_the_records_before_it(rest, cause, tmp_path):
+    (tmp_path / "a").write_bytes(gzip.compress(f"{LINE}\n".encode()) + rest)
+    errors = []
+    assert len(list(read_records(tmp_path / "a", errors.append))) == 1
+    assert [cause in str(each) for each in errors] == [True]
 
 
 def test_reading_needs_no_more_memory_for_more_records(tmp_path):

@@ -4,6 +4,7 @@ import io
 import pytest
 
 from guinote_env.support.files import decoded, text_lines
+from guinote_env.support.unpacking import unpacked
 
 TEXT = "año\n\n“uno” € 1\n"
 
@@ -27,13 +28,13 @@ def test_text_is_the_same_however_it_is_saved_and_cut(mark, encoding, line_end):
 
 def test_joined_files_may_differ_in_their_encodings():
     content = b"".join("año\r\n".encode(each) for each in ("cp1252", "utf-8-sig", "utf-8"))
-    lines = text_lines(io.BytesIO(content + b"\n last"), 9)
+    lines = text_lines([content + b"\n last"], 9)
     assert list(lines) == [(1, "año"), (2, "año"), (3, "año"), (5, "last")]
 
 
 def test_a_long_line_is_refused_before_its_end_and_the_next_is_read():
     stream = io.BufferedReader(io.BytesIO(b"abc\n" + b"x" * 10**6 + b"\nd\nabcd"))
-    lines = text_lines(stream, 3)
+    lines = text_lines(unpacked(stream), 3)
     assert [next(lines), next(lines)] == [(1, "abc"), (2, None)]
     assert stream.tell() < 10**6
     assert list(lines) == [(3, "d"), (4, None)]

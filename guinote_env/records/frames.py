@@ -80,13 +80,10 @@ def chunks_of(source: Source) -> Iterator[Chunk]:
 
 
 def _groups_of(source: Source) -> Iterator[list[tuple[int, Record]]]:
-    """Numbered records, some at a time. Neighbours with the same deal stay together."""
+    """Numbered records, some at a time."""
     group, hands = list[tuple[int, Record]](), 0
     for number, record in enumerate(records_in(source)):
-        is_full = hands >= _HANDS_AT_ONCE
-        if is_full and (
-            hands >= 8 * _HANDS_AT_ONCE or _first_deal(record) != _first_deal(group[-1][1])
-        ):
+        if hands >= _HANDS_AT_ONCE:
             yield group
             group, hands = [], 0
         group.append((number, record))
@@ -94,10 +91,6 @@ def _groups_of(source: Source) -> Iterator[list[tuple[int, Record]]]:
     if not group:
         raise GuinoteError("there are no records here: write some with `guinote eval --record`")
     yield group
-
-
-def _first_deal(record: Record) -> list[str]:
-    return record._games[0].deals[0]
 
 
 def record_arrays(

@@ -1,5 +1,6 @@
 """What an agent would do in a position, and what each action is worth."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,16 +10,18 @@ from guinote_agents.analysis.appraisal import (
     CHOOSING,
     MEASURING,
     WORLDS,
-    Z,
+    Measured,
+    chance_in,
+    gain_in,
     key_for,
-    margin_of,
     trial_of,
+    unbeaten,
 )
 from guinote_agents.analysis.reconstruction import views_that_fit
 from guinote_agents.analysis.situation import Situation
+from guinote_agents.arena.intervals import student
 from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_agents.search.expert import ExpertAgent
-from guinote_agents.search.trial import Trial
 from guinote_agents.specs import Entrant, agent_of
 from guinote_agents.team import choice_of
 from guinote_env import GuinoteError, View
@@ -54,7 +57,10 @@ class Advice:
 
 
 def advise(position: View | Situation, agent: Entrant = "expert", seed: int = 0) -> Advice:
-    """The agent's choice. For a situation it is the commonest over several pasts that fit."""
+    """The agent's choice. For a situation it is the commonest over several pasts that fit.
+
+    The expert's gives way, as in a review, to an action that is measured as clearly better.
+    """
     adviser, key = agent_of("agent", agent), key_from(seed)
     if isinstance(position, Situation):
         views, kept_order = views_that_fit(position, _RECONSTRUCTIONS, key)
@@ -77,22 +83,25 @@ def advise(position: View | Situation, agent: Entrant = "expert", seed: int = 0)
         )
         votes[choice_of(fresh_copy(adviser, key_for(view, each, CHOOSING)), view)] += 1
 
-    chances, margins = {}, {}
-    for action, number in zip(actions, numbers, strict=True):
-        chances[action], margins[action] = _pooled(trials, number)
+    def gain(action: str, over: str) -> Measured:
+        return _pooled([gain_in(trial, action, over) for trial in trials])
+
+    measured = {each: _pooled([chance_in(trial, each) for trial in trials]) for each in actions}
+    chances = {action: each.mean for action, each in measured.items()}
+    margins = {action: each.margin for action, each in measured.items()}
     choice = max(actions, key=lambda action: (votes[action], chances[action]))
-    if isinstance(adviser, ExpertAgent):  # as in an appraisal
-        chances = {action: min(chance, chances[choice]) for action, chance in chances.items()}
+    if isinstance(adviser, ExpertAgent):
+        choice = unbeaten(choice, actions, gain)
     return Advice(choice, chances, margins, remarks)
 
 
-def _pooled(trials: list[Trial], action: int) -> tuple[float, float]:
-    """The chance and its margin."""
-    estimates = [trial.chance(action) for trial in trials]
-    if len(trials) == 1:
-        return estimates[0].mean, margin_of(estimates[0], trials[0])
-    means = [each.mean for each in estimates]
-    return fmean(means), Z * stdev(means) / len(means) ** 0.5
+def _pooled(pasts: list[Measured]) -> Measured:
+    """Student's interval over the pasts. Where they happen to agree, their own margins remain."""
+    if (count := len(pasts)) == 1:
+        return pasts[0]
+    means, margins = zip(*pasts, strict=True)
+    between = student(count - 1) * stdev(means) / math.sqrt(count)
+    return Measured(fmean(means), min(1.0, max(between, math.hypot(*margins) / count)))
 
 
 def _remarks(situation: Situation, views: list[View], kept_order: bool) -> Iterator[str]:

@@ -1,8 +1,12 @@
 """The chance of winning after each legal action, from what one seat knows."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
+from guinote_agents.arena.intervals import student
 from guinote_agents.policy.shipped import AnyPolicy
 from guinote_agents.search.baselines import MAX_BUDGET
 from guinote_agents.search.expert import BELIEVER, ExpertAgent
@@ -16,14 +20,18 @@ from guinote_env import GuinoteError, View
 from guinote_env.lowlevel import derive, state_of
 from guinote_env.support.errors import brief, whole_number
 from guinote_env.support.seeds import key_from
-from guinote_env.text.names import ACTION_NAMES, action_number
+from guinote_env.text.names import action_number
 
 WORLDS = 300
 FEWEST_WORLDS = 64  # from which on the best action is searched for in full
-Z = 1.96
 _ROUND = 64  # worlds at a time, which bounds the memory
-# Each purpose has its own worlds, so that no action is judged by the luck that got it picked.
+# Each purpose has its own worlds, so that neither a choice nor a mark is judged by its own luck.
 CHOOSING, MEASURING, CONFIRMING = range(3)
+
+
+class Measured(NamedTuple):
+    mean: float
+    margin: float  # half the width of its 95% interval
 
 
 @dataclass(frozen=True)
@@ -32,7 +40,7 @@ class Option:
 
     chance: float
     margin: float
-    loss: float  # against the best action, and never negative
+    loss: float  # against the best action. Chance can make it negative
     loss_margin: float
     probability: float  # that the policy plays it
 
@@ -40,7 +48,7 @@ class Option:
 @dataclass(frozen=True)
 class Appraisal:
     options: dict[str, Option]
-    best: str  # the expert's choice. No other action has a higher chance
+    best: str  # the expert's choice, unless another action was measured as clearly better
 
     @property
     def chances(self) -> dict[str, float]:
@@ -62,16 +70,29 @@ def trial_of(view: View, policy: AnyPolicy, worlds: int, key: int, actions: list
     return trial
 
 
-def margin_of(estimate: Estimate, trial: Trial) -> float:
-    """Even where all the worlds agree, one more might not."""
-    return 0.0 if trial.is_exact else Z * math.hypot(estimate.error, 1 / trial.size)
+def chance_in(trial: Trial, action: str) -> Measured:
+    return _with_margin(trial, trial.chance(action_number(action)))
 
 
-def best_action(view: View, policy: AnyPolicy, seed: int = 0, worlds: int = WORLDS) -> str:
-    """The one answer of hints, advice and reviews."""
-    expert = ExpertAgent.over(policy, EXPERT_WORLDS * min(worlds, FEWEST_WORLDS) // FEWEST_WORLDS)
-    expert.reset(key_for(view, seed, CHOOSING) % 2**32)
-    return choice_of(expert, view)
+def gain_in(trial: Trial, action: str, over: str) -> Measured:
+    return _with_margin(trial, trial.gain(action_number(action), action_number(over)))
+
+
+def _with_margin(trial: Trial, estimate: Estimate) -> Measured:
+    if trial.is_exact:
+        return Measured(estimate.mean, 0.0)
+    error = math.hypot(estimate.error, 1 / trial.size)  # where all worlds agree, one more might not
+    return Measured(estimate.mean, student(trial.size - 1) * error)
+
+
+def unbeaten(choice: str, actions: Sequence[str], gain: Callable[[str, str], Measured]) -> str:
+    """The choice, or a better one if that is ahead by more than its margin.
+
+    The highest figure alone would often be the luckiest, and a worse action than the expert's.
+    """
+    gains = {action: gain(action, choice) for action in actions}
+    ahead = {action: each.mean for action, each in gains.items() if each.mean > each.margin}
+    return unbeaten(max(ahead, key=ahead.__getitem__), actions, gain) if ahead else choice
 
 
 def appraise(
@@ -86,16 +107,18 @@ def appraise(
     return appraisal_of(view, policy, trial, best_in(trial, view, policy, worlds, seed))
 
 
-def measure(view: View, policy: AnyPolicy, worlds: int, seed: int) -> Trial:
+def measure(
+    view: View, policy: AnyPolicy, worlds: int, seed: int, purpose: int = MEASURING
+) -> Trial:
     actions = list(map(action_number, view.legal_actions))
-    return trial_of(view, policy, worlds, key_for(view, seed, MEASURING), actions)
+    return trial_of(view, policy, worlds, key_for(view, seed, purpose), actions)
 
 
 def best_in(trial: Trial, view: View, policy: AnyPolicy, worlds: int, seed: int) -> str:
-    best = action_number(best_action(view, policy, seed, worlds))
-    if worlds > EXPERT_WORLDS:  # now the trial sees further than the expert
-        best = trial.clear_best(list(map(action_number, view.legal_actions)), best, Z)
-    return ACTION_NAMES[best]
+    """The one answer of hints, advice and reviews."""
+    expert = ExpertAgent.over(policy, EXPERT_WORLDS * min(worlds, FEWEST_WORLDS) // FEWEST_WORLDS)
+    expert.reset(key_for(view, seed, CHOOSING) % 2**32)
+    return unbeaten(choice_of(expert, view), view.legal_actions, partial(gain_in, trial))
 
 
 def appraisal_of(view: View, policy: AnyPolicy, trial: Trial, best: str) -> Appraisal:
@@ -104,9 +127,5 @@ def appraisal_of(view: View, policy: AnyPolicy, trial: Trial, best: str) -> Appr
 
 
 def option_of(trial: Trial, action: str, best: str, probability: float) -> Option:
-    pair = action_number(best), action_number(action)
-    highest, measured = map(trial.chance, pair)
-    chance = min(measured.mean, highest.mean)
-    loss_margin = 0.0 if action == best else margin_of(trial.gain(*pair), trial)
-    margin = margin_of(measured, trial)
-    return Option(chance, margin, highest.mean - chance, loss_margin, probability)
+    loss = Measured(0.0, 0.0) if action == best else gain_in(trial, best, action)
+    return Option(*chance_in(trial, action), *loss, probability)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from guinote_agents.analysis.habits import KINDS, STAGES, kinds_of, stages_of
-from guinote_agents.analysis.shares import Repeats, Share
+from guinote_agents.analysis.shares import GamesSeen, Repeats, Share
 from guinote_agents.arena.charts import new_figure, plot_intervals
 from guinote_agents.bots import HeuristicAgent
 from guinote_env import ACTION_NAMES, GuinoteError, View
@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
 
 class Study:
-    """Reads a file or some records once, in constant memory. It needs the extra `analysis`.
+    """Reads a file or some records once. It needs the extra `analysis`.
 
-    Neighbouring records of one deal, as an evaluation writes them, are not taken as independent.
+    Records of one deal, as evaluations write them, are not taken as independent.
     """
 
     def __init__(self, source: Source) -> None:
@@ -35,10 +35,11 @@ class Study:
         self._results: dict[str, Share] = defaultdict(Share)
         self._choices = np.zeros((len(STAGES), len(KINDS), len(KINDS)), np.int64)
         self._examples: dict[int, tuple[View, str, str]] = {}
+        seen = GamesSeen()
         for chunk in chunks_of(source):
             if (chunk.seat != NONE).any():
                 raise GuinoteError("a study needs every seat's cards: leave out one-seat records")
-            repeats = Repeats.among(chunk.turns.hands)
+            repeats = seen.add(chunk.turns.hands)
             self._count_hands(chunk, repeats)
             self._count_choices(chunk, repeats)
         self.hands = self._vueltas.hands
@@ -131,7 +132,7 @@ def _advantages(chunk: Chunk) -> Iterator[tuple[str, Ints]]:
 
 
 def _proportions(shares: dict[str, Share], name: str) -> "DataFrame":
-    rows = {label: (each.hands, each.value, *each.interval()) for label, each in shares.items()}
+    rows = {label: (each.hands, *each.with_interval()) for label, each in shares.items()}
     return _frame(rows, ["hands", name, "ci95_low", "ci95_high"])
 
 

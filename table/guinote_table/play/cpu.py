@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from guinote_agents import load
-from guinote_agents.analysis.appraisal import best_action
-from guinote_agents.analysis.marking import quick_verdict
+from guinote_agents.analysis.marking import quick_hint, quick_verdict
 from guinote_agents.analysis.reviewing import choices_in
 from guinote_agents.analysis.verdicts import Verdict
 from guinote_agents.policy.agent import Policy
@@ -113,7 +112,7 @@ class Cpu:
         return _choice(agent, view)
 
     async def hint(self, view: View) -> str:
-        return await self._advisers.run(partial(best_action, view, ShippedPolicy(0)))
+        return await self._advisers.run(partial(quick_hint, view, ShippedPolicy(0)))
 
     async def review(self, view: View) -> dict[str, Any]:
         return await self._reviewers.run(partial(_review, view))

@@ -1,8 +1,11 @@
 import random
 
+import numpy as np
 import pytest
 
 from guinote_agents import Situation, advise, load
+from guinote_agents.analysis.advice import _pooled
+from guinote_agents.analysis.appraisal import Measured
 from guinote_agents.analysis.reconstruction import views_that_fit
 from guinote_env import Game, GuinoteError, Rules
 from tests.support import TABLES, table_id
@@ -70,6 +73,26 @@ def test_advice_takes_the_points():
     advice = advise(situation, "heuristic")
     assert advice.action == max(advice.chances, key=advice.chances.get) == "1C"
     assert str(advice).startswith("Advice: As de copas")
+
+
+def test_a_situation_reads_a_trump_named_as_such():
+    def parsed(trumps, ace, cante):
+        hand = f"{ace}, 10O 12O 4E 5E 6B"
+        return Situation(TWO, trumps=trumps, hand=hand, played="1E 2E", cantes=[cante]).parsed
+
+    assert parsed("pintan oros", "as de triunfo", "me:trumps") == parsed("O", "1O", "me:40")
+
+
+@pytest.mark.parametrize("pasts", [3, 12])
+def test_the_margin_over_pasts_covers_the_truth_95_times_in_100(pasts):
+    samples = np.random.default_rng(0).normal(0.5, 0.05, (3000, pasts)).tolist()
+    pooled = [_pooled([Measured(mean, 0.01) for mean in means]) for means in samples]
+    assert 0.94 < np.mean([abs(mean - 0.5) <= margin for mean, margin in pooled]) < 0.96
+
+
+def test_pasts_that_agree_keep_their_own_margins():
+    assert _pooled([Measured(1.0, 0.02)] * 4) == (1.0, 0.01)
+    assert _pooled([Measured(1.0, 0.0)] * 4) == (1.0, 0.0)
 
 
 HAND = "1C 2C 4E 5E 6B 7B"

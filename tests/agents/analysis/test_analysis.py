@@ -8,14 +8,16 @@ import numpy as np
 import pytest
 
 from guinote_agents import Study, advise, appraise, evaluate, load, review, self_play
-from guinote_agents.analysis.appraisal import FEWEST_WORLDS, best_action, trial_of
-from guinote_agents.analysis.marking import quick_verdict, verdict_on
+from guinote_agents.analysis.appraisal import CONFIRMING, FEWEST_WORLDS, measure, trial_of
+from guinote_agents.analysis.marking import quick_hint, quick_verdict, verdict_on
 from guinote_agents.analysis.report import write_report
 from guinote_agents.analysis.reviewing import choices_in
+from guinote_agents.analysis.shares import Repeats, Share
 from guinote_agents.arena.intervals import proportion_interval
+from guinote_agents.search.expert import ExpertAgent
 from guinote_env import Decision, Game, GuinoteError, Record, Rules, read_records, record_tables
 from guinote_env.text.names import action_number
-from tests.support import find, game_with
+from tests.support import find, game_with, play
 
 TWO = Rules(players=2)
 
@@ -110,22 +112,45 @@ def test_a_loss_is_the_gap_between_two_chances():
 
 
 @pytest.mark.parametrize("players", [2, 4])
-def test_hint_advice_and_review_agree_and_the_best_action_has_the_highest_chance(players):
+def test_hint_advice_and_review_agree_and_nothing_is_clearly_better(players):
     policy, game, hints = load("policy"), Game(Rules(players=players), 5), {}
     while game.to_move is not None:
         view = game.view(game.to_move)
         if view.seat == 0:
-            hints[view] = best_action(view, policy)
+            hints[view] = quick_hint(view, policy)
         game.apply(hints.get(view) or policy.act(view))
     (hand,) = review(game.view(0), worlds=FEWEST_WORLDS).hands
     assert not hand.mistakes
     for verdict in hand.verdicts:
-        chances = verdict.appraisal.chances
         assert verdict.appraisal.best == hints[verdict.view]
-        assert chances[verdict.appraisal.best] == max(chances.values())
+        assert all(each.loss >= -each.loss_margin for each in verdict.appraisal.options.values())
     view = next(each.view for each in hand.verdicts if each.view.stock <= 4)
-    advice = advise(view)
-    assert (advice.action, advice.chances) == (hints[view], appraise(view).chances)
+    advice, appraisal = advise(view), appraise(view)
+    assert (advice.action, advice.chances) == (appraisal.best, appraisal.chances)
+
+
+def measured(view, *how):
+    trial = measure(view, load("policy"), *how)
+    return {action: trial.chance(action_number(action)).mean for action in view.legal_actions}
+
+
+def test_chances_are_as_measured_even_above_the_best_actions():
+    view = game_with(["2C 2E 4C 4E 5C 5E", ""], "5O").view(0)
+    appraisals = [appraise(view, worlds=8, seed=seed) for seed in range(3)]
+    assert [each.chances for each in appraisals] == [measured(view, 8, seed) for seed in range(3)]
+    assert min(option.loss for each in appraisals for option in each.options.values()) < 0
+
+
+def test_an_action_that_is_clearly_better_than_the_experts_is_the_best(monkeypatch):
+    view = play(game_with(["1O 5E 4E 5B 6B 7B", "3O 2C 2E 4B"], "5O"), "1O").view(1)
+    policy = load("policy")
+    monkeypatch.setattr(ExpertAgent, "_search", lambda *_: np.array([action_number("3O")]))
+    assert load("expert").act(view) == "3O"
+    hint = quick_hint(view, policy)
+    assert "3O" not in (hint, advise(view).action)
+    verdict = quick_verdict(Decision(0, 1, view, "3O"), policy)
+    assert (verdict.appraisal.best, bool(verdict.mark)) == (hint, True)
+    assert verdict.appraisal.chances == measured(view, 3 * FEWEST_WORLDS, 0, CONFIRMING)
 
 
 def test_a_loss_that_was_luck_is_not_marked():
@@ -235,6 +260,28 @@ def test_a_study_counts_a_game_once_however_often_it_was_written(tmp_path):
     assert once.hands == doubled.hands == Study(twice).hands == 300
     for table in ("worth", "vueltas", "agreement"):
         assert np.allclose(getattr(once, table)(), getattr(doubled, table)())
+
+
+def test_a_study_knows_a_deal_wherever_it_comes_again():
+    first, second = (list(self_play(agent, TWO, 300)) for agent in ("heuristic", "random"))
+    once, twice = Study(first), Study(first * 2)
+    assert twice.hands == 300
+    assert np.allclose(once.worth(), twice.worth())
+    paired = [each for pair in zip(first, second, strict=True) for each in pair]
+    assert np.allclose(Study(first + second).worth(), Study(paired).worth())
+
+
+@pytest.mark.parametrize("deals", [20, 200])
+def test_a_studys_interval_covers_the_truth_95_times_in_100(deals):
+    rng, covered = np.random.default_rng(0), []
+    repeats, every = Repeats(np.arange(deals), np.ones(deals, bool)), np.ones(deals, bool)
+    for _ in range(1000):
+        share, chances = Share(), rng.beta(0.3, 0.7, deals)  # mostly the cards decide
+        for _ in range(4):
+            share.add(repeats, every, rng.random(deals) < chances)
+        _, low, high = share.with_interval()
+        covered.append(low <= 0.3 <= high)
+    assert 0.93 < np.mean(covered) < 0.975
 
 
 def test_a_studys_interval_allows_for_the_two_hands_of_a_deal(tmp_path):

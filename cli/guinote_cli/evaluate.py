@@ -86,8 +86,10 @@ def _print_deals(result: "Evaluation") -> None:
 
 
 def _print_summary(result: "Evaluation") -> None:
+    from guinote_env.support.errors import printable
+
     rules = result.rules
-    print(" against ".join(result.agents))
+    print(printable(" against ".join(result.agents)))
     print(f"  {result.conditions}")
     _print_figure("hands won", result.win_rate, result.ci95, ".1%")
     _print_figure("point difference", result.point_difference, result.point_difference_ci95, "+.1f")

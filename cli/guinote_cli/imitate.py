@@ -25,6 +25,7 @@ def imitate(
 ) -> None:
     """Train an actor to copy an agent, or the players of some records."""
     import guinote_train
+    from guinote_env.support.errors import printable
     from guinote_train.exporting.formats import next_command
     from guinote_train.runs.recipe_file import read_overrides
 
@@ -42,4 +43,4 @@ def imitate(
     print(f"Trained for {progress.steps:,} steps in {progress.seconds:.0f} s.")
     if progress.agreement is not None:
         print(f"Agreement on hands that it did not train on: {progress.agreement:.1%}.")
-    print(f"Next: {next_command(out)}")
+    print(f"Next: {printable(next_command(out))}")

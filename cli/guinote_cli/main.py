@@ -70,7 +70,9 @@ def main() -> None:
     except Exception as error:
         if os.environ.get("GUINOTE_TRACEBACK"):
             raise
-        print(f"error: {_explain(error)}", file=sys.stderr)
+        from guinote_env.support.errors import printable_lines
+
+        print(f"error: {printable_lines(_explain(error))}", file=sys.stderr)
         sys.exit(1)
 
 

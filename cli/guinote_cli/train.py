@@ -25,6 +25,7 @@ def train(
 ) -> None:
     """Train a policy by self-play: with PPO, unless you set another `algorithm`."""
     import guinote_train
+    from guinote_env.support.errors import printable
     from guinote_env.support.files import typed_path
     from guinote_train.exporting.formats import next_command
     from guinote_train.runs.recipe_file import read_overrides
@@ -32,7 +33,7 @@ def train(
     settings = read_overrides(assignments or []) | ({} if seed is None else {"seed": seed})
     settings |= {} if workers is None else {"threads": workers}
     out = typed_path(out)
-    folder = shlex.quote(str(out))
+    folder = printable(shlex.quote(str(out)))
     cluster = "" if ray is None else f" --ray {shlex.quote(ray)}"
     with TrainingDisplay(f"guinote train --out {folder} --resume{cluster}") as display:
         progress = guinote_train.train(

@@ -11,7 +11,7 @@ from guinote_env.engine.random_play import random_actions
 from guinote_env.engine.state import Ints
 from guinote_env.game.hand import View
 from guinote_env.game.views import Views
-from guinote_env.support.errors import GuinoteError, brief, of_type
+from guinote_env.support.errors import GuinoteError, brief, of_type, printable
 from guinote_env.support.seeds import key_from
 from guinote_env.text.names import ACTION_NAMES
 
@@ -81,7 +81,7 @@ class CompiledAgent(ABC):
     def choose_unchecked(self, views: Views, seeds: Ints) -> Ints: ...
 
     def __repr__(self) -> str:
-        return f"<agent {self.name}>"
+        return f"<agent {printable(self.name)}>"
 
 
 def users_objects(agent: Agent) -> tuple[object, ...]:

@@ -13,7 +13,7 @@ from guinote_env.records.contents import Contents, Notes
 from guinote_env.records.decoding import decode
 from guinote_env.records.encoding import encode, fields_of
 from guinote_env.records.replay import replay_of
-from guinote_env.support.errors import GuinoteError, brief, whole_number
+from guinote_env.support.errors import GuinoteError, brief, printable, whole_number
 from guinote_env.support.seeds import key_from
 from guinote_env.text.names import ACTION_NAMES
 
@@ -114,4 +114,4 @@ class Record(Contents):
     def __repr__(self) -> str:
         kind = f"a match of {len(self._games)} hands" if self.is_match else "a hand"
         seen = "" if self.seat is None else f", as seat {self.seat} saw it"
-        return f"<Record of {kind}{seen}: {', '.join(self.players)}>"
+        return f"<Record of {kind}{seen}: {printable(', '.join(self.players))}>"

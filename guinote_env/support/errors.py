@@ -12,6 +12,10 @@ Choice = TypeVar("Choice")
 class GuinoteError(ValueError):
     """Bad input. The message names the cause and the fix."""
 
+    def __str__(self) -> str:
+        """It may quote a file or a name from anybody."""
+        return printable_lines(super().__str__())
+
 
 class IllegalAction(GuinoteError):
     """An action that the rules do not allow now. Nothing has changed."""
@@ -29,6 +33,10 @@ brief = _brief.repr
 def printable(text: str) -> str:
     """A user's text, with nothing in it that a terminal would obey."""
     return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
 
 
 def nearest(word: str, names: Iterable[str]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from guinote_env.support.errors import printable
 from guinote_env.support.extras import require_extra
 from guinote_env.support.files import Where, check_writable, typed_path, write_atomically
 
@@ -29,9 +30,10 @@ def write_csv(where: Where, rows: Iterable[Iterable[object]]) -> None:
 
 
 def _inert(cell: object) -> object:
-    """A spreadsheet would run a text that starts like a formula."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula else cell
+    """A spreadsheet would run a text that starts like a formula, and a terminal an escape code."""
+    if not isinstance(cell, str):
+        return cell
+    return printable(f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell)
 
 
 def check_plot_path(where: Where) -> Path:
@@ -62,6 +64,6 @@ def plot_intervals(
         if interval is not None:
             axes.plot(interval, [place] * 2, "|-", color="C0")
         axes.plot(value, place, "o", color="C0", markersize=4)
-    axes.set_yticks(range(len(labels)), labels, parse_math=False)
+    axes.set_yticks(range(len(labels)), list(map(printable, labels)), parse_math=False)
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.grid(alpha=0.3)

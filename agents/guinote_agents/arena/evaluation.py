@@ -11,11 +11,13 @@ from guinote_agents.arena.intervals import interval_from_sums, mean_interval
 from guinote_agents.policy.tensor_file import release
 from guinote_env import Rules
 from guinote_env.lowlevel import Ints
+from guinote_env.support.errors import printable
 from guinote_env.support.memory import check_memory
 from guinote_env.support.stopping import in_parts
 
 BYTES_PER_DEAL = 20  # in `Outcomes`, and while its figures are worked out
 _BYTES_PER_DICT = 500
+_USUAL_DIFFERENCE = 30  # points a hand, on a deal that two agents play differently
 _DEAL_KEYS = ("deal", "seed", "leader", "won", "point_difference")
 
 
@@ -90,7 +92,7 @@ class Evaluation:
 
     @property
     def point_difference_ci95(self) -> tuple[float, float] | None:
-        of_pairs = mean_interval(np.add(*self._hands.margins.T))
+        of_pairs = mean_interval(np.add(*self._hands.margins.T), 2 * _USUAL_DIFFERENCE)
         return of_pairs and (of_pairs[0] / 2, of_pairs[1] / 2)
 
     @property
@@ -130,7 +132,7 @@ class Evaluation:
 
     def __str__(self) -> str:
         low, high = self.ci95
-        return (
+        return printable(
             f"{self.agents[0]} wins {self.win_rate:.1%} of hands against {self.agents[1]}"
             f" (95% interval {low:.1%} to {high:.1%}, {self.deals:,} duplicate deals)"
         )

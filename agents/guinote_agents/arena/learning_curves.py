@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from guinote_agents.arena.charts import new_figure, write_figure
 from guinote_agents.arena.kept_actors import KeptActor
-from guinote_agents.arena.standings import Ladder, Standing
+from guinote_agents.arena.standings import Ladder, Standing, rating_columns
+from guinote_env.support.errors import printable
 from guinote_env.support.files import Where
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ class LadderOverTime(Ladder):
         axes.set(xlabel="decisions trained on", ylabel="rating, with its 95% interval")
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.grid(alpha=0.3)
-        labels = [*curves, *(each.agent for each in baselines)]
+        labels = list(map(printable, [*curves, *(each.agent for each in baselines)]))
         for text in axes.legend(lines, labels, loc="best").get_texts():
             text.set_parse_math(False)
         figure.suptitle(self.pairings[0].conditions, fontsize="medium")
@@ -67,12 +68,10 @@ class LadderOverTime(Ladder):
         """Without the pairings, which are too many to read."""
         rows = [(f"{at:,}", each) for points in self.curves.values() for at, each in points]
         rows += [("", each) for each in self._baselines]
-        width = max(len("agent"), *(len(each.agent) for each in self.standings))
-        lines = [self.pairings[0].conditions, ""]
+        width, lines = self._width, [self.pairings[0].conditions, ""]
         lines += [f"{'agent':<{width}}  {'decisions':>14}  rating    95% interval"]
         lines += [
-            f"{each.agent:<{width}}  {decisions:>14}  {each.rating:z6.0f}"
-            f"  {each.ci95[0]:z5.0f} to {each.ci95[1]:z5.0f}"
+            f"{printable(each.agent):<{width}}  {decisions:>14}  {rating_columns(each)}"
             for decisions, each in rows
         ]
         return "\n".join(lines)

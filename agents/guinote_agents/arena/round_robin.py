@@ -23,7 +23,7 @@ from guinote_env.support.memory import check_memory
 from guinote_env.support.seeds import key_from
 
 MAX_ENTRANTS = 64
-_RESAMPLING_BYTES = 32  # for each deal of a pairing
+_RATING_BYTES = 32  # for each deal of a pairing
 
 
 def ladder(
@@ -62,7 +62,7 @@ def ladder(
         )
     pairs = [(later, earlier) for earlier, later in combinations(range(len(agents)), 2)]
     check_memory(
-        len(pairs) * deals * (BYTES_PER_DEAL + _RESAMPLING_BYTES),
+        len(pairs) * deals * (BYTES_PER_DEAL + _RATING_BYTES),
         f"{len(pairs):,} pairings of {deals:,} deals",
         "play fewer deals, or enter fewer agents",
     )
@@ -80,7 +80,7 @@ def ladder(
         ]
     wins = np.array([result.wins_by_deal for result in results], np.float64)
     fitted = ratings.fit(pairs, wins.sum(axis=1), 2 * deals).tolist()
-    bounds = ratings.intervals(pairs, wins, seed).tolist()
+    bounds = ratings.intervals(pairs, wins).tolist()
     standings = [
         Standing(name, rating, (low, high), **time)
         for name, rating, (low, high), time in zip(names, fitted, bounds, times, strict=True)

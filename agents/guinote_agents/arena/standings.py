@@ -5,6 +5,7 @@ from typing import Any
 
 from guinote_agents.arena.charts import new_figure, plot_intervals, write_csv, write_figure
 from guinote_agents.arena.evaluation import Evaluation
+from guinote_env.support.errors import printable
 from guinote_env.support.files import Where
 
 
@@ -15,6 +16,13 @@ class Standing:
     ci95: tuple[float, float]
     ms_mean: float
     ms_p99: float
+
+
+def rating_columns(standing: Standing) -> str:
+    """The agent that the others are measured from has nothing to be unsure of."""
+    low, high = standing.ci95
+    interval = "by definition" if low == high else f"{low:z5.0f} to {high:z5.0f}"
+    return f"{standing.rating:z6.0f}  {interval:>14}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,13 +67,15 @@ class Ladder:
         rates = {each.agents: each.win_rate for each in self.pairings}
         return rates | {(b, a): 1 - rate for (a, b), rate in rates.items()}
 
+    @property
+    def _width(self) -> int:
+        return max(len("agent"), *(len(printable(each.agent)) for each in self.standings))
+
     def __str__(self) -> str:
-        width = max(len("agent"), *(len(each.agent) for each in self.standings))
-        lines = [self.pairings[0].conditions, ""]
+        width, lines = self._width, [self.pairings[0].conditions, ""]
         lines += [f"{'agent':<{width}}  rating    95% interval   ms a move  99th percentile"]
         lines += [
-            f"{each.agent:<{width}}  {each.rating:z6.0f}"
-            f"  {each.ci95[0]:z5.0f} to {each.ci95[1]:z5.0f}"
+            f"{printable(each.agent):<{width}}  {rating_columns(each)}"
             f"  {each.ms_mean:10.3f}  {each.ms_p99:15.3f}"
             for each in self.standings
         ]

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from guinote_agents import evaluate, load
-from guinote_agents.arena.intervals import proportion_interval
+from guinote_agents.arena.evaluation import Evaluation, Outcomes
+from guinote_agents.arena.intervals import mean_interval, proportion_interval
 from guinote_env import Game, GuinoteError, IllegalAction, Rules
 from tests.agents import mine
 from tests.support import SAMPLES
@@ -75,6 +76,31 @@ def test_the_interval_covers_the_truth_95_times_in_100(chances, deals):
     truth = chances[1] / 2 + chances[2]
     assert 0.935 < np.mean((low <= truth) & (truth <= high)) <= (0.97 if deals == 1000 else 1)
     assert ((low <= samples.mean(axis=1)) & (samples.mean(axis=1) <= high)).all()
+
+
+def test_tied_deals_leave_the_point_difference_unsure():
+    low, high = evaluate("heuristic", "heuristic", deals=2).point_difference_ci95
+    assert low < -10 < 10 < high
+
+
+@pytest.mark.parametrize("tied", [0, 0.9])
+@pytest.mark.parametrize("deals", [2, 20, 1000])
+def test_the_point_difference_is_covered_95_times_in_100(tied, deals):
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(1000):
+        hands = Outcomes.empty(deals, matches=False)
+        hands.margins[:] = rng.normal(20, 40, (deals, 2)).round() * (rng.random((deals, 1)) >= tied)
+        low, high = Evaluation(("a", "b"), {}, None, 0, hands, None).point_difference_ci95
+        covered.append(low <= 20 * (1 - tied) <= high)
+    assert 0.935 < np.mean(covered) <= (0.97 if deals == 1000 else 1)
+
+
+@pytest.mark.parametrize("seeds", [2, 3, 5])
+def test_the_interval_over_a_sweeps_seeds_covers_the_truth_95_times_in_100(seeds):
+    win_rates = np.random.default_rng(0).normal(0.6, 0.02, (3000, seeds))
+    low, high = np.array([mean_interval(each) for each in win_rates]).T
+    assert 0.94 < np.mean((low <= 0.6) & (high >= 0.6)) < 0.96
+    assert mean_interval(np.full(seeds, 0.6)) is None
 
 
 def test_an_edge_in_hands_grows_over_a_match():

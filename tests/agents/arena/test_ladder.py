@@ -15,23 +15,35 @@ def test_ratings_are_recovered_and_their_intervals_cover_them():
     chances = np.array([1 / (1 + 10 ** ((true[b] - true[a]) / 400)) for a, b in pairs])
     assert ratings.fit(pairs, chances * 1e9, 10**9) == pytest.approx(true, abs=1e-3)
     wins = np.random.default_rng(0).binomial(2, chances[:, None], (3, 2000)).astype(float)
-    low, high = ratings.intervals(pairs, wins, 0).T
+    low, high = ratings.intervals(pairs, wins).T
     assert ((low <= true) & (true <= high)).all()
     assert 12 < (high - low)[1] < 24
 
 
-@pytest.mark.full
-def test_a_distant_rating_is_covered_after_few_deals(monkeypatch):
-    monkeypatch.setattr(ratings, "_RESAMPLES", 100)
-    true, pairs = np.array([0.0, -500.0, 70.0, 200.0]), list(combinations(range(4), 2))
-    chances = np.array([1 / (1 + 10 ** ((true[b] - true[a]) / 400)) for a, b in pairs])
-    ladders = np.random.default_rng(0).binomial(2, chances[:, None], (50, 6, 100)).astype(float)
-    low, high = np.array([ratings.intervals(pairs, wins, 0)[1] for wins in ladders]).T
-    assert ((low <= true[1]) & (true[1] <= high)).mean() >= 0.9
+@pytest.mark.parametrize(
+    ("true", "deals"), [([0, -500, 70, 200], 100), ([0, -700], 24), ([0, 150, -80], 500)]
+)
+def test_a_rating_is_covered_95_times_in_100(true, deals):
+    pairs = list(combinations(range(len(true)), 2))
+    chances = np.array([[1 / (1 + 10 ** ((true[b] - true[a]) / 400))] for a, b in pairs])
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(400):
+        shared_luck = rng.random((2, 1, deals))  # all pairs play the same deals
+        luck = np.where(rng.random(deals) < 0.5, shared_luck, rng.random((2, len(pairs), deals)))
+        low, high = ratings.intervals(pairs, (luck < chances).sum(axis=0).astype(float)).T
+        covered.append(((low <= true) & (true <= high))[1:])
+    assert 0.93 < np.mean(covered) < (0.975 if deals == 500 else 1)
+
+
+def test_an_interval_does_not_depend_on_the_agents_place():
+    pairs = [(later, earlier) for earlier, later in combinations(range(4), 2)]
+    widths = np.diff(ratings.intervals(pairs, np.ones((6, 50)))).ravel()
+    assert widths[0] == 0 < widths[1]
+    assert widths[2:] == pytest.approx(widths[1])
 
 
 def test_a_clean_sweep_has_a_finite_rating_and_no_certainty():
-    low, high = ratings.intervals([(1, 0)], np.full((1, 1), 2.0), 0)[1]
+    low, high = ratings.intervals([(1, 0)], np.full((1, 1), 2.0))[1]
     assert low < 0 < high
     assert ratings.fit([(1, 0)], np.array([200.0]), 200)[1] == pytest.approx(1041, abs=1)
 
@@ -42,6 +54,7 @@ def test_a_ladder_orders_its_agents_and_agrees_with_evaluate(tmp_path):
     result = ladder(["random", "heuristic", first], rules, 200, 3, checkpoint=tmp_path / "kept")
     assert result.standings[0].agent == "heuristic-v1"
     assert {each.agent: each.rating for each in result.standings}["random-v1"] == 0
+    assert str(result).count("by definition") == 1
     assert all(0 < each.ms_mean <= 100 * each.ms_p99 for each in result.standings)
     direct = evaluate("heuristic", "random", rules, 200, 3)
     assert result.to_dict()["pairings"][0] == direct.to_dict()

@@ -56,6 +56,7 @@ from guinote_env.game.hand import Game
 from guinote_env.game.position import Position
 from guinote_env.game.views import Views
 from guinote_env.pictures.picture import Drawing, Picture
+from guinote_env.records.contents import Notes
 from guinote_env.records.record import Record
 # fmt: on
 
@@ -90,9 +91,9 @@ def by_table(views: Views) -> Iterator[tuple[int, int, Ints, States]]:
         yield *table, chosen, states
 
 
-def match_record(games: Sequence[Game], players: Sequence[str]) -> Record:
+def match_record(games: Sequence[Game], players: Sequence[str], notes: Notes) -> Record:
     """The record of a match from its hands, which are neither copied nor checked."""
-    return Record._of(games, True, None, players, None)
+    return Record._of(games, True, None, players, notes)
 
 
 def drawing_of(picture: Picture) -> Drawing:

@@ -11,7 +11,9 @@ from guinote_env.records.storage import read_stream
 from guinote_table import limits
 from guinote_table.play.cpu import LEVELS, USUAL_LEVEL
 from guinote_table.refusals import Refusal
-from guinote_table.store.matches import Player, Seat
+from guinote_table.store.matches import Player, Score, Seat
+
+GIVEN_UP_BY = "given_up_by"  # the note of a record that names the seat
 
 # The As of trumps wins any trick, and then the learner has a cante and the exchange.
 _LEARNERS_CARDS, _LEARNERS_TRUMP = ["1O", "7O", "10C", "12C", "1E", "4B"], "3O"
@@ -28,7 +30,7 @@ def guided_hand(learner: Player) -> tuple[list[Seat], Game]:
 
 
 def read_match(content: bytes) -> tuple[Record, list[Game]]:
-    lines = list(islice(read_stream(io.BytesIO(content)), 2))
+    lines = list(islice(read_stream(io.BytesIO(content), limits.RECORD_BYTES), 2))
     for number, record in lines:
         if isinstance(record, GuinoteError):
             raise Refusal("bad_record", line=number, cause=str(record))
@@ -36,6 +38,13 @@ def read_match(content: bytes) -> tuple[Record, list[Game]]:
         raise Refusal("one_record")
     resumed = record.resume()
     return record, [resumed] if isinstance(resumed, Game) else resumed.games[: len(record.hands)]
+
+
+def score_in(record: Record, games: list[Game]) -> Score:
+    score, seat = Score.after(games), record.notes.get(GIVEN_UP_BY)
+    if score.winner is None and type(seat) is int and 0 <= seat < record.rules.players:
+        return score.after_giving_up(seat)
+    return score
 
 
 def seats_in(record: Record, player: Player, is_over: bool) -> list[Seat]:

@@ -12,7 +12,7 @@ from guinote_table import limits
 from guinote_table.play.connection import Connection
 from guinote_table.play.cpu import USUAL_LEVEL, Cpu
 from guinote_table.play.messages import NewTable
-from guinote_table.play.openings import guided_hand, read_match, seats_in
+from guinote_table.play.openings import guided_hand, read_match, score_in, seats_in
 from guinote_table.play.results import replay_for
 from guinote_table.play.stored_match import StoredMatch
 from guinote_table.play.table import Table
@@ -24,7 +24,6 @@ from guinote_table.store.matches import (
     Matches,
     Player,
     RatingChange,
-    Score,
     Seat,
     Terms,
 )
@@ -90,11 +89,13 @@ class Registry:
     async def load(self, player: Player, content: bytes) -> StoredMatch:
         """To play on, or if it is over to replay."""
         record, games = await self._readers.run(lambda: read_match(content))
-        terms, is_over = Terms(record.rules, loaded=True), Score.after(games).winner is not None
+        terms, score = Terms(record.rules, loaded=True), score_in(record, games)
+        is_over = score.winner is not None
         if self._matches.count_loaded(player) >= limits.LOADED_PER_PLAYER:
             raise Refusal("too_many_loaded", 409, most=limits.LOADED_PER_PLAYER)
         self._check_limits(player, terms, is_over)
-        return StoredMatch.create(self._database, terms, seats_in(record, player, is_over), games)
+        seats = seats_in(record, player, is_over)
+        return StoredMatch.create(self._database, terms, seats, games, score)
 
     async def download(self, match: StoredMatch, seat: int) -> bytes:
         record, is_whole = match.record(), match.is_over

@@ -10,7 +10,7 @@ from guinote_env import Game, Record
 from guinote_env.lowlevel import match_record
 from guinote_table.play.announcements import marks_left
 from guinote_table.play.cpu import LEVELS, stand_in
-from guinote_table.play.openings import name_in_record
+from guinote_table.play.openings import GIVEN_UP_BY, name_in_record
 from guinote_table.players.careers import Careers
 from guinote_table.players.ratings import Ratings
 from guinote_table.players.tallies import add_hand, add_match
@@ -48,6 +48,7 @@ class StoredMatch:
         terms: Terms,
         seats: Sequence[Seat],
         games: Sequence[Game] = (),
+        score: Score | None = None,
     ) -> Self:
         code, matches = new_code(), Matches(database)
         if not games and OPEN not in seats:
@@ -56,7 +57,7 @@ class StoredMatch:
             matches.add(code, terms, seats)
             for number, game in enumerate(games):
                 matches.add_hand(code, number, game)
-            matches.set_score(code, Score.after(games))
+            matches.set_score(code, score or Score.after(games))
         return cls(database, code)
 
     @property
@@ -118,7 +119,7 @@ class StoredMatch:
 
     def _give_up(self, seat: int) -> RatingChange | None:
         """He loses. A partner plays on with a CPU; without one the match ends."""
-        people, score = self.people, self.score._replace(winner=1 - seat % 2, given_up_by=seat)
+        people, score = self.people, self.score.after_giving_up(seat)
         has_partner = any(other != seat and other % 2 == seat % 2 for other in people)
         with self._database:
             awards = self._close_match(score, {seat: people[seat]} if has_partner else people)
@@ -188,7 +189,8 @@ class StoredMatch:
         """With every seat's cards."""
         if not self.games or (self.terms.ranked and not self.is_over):
             raise Refusal("no_record_yet", 409)
-        return match_record(self.games, list(map(_name_in_record, self.seats)))
+        notes = {} if self.score.given_up_by is None else {GIVEN_UP_BY: self.score.given_up_by}
+        return match_record(self.games, list(map(_name_in_record, self.seats)), notes)
 
 
 def _name_in_record(seat: Seat) -> str:

@@ -1,12 +1,13 @@
 """The SQLite file: its version, and sole use of it.
 
 Only the event loop's thread uses the connection. A commit goes to the write-ahead log, which takes
-microseconds and outlives the process.
+microseconds and outlives the process. `Flusher` then makes it outlive a power cut.
 """
 
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import filelock
@@ -20,6 +21,7 @@ from guinote_table.store.schema import MIGRATIONS
 FILE_NAME = "guinote.sqlite3"
 _APPLICATION_ID = int.from_bytes(b"GUIN")
 _OLDEST_SQLITE = 3, 35  # for RETURNING
+_SETTINGS = "journal_mode = WAL", "synchronous = NORMAL", "fullfsync = ON", "foreign_keys = ON"
 
 
 @contextmanager
@@ -50,7 +52,7 @@ def _connect(path: Path) -> sqlite3.Connection:
         database = sqlite3.connect(path, timeout=1, check_same_thread=False)
         _migrate(database, path)
         _check_options(database, path)
-        for setting in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
+        for setting in _SETTINGS:
             database.execute(f"PRAGMA {setting}")
     except sqlite3.Error as error:
         raise GuinoteError(
@@ -71,9 +73,29 @@ def _migrate(database: sqlite3.Connection, path: Path) -> None:
             f"{path} has version {version}, and this release reads up to {len(MIGRATIONS)}:"
             " upgrade guinote"
         )
+    if pages and version < len(MIGRATIONS):
+        _back_up(database, path.with_name(f"backup-v{version}.sqlite3"))
     for number, script in enumerate(MIGRATIONS[version:], version + 1):
         stamp = f"PRAGMA user_version = {number}; PRAGMA application_id = {_APPLICATION_ID};"
         database.executescript(f"BEGIN; {script}; {stamp} COMMIT;")
+
+
+def _back_up(database: sqlite3.Connection, backup: Path) -> None:
+    """It holds the hashes of passwords, so its file is private before anything is in it."""
+    draft = backup.with_suffix(".draft")
+    try:
+        draft.unlink(missing_ok=True)
+        draft.touch(mode=0o600)
+        database.execute("VACUUM INTO ?", [str(draft)])
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        draft.replace(backup)
+    except (OSError, sqlite3.OperationalError) as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise GuinoteError(
+            f"cannot write {backup} ({error}), so the database was not upgraded: make room there"
+        ) from None
 
 
 def _check_options(database: sqlite3.Connection, path: Path) -> None:

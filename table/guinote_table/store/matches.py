@@ -76,6 +76,9 @@ class Score(NamedTuple):
         match = match_of(games, 0) if games else cls()
         return cls(match.garras, match.cotos, match.winner)
 
+    def after_giving_up(self, seat: int) -> Self:
+        return self._replace(winner=1 - seat % 2, given_up_by=seat)
+
     @property
     def is_coto_closed(self) -> bool:
         """By the hand that has just ended."""

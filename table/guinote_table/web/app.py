@@ -10,10 +10,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from guinote_table.play.messages import bad_request
 from guinote_table.refusals import STATIC, Refusal
+from guinote_table.store.flushing import Flusher
 from guinote_table.web.guard import Guard
 from guinote_table.web.routes import page, players, sockets, tables
 from guinote_table.web.services import Services
@@ -28,7 +29,21 @@ def create_app(services: Services, origins: Collection[str], is_private: bool) -
         app.add_exception_handler(kind, _refuse)
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain
     app.mount("/", _Page(directory=STATIC, html=True))
-    return Guard(app, origins, is_private)
+    return Guard(_telling_only_what_is_on_disk(app, services.flusher), origins, is_private)
+
+
+def _telling_only_what_is_on_disk(app: ASGIApp, flusher: Flusher) -> ASGIApp:
+    """Every answer and every message of a socket passes here."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_when_flushed(message: Message) -> None:
+            if message["type"] in ("http.response.start", "websocket.send"):
+                await flusher.wait()
+            await send(message)
+
+        await app(scope, receive, send_when_flushed)
+
+    return serve
 
 
 class _Page(StaticFiles):

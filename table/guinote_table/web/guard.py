@@ -29,11 +29,21 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def _names_this_machine(host: str) -> bool:
+    """For a Host header, which may end in a port."""
+    return is_loopback((host if host.endswith("]") else host.rsplit(":", 1)[0]).strip("[]"))
+
+
+def _comes_from_this_machine(connection: HTTPConnection) -> bool:
+    return connection.client is not None and connection.client.host in ("127.0.0.1", "::1")
+
+
 def remote_address(connection: HTTPConnection) -> str | None:
     """What limits are counted by. None on this machine; one IPv6 user has a whole network."""
     host = connection.client.host if connection.client else ""
-    if host in ("127.0.0.1", "::1"):
-        return None
+    if _comes_from_this_machine(connection):
+        # Under another name it may be anybody, through a proxy that does not say who.
+        return None if _names_this_machine(connection.headers.get("host", "").lower()) else host
     try:
         address = ipaddress.IPv6Address(host)
     except ValueError:
@@ -64,17 +74,20 @@ class Guard:
 
     def _objection(self, connection: HTTPConnection) -> Refusal | None:
         host, origin = connection.headers.get("host", "").lower(), connection.headers.get("origin")
-        name = (host if host.endswith("]") else host.rsplit(":", 1)[0]).strip("[]")
-        if self._is_private and not is_loopback(name) and host not in self._hosts:
+        if self._is_private and not _names_this_machine(host) and host not in self._hosts:
             return Refusal("bad_origin", 403)  # another site's name may point at this machine
         # A browser always sends an origin with what could change something.
         if origin not in (None, f"http://{host}", f"https://{host}", *self._origins):
             return Refusal("bad_origin", 403)
+        if not connection.scope["path"].startswith("/api"):
+            return None
+        if self._hides_its_visitor(connection, {host, (origin or "").partition("://")[2]}):
+            return Refusal("bad_proxy", 502)
         address = remote_address(connection)
-        if (
-            address
-            and connection.scope["path"].startswith("/api")
-            and not self._requests.take(address)
-        ):
-            return Refusal("too_fast", 429)
-        return None
+        return Refusal("too_fast", 429) if address and not self._requests.take(address) else None
+
+    def _hides_its_visitor(self, connection: HTTPConnection, sites: set[str]) -> bool:
+        """A proxy without the header would make all its visitors this machine, with no limits."""
+        is_proxied = any(not _names_this_machine(site) for site in sites & self._hosts)
+        is_told = "x-forwarded-for" in connection.headers
+        return is_proxied and _comes_from_this_machine(connection) and not is_told

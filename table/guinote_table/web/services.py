@@ -12,6 +12,7 @@ from guinote_table.players.accounts import Accounts
 from guinote_table.players.careers import Careers
 from guinote_table.players.ratings import Ratings
 from guinote_table.refusals import Refusal
+from guinote_table.store.flushing import Flusher
 from guinote_table.store.matches import Matches, Player
 
 COOKIE = "guinote_session"
@@ -22,6 +23,7 @@ class Services:
         self.cpu, self.registry = cpu, Registry(database, cpu, pace)
         self.accounts, self.careers = Accounts(database), Careers(database)
         self.matches, self.ratings = Matches(database), Ratings(database)
+        self.flusher = Flusher(database)
         self.new_guests = limits.Allowance(limits.NEW_GUESTS)
         self.passwords = limits.Allowance(limits.PASSWORDS)
         self.reviews = limits.Allowance(limits.REVIEWS)

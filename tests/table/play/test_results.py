@@ -1,5 +1,6 @@
 """How a hand or a match ends, and looking at it again."""
 
+import gzip
 from itertools import pairwise
 
 from guinote_env import Game, Match, Record, Rules
@@ -107,3 +108,18 @@ def test_whoever_stays_is_told_that_he_has_won_and_by_how_much_he_rises(ana, bla
     assert count["rating"]["rating"] == ana.ask("GET", "profile")["rating"] > 0
     assert "first_match" in count["awards"]
     assert [each["has_news"] for each in ana.ask("GET", "tables")] == [False]
+
+
+def test_a_match_that_was_given_up_loads_as_it_ended(ana, blas):
+    code = ana.open(SHORT, ["person"])
+    blas.ask("POST", f"tables/{code}/seat")
+    with ana.sit(code) as mine, blas.sit(code):
+        mine.wait("scene")
+        blas.ask("DELETE", f"tables/{code}/seat")
+    packed = gzip.compress(ana.record(code).to_json().encode())
+    loaded = ana.ask("POST", "records", content=packed)["code"]
+    scores = {each["code"]: each["score"] for each in ana.ask("GET", "tables")}
+    assert scores[loaded] == scores[code]
+    assert scores[loaded]["given_up_by"] == 1
+    bomb = gzip.compress(b" " * 2**19)
+    assert "over the limit of 262,144" in str(ana.ask("POST", "records", content=bomb))

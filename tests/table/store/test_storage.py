@@ -1,7 +1,10 @@
 import asyncio
 import random
+import re
 import shutil
 import sqlite3
+import subprocess
+import sys
 import threading
 from contextlib import closing
 
@@ -17,7 +20,7 @@ from guinote_table.store import database as schema
 from guinote_table.store.database import FILE_NAME, opened
 from guinote_table.store.matches import Matches, Player, Seat, Terms
 from tests.cli.running import guinote
-from tests.support import SAMPLES
+from tests.support import ROOT, SAMPLES
 from tests.table.clients import Person, new_guest, serving
 
 
@@ -105,6 +108,42 @@ def test_the_frozen_database_of_version_2_opens_whole(tmp_path):
         assert (loaded.seats[1].alias, loaded.score.winner) == ("Blas", loaded.record().winner)
         assert (won.score.given_up_by, listed[3]["has_news"]) == (1, True)
         assert won.rating_change(0).rating == Careers(database).profile(won.people[0])["rating"] > 0
+
+
+def contents(path):
+    with closing(sqlite3.connect(path)) as database:
+        return database.execute("PRAGMA user_version").fetchone(), list(database.iterdump())
+
+
+def test_a_private_backup_comes_before_a_migration(tmp_path):
+    shutil.copy(SAMPLES / "table-v1.sqlite3", tmp_path / FILE_NAME)
+    before = contents(tmp_path / FILE_NAME)
+    (tmp_path / "backup-v1.sqlite3").mkdir()
+    with pytest.raises(GuinoteError, match="was not upgraded"), opened(tmp_path):
+        pass
+    assert contents(tmp_path / FILE_NAME) == before
+    (tmp_path / "backup-v1.sqlite3").rmdir()
+    for _ in range(2):
+        with opened(tmp_path):
+            (backup,) = tmp_path.glob("backup*")
+    assert contents(backup) == before != contents(tmp_path / FILE_NAME)
+    assert backup.stat().st_mode & 0o077 == 0
+
+
+def test_the_documented_backup_is_private_and_opens(tmp_path):
+    (line,) = re.findall(r"^.*sqlite3 .*VACUUM.*$", (ROOT / "docs/hosting.md").read_text(), re.M)
+    line = line.replace("/var/lib/guinote", "data").replace("/backups", "copy")
+    program = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).execute(sys.argv[2])"
+    stand_in = "" if shutil.which("sqlite3") else f'sqlite3() {{ $0 -c "{program}" "$@"; }};'
+    (tmp_path / "copy").mkdir()
+    with opened(tmp_path / "data") as database:
+        guest = new_guest(database)
+        subprocess.run(["sh", "-c", stand_in + line, sys.executable], cwd=tmp_path, check=True)
+    (backup,) = (tmp_path / "copy").iterdir()
+    assert backup.stat().st_mode & 0o077 == 0
+    backup.rename(backup.with_name(FILE_NAME))
+    with opened(tmp_path / "copy") as database:
+        assert database.execute("SELECT id FROM players").fetchall() == [(guest.id,)]
 
 
 def test_an_old_sqlite_is_refused_before_anything_is_written(tmp_path, monkeypatch):

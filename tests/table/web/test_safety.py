@@ -4,12 +4,14 @@ import string
 
 import httpx
 import pytest
+from starlette.requests import HTTPConnection
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from guinote_env.text.refusal import REASONS
 from guinote_table import limits
 from guinote_table.players.achievements import ACHIEVEMENTS
 from guinote_table.refusals import STATIC
+from guinote_table.web.guard import remote_address
 from tests.table.clients import SHORT, Person
 
 
@@ -46,12 +48,30 @@ def test_other_sites_are_refused(url, ana):
     with pytest.raises(InvalidStatus), ana.sit(code, origin="https://evil.example"):
         pass
     proxied = {"origin": "https://cards.example.org", "host": "cards.example.org"}
+    proxied["x-forwarded-for"] = "127.0.0.9"
     answer = httpx.post(f"{url}/api/session", headers=proxied, trust_env=False)
     assert {"httponly", "secure", "samesite=lax"} <= set(
         answer.headers["set-cookie"].lower().split("; ")
     )
     assert "default-src 'self'" in answer.headers["content-security-policy"]
     assert url.startswith("http://127.0.0.1:")
+
+
+def test_a_proxy_that_does_not_name_its_visitor_is_refused(ana):
+    for headers in ({"origin": "https://cards.example.org"}, {"host": "cards.example.org"}):
+        assert ana.ask("POST", "session", headers=headers)["error"] == "bad_proxy"
+    with pytest.raises(InvalidStatus), ana.sit(ana.open(), origin="https://cards.example.org"):
+        pass
+
+
+@pytest.mark.parametrize("client", ["127.0.0.1", "::1"])
+def test_this_machine_is_free_of_limits_only_under_its_own_name(client):
+    def address(host):
+        scope = {"type": "http", "client": (client, 1), "headers": [(b"host", host)]}
+        return remote_address(HTTPConnection(scope))
+
+    assert (address(b"localhost:8000"), address(b"[::1]:8000")) == (None, None)
+    assert address(b"cards.example.org") == client
 
 
 @pytest.mark.parametrize(

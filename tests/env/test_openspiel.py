@@ -160,3 +160,12 @@ def test_the_example_bot_enters_an_evaluation():
     done = guinote("eval", *line, "--json", cwd=ROOT / "examples" / "openspiel")
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout)["hands"] == 4
+
+
+def test_a_cpp_bot_plays_through_step_with_policy():
+    view = find(Rules(players=2), lambda game: not game.stock and game.to_move == 0).view(0)
+    state, rollouts = state_from(view.sample_world(0)), pyspiel.RandomRolloutEvaluator(1, 0)
+    bot = pyspiel.MCTSBot(state.get_game(), rollouts, 1.4, 10, 10, False, 0, False)
+    assert ACTION_NAMES[bot.step_with_policy(state)[1]] in view.legal_actions
+    with pytest.raises(pyspiel.SpielError, match="ResampleFromInfostate"):
+        pyspiel.ISMCTSBot(0, rollouts, 1.4, 10).step_with_policy(state)

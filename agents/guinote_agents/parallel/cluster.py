@@ -64,7 +64,8 @@ def _check_reachable(address: str) -> None:
         socket.create_connection((host, port), _CONNECT_SECONDS).close()
     except (OSError, UnicodeError) as error:
         raise GuinoteError(
-            f"no Ray cluster answers at {address} ({error}): start one with `ray start --head`"
+            f"no Ray cluster answers at {address} ({error}): start one with"
+            " `ray start --head --disable-usage-stats`"
         ) from None
 
 

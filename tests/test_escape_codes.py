@@ -4,10 +4,11 @@ from xml.etree import ElementTree
 
 import pytest
 
+import guinote_train
 from guinote_agents import evaluate, ladder, load
 from guinote_cli import main
 from guinote_env import Game, GuinoteError, Record, Rules
-from tests.agents.networks import write_run
+from tests.agents.networks import linear_model, saved, write_run
 
 NAME, SHOWN = "a\x1b[2J\x9b\r", r"a\x1b[2J\x9b\r"
 
@@ -27,6 +28,13 @@ def run(tmp_path, monkeypatch):
 def test_a_record_and_an_error_show_them():
     assert_harmless(repr(Record(Game(Rules(players=2)), [NAME, "b"])))
     assert_harmless(str(GuinoteError(f"cannot read {NAME}")))
+
+
+def test_a_models_header_shows_them(tmp_path):
+    model = saved(linear_model(architecture=NAME), tmp_path / "a.onnx")
+    with pytest.raises(GuinoteError) as refusal:
+        guinote_train.train("quick-2p", tmp_path / "run", settings={"start": str(model)})
+    assert_harmless(str(refusal.value))
 
 
 @pytest.mark.parametrize("over_time", [False, True])

@@ -81,8 +81,9 @@ def gain_in(trial: Trial, action: str, over: str) -> Measured:
 def _with_margin(trial: Trial, estimate: Estimate) -> Measured:
     if trial.is_exact:
         return Measured(estimate.mean, 0.0)
-    error = math.hypot(estimate.error, 1 / trial.size)  # where all worlds agree, one more might not
-    return Measured(estimate.mean, student(trial.size - 1) * error)
+    count = max(2, trial.distinct)
+    error = math.hypot(estimate.error, 1 / count)  # where all of them agree, one more might not
+    return Measured(estimate.mean, min(1.0, student(count - 1) * error))
 
 
 def unbeaten(choice: str, actions: Sequence[str], gain: Callable[[str, str], Measured]) -> str:

@@ -69,6 +69,11 @@ class Trial:
         )
         self.played = these.stop
 
+    @property
+    def distinct(self) -> int:
+        """How many candidates the worlds that were played are copies of."""
+        return len(np.unique(self._sources[: self.played]))
+
     def chance(self, action: int) -> Estimate:
         return self._estimate(self._values[: self.played, action])
 

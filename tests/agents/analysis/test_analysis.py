@@ -8,7 +8,14 @@ import numpy as np
 import pytest
 
 from guinote_agents import Study, advise, appraise, evaluate, load, review, self_play
-from guinote_agents.analysis.appraisal import CONFIRMING, FEWEST_WORLDS, measure, trial_of
+from guinote_agents.analysis.appraisal import (
+    CONFIRMING,
+    FEWEST_WORLDS,
+    chance_in,
+    gain_in,
+    measure,
+    trial_of,
+)
 from guinote_agents.analysis.marking import quick_hint, quick_verdict, verdict_on
 from guinote_agents.analysis.report import write_report
 from guinote_agents.analysis.reviewing import choices_in
@@ -79,13 +86,21 @@ def test_an_open_ending_is_appraised_exactly():
     assert appraisal.chances[appraisal.best] == 1
 
 
-def test_margins_cover_what_other_worlds_give():
-    view = find(TWO, lambda game: game.stock == 4 and game.to_move == 0).view(0)
-    truth = appraise(view, worlds=1500, seed=99).chances
-    options = [appraise(view, worlds=60, seed=seed).options for seed in range(15)]
-    misses = [abs(each[a].chance - truth[a]) > each[a].margin for each in options for a in truth]
-    assert sum(misses) < 0.2 * len(misses)
-    assert max(each.margin for each in options[0].values()) < 0.25
+@pytest.mark.parametrize("players", [2, 4])
+def test_margins_cover_what_many_other_worlds_give(players):
+    """With four players it is a position where weighing leaves few different worlds."""
+
+    def figures(worlds, key):
+        trial = trial_of(view, policy, worlds, key, list(map(action_number, pair)))
+        return chance_in(trial, pair[1]), gain_in(trial, *pair)
+
+    choices = choices_in(list(self_play("policy", Rules(players=players), 4, 5))[3], None)
+    view, policy = choices[21 % len(choices)].view, load("policy")
+    pair = view.legal_actions[:2]
+    truth = np.array(figures(1500, 999))[:, 0]
+    means, margins = np.array([figures(FEWEST_WORLDS, key) for key in range(40)]).T
+    assert ((abs(means - truth[:, None]) <= margins).mean(axis=1) >= 0.875).all()  # 35 of 40
+    assert np.median(margins) < 0.2
 
 
 def test_chances_late_in_the_draw_are_no_more_hopeful_than_self_play_is():

@@ -40,4 +40,4 @@ def train(
             recipe, out, resume=resume, settings=settings, ray=ray, report=display.show
         )
     print(f"Trained for {progress.steps:,} steps in {progress.seconds:.0f} s.")
-    print(f"Next: {next_command(out)}")
+    print(f"Next: {printable(next_command(out))}")

@@ -79,6 +79,15 @@ def test_warming_up_starts_with_a_still_actor_and_a_ratio_of_1(warmup):
     assert (abs(figures["policy/kl"]) < 1e-7) == bool(warmup)
 
 
+@pytest.mark.parametrize("muon_inputs", [False, True])
+def test_muon_steps_the_inputs_if_asked(muon_inputs):
+    trainer = trainer_of({"ppo.muon_inputs": muon_inputs, "ppo.lr": 1e-9})
+    weights = trainer.algorithm.actor.tensors()["suit_in"]
+    before = weights.clone()
+    trainer.update()
+    assert torch.allclose(weights, before, atol=1e-6) != muon_inputs
+
+
 def last_figures(settings, updates=24):
     trainer = trainer_of({"steps": 10**9, "ppo.actor_share": 1} | settings)
     trainer.algorithm.actor.tensors()["suit_out"].mul_(300)

@@ -1,4 +1,4 @@
-"""Muon for the hidden matrices that a module names, and Adam for its other parameters."""
+"""Muon for the matrices that a module names, and Adam for its other parameters."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -33,9 +33,10 @@ def step_factor(role: str, progress: float, settings: PPOSettings) -> float:
     return (1 - progress) * (min(1.0, progress / settings.warmup) ** 2 if settings.warmup else 1.0)
 
 
-def hidden_matrices(module: nn.Module) -> set[int]:
+def muon_matrices(module: nn.Module, settings: PPOSettings) -> set[int]:
     """The ids of the parameters that Muon steps."""
-    return {id(each) for each in getattr(module, "hidden_matrices", list)()}
+    methods = ["hidden_matrices"] + ["input_matrices"] * settings.muon_inputs
+    return {id(each) for name in methods for each in getattr(module, name, list)()}
 
 
 class Optimiser:

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from guinote_agents.policy.tensor_file import Arrays
 from guinote_env import GuinoteError
-from guinote_train.learning.optimiser import Optimiser, hidden_matrices
+from guinote_train.learning.optimiser import Optimiser, muon_matrices
 from guinote_train.networks.interface import Tensors, arrays_of, load_into, misfit
 from guinote_train.runs.checkpoint import under, with_prefix
 from guinote_train.runs.recipe import PPOSettings
@@ -17,7 +17,7 @@ class Parameters:
     def __init__(self, modules: dict[str, nn.Module], settings: PPOSettings) -> None:
         self._modules, self.optimisers = modules, dict[str, Optimiser]()
         self._trained = set[int]()
-        hidden = set[int]().union(*map(hidden_matrices, modules.values()))
+        hidden = set[int]().union(*(muon_matrices(each, settings) for each in modules.values()))
         for role, module in modules.items():
             named = {
                 name: each

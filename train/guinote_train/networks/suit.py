@@ -79,6 +79,9 @@ class SuitNetwork(nn.Module):
     def hidden_matrices(self) -> list[Tensor]:
         return [self.mix, self.to_rows, self.own]
 
+    def input_matrices(self) -> list[Tensor]:
+        return [self.suit_in, self.table_in]
+
     def run(self, source: Tensor) -> dict[str, Tensor]:
         """`source` starts with the observation."""
         trumps = source[:, TRUMP].argmax(dim=1)

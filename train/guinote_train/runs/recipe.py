@@ -130,6 +130,7 @@ class PPOSettings(Section):
     epochs: Whole = Field(default=1, ge=1, le=100)
     lr: Real = Field(default=2e-3, gt=0, le=1)
     muon_lr: Real = Field(default=0.02, gt=0, le=1)
+    muon_inputs: bool = False
     critic_lr_factor: Real = Field(default=1.0, gt=0, le=1000)
     warmup: Real = Field(default=0.0, ge=0, le=1)
     clip: Real = Field(default=0.2, gt=0, lt=1)

@@ -37,6 +37,15 @@ _RECONSTRUCTIONS = 12
 
 @dataclass(frozen=True)
 class Advice:
+    """The result of `advise`. `print` shows it as `guinote advise` does.
+
+    Attributes:
+        action: The action that is advised.
+        chances: The chance of winning the hand after each legal action, from 0 to 1.
+        margins: Half the width of each chance's 95% interval.
+        remarks: Sentences on how a `Situation` was understood.
+    """
+
     action: str
     chances: dict[str, float]  # of winning the hand, after each legal action
     margins: dict[str, float]  # half the width of each one's 95% interval
@@ -57,9 +66,29 @@ class Advice:
 
 
 def advise(position: View | Situation, agent: Entrant = "expert", seed: int = 0) -> Advice:
-    """The agent's choice. For a situation it is the commonest over several pasts that fit.
+    """Ask an agent what to do, and measure the chance of winning after each legal action.
 
-    The expert's gives way, as in a review, to an action that is measured as clearly better.
+    For a situation, the agent is asked in several games that fit it, and its commonest choice is
+    taken. The expert's choice gives way to an action that is measured as clearly better.
+
+    Args:
+        position: The view of the seat to move, or what a player knows at a real table.
+        agent: The adviser: an agent, or a spec as `load` takes it. Whichever it is, the chances
+            assume that every seat plays on like the shipped policy.
+        seed: Decides the guesses at the hidden cards.
+
+    Returns:
+        The action, and each action's chance.
+
+    Raises:
+        GuinoteError: It is not that seat's turn, or no game fits the situation.
+
+    Examples:
+        >>> from guinote_agents import advise
+        >>> from guinote_env import Game, Rules
+        >>> view = Game(Rules(players=2), seed=7).view(0)
+        >>> advise(view, "policy").action in view.legal_actions
+        True
     """
     adviser, key = agent_of("agent", agent), key_from(seed)
     if isinstance(position, Situation):

@@ -47,11 +47,21 @@ class Option:
 
 @dataclass(frozen=True)
 class Appraisal:
+    """The result of `appraise`: what each legal action is worth.
+
+    Attributes:
+        options: By action: its `chance` of winning the hand, its `loss` of chance against the best
+            action, and the `probability` that the policy plays it. `margin` and `loss_margin` are
+            half the widths of the first two's 95% intervals.
+        best: The expert's choice, unless another action was measured as clearly better.
+    """
+
     options: dict[str, Option]
     best: str  # the expert's choice, unless another action was measured as clearly better
 
     @property
     def chances(self) -> dict[str, float]:
+        """The chance of winning the hand after each legal action, from 0 to 1."""
         return {action: option.chance for action, option in self.options.items()}
 
 
@@ -99,7 +109,28 @@ def unbeaten(choice: str, actions: Sequence[str], gain: Callable[[str, str], Mea
 def appraise(
     view: View, *, policy: PolicySource = "policy", worlds: int = WORLDS, seed: int = 0
 ) -> Appraisal:
-    """For the mover's view. The chances hold if every seat goes on to play like `policy`."""
+    """Measure the chance of winning the hand after each legal action, from what the seat knows.
+
+    Args:
+        view: The view of the seat to move.
+        policy: How every seat is assumed to play on: "policy", a policy file, a run, a torch
+            module, or an agent with `probabilities`.
+        worlds: How many guesses at the hidden cards to play out. More give narrower margins.
+        seed: Decides those guesses.
+
+    Returns:
+        Each action's chance, and the best action.
+
+    Raises:
+        GuinoteError: It is not that seat's turn, or the policy is not for this table.
+
+    Examples:
+        >>> from guinote_agents import appraise
+        >>> from guinote_env import Game
+        >>> view = Game(seed=7).view(0)
+        >>> sorted(appraise(view, worlds=16).chances) == sorted(view.legal_actions)
+        True
+    """
     if not isinstance(view, View):
         raise GuinoteError(f"appraise takes game.view(game.to_move), not {brief(view)}")
     policy, worlds = policy_from(policy), whole_number("worlds", worlds, 2, MAX_BUDGET)

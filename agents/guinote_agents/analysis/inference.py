@@ -23,11 +23,19 @@ _CARD, _COLUMN, _LINE, _TOP = 52, 60, 15, 30
 
 @dataclass(frozen=True)
 class Belief:
+    """The result of `infer`: where the unseen cards may be. It shows itself in a notebook.
+
+    Attributes:
+        view: The view that it was inferred from.
+        holders: For each unseen card, the chance that each other seat holds it. What a card's
+            chances lack of 1 is its chance of being in the stock.
+    """
+
     view: View
     holders: Holders  # what a card's chances lack of 1 is the stock's
 
     def draw(self) -> Picture:
-        """A row for each suit, and under each card the chance that each other seat holds it."""
+        """Draw a row for each suit, with each other seat's chance of holding each card."""
         seats = [seat for seat in range(self.view.rules.players) if seat != self.view.seat]
         suits = [
             [card for card in ACTION_NAMES[first : first + RANKS] if card in self.holders]
@@ -61,7 +69,22 @@ class Belief:
 def infer(
     view: View, *, policy: PolicySource = "policy", worlds: int = 4000, seed: int = 0
 ) -> Belief:
-    """From the search's worlds, weighed by how likely `policy` finds the latest plays."""
+    """Estimate who holds the cards that a seat cannot see.
+
+    It guesses many deals, and weighs each by how likely the latest plays would have been in it.
+
+    Args:
+        view: Any seat's view.
+        policy: How the other seats are assumed to play, as in `appraise`.
+        worlds: How many deals to guess, up to 100,000.
+        seed: Decides those guesses.
+
+    Returns:
+        Each unseen card's chance of being in each other hand.
+
+    Raises:
+        GuinoteError: The policy is not for this table.
+    """
     if not isinstance(view, View):
         raise GuinoteError(f"infer takes game.view(seat), not {brief(view)}")
     model = policy_from(policy).for_players(view.rules.players)

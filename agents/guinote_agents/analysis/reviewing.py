@@ -27,6 +27,18 @@ from guinote_env.support.threads import thread_count
 
 @dataclass(frozen=True, eq=False)
 class Review:
+    """The result of `review`. `print` lists each seat's marks and each hand's mistakes.
+
+    Attributes:
+        record: The record that was reviewed.
+        hands: The review of each hand. Its `verdicts` have each decision's `view`, `action`,
+            `appraisal` and `mark`, and its `mistakes` are those with a mark.
+        side: The side whose chances are shown: the reviewed seat's, or else 0.
+        policy: The name of the policy that judged.
+        worlds: How many guesses at the hidden cards were played out for a decision.
+        seed: The seed of those guesses.
+    """
+
     record: Record
     hands: tuple[HandReview, ...]
     side: int
@@ -35,12 +47,16 @@ class Review:
     seed: int
 
     def graph(self, hand: int = 0) -> Picture:
-        """The side's chance of winning that hand, as each seat could judge it."""
+        """Draw the side's chance of winning through a hand, as each seat could judge it.
+
+        Args:
+            hand: The hand's place in the record, from 0.
+        """
         reviewed = self.hands[whole_number("hand", hand, 0, len(self.hands) - 1)]
         return Picture(chance_graph(reviewed))
 
     def marks(self) -> dict[int, dict[str, int]]:
-        """By seat, how many decisions it had, and how many got each mark."""
+        """By seat, the counts of "decisions", and of "blunder", "mistake" and "inaccuracy"."""
         verdicts = [verdict for hand in self.hands for verdict in hand.verdicts]
         seats = Counter(each.view.seat for each in verdicts)
         marked = Counter((each.view.seat, each.mark) for each in verdicts)
@@ -50,9 +66,15 @@ class Review:
         }
 
     def write_html(self, path: Where) -> None:
+        """Write the review as one web page.
+
+        Args:
+            path: The file to write, like "review.html".
+        """
         write_report(path, [self])
 
     def to_dict(self) -> dict[str, Any]:
+        """Every verdict, and all that is needed to repeat the review, ready for JSON."""
         fields = {name: getattr(self, name) for name in ("side", "policy", "worlds", "seed")}
         fields |= {"release": release(), "rules": asdict(self.record.rules)}
         hands = [hand.to_dict() for hand in self.hands]
@@ -84,7 +106,33 @@ def review(
     workers: int | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> Review:
-    """Appraise each choice of one seat, or of all. `progress` is told of each one that is done."""
+    """Appraise each decision of a hand or a match, and mark the mistakes.
+
+    A decision is judged only by what its player could see. Forced turns are left out.
+
+    Args:
+        source: What was played.
+        seat: Whose decisions. By default those of every seat whose cards are known.
+        policy: How every seat is assumed to play on, as in `appraise`.
+        worlds: How many guesses at the hidden cards to play out for a decision.
+        seed: Decides those guesses.
+        workers: How many threads to use. By default one for each core.
+        progress: Called with 1 as each decision is done.
+
+    Returns:
+        A verdict on each decision.
+
+    Raises:
+        GuinoteError: The record lacks that seat's cards, or the policy is not for its table.
+
+    Examples:
+        >>> from guinote_agents import review, self_play
+        >>> record = next(self_play("random", hands=1))
+        >>> result = review(record, seat=0, worlds=16)
+        >>> list(result.marks()[0])
+        ['decisions', 'blunder', 'mistake', 'inaccuracy']
+        >>> result.write_html("review.html")
+    """
     record = source if isinstance(source, Record) else Record(source)
     judge, seed, workers = policy_from(policy), key_from(seed), thread_count("workers", workers)
     worlds = whole_number("worlds", worlds, 2, MAX_BUDGET)

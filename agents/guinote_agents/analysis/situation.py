@@ -61,7 +61,33 @@ class ParsedSituation(NamedTuple):
 
 
 class Situation:
-    """The player is to play a card. docs/playing.md explains the arguments."""
+    """What a player at a real table knows when it is their turn to play a card, for `advise`.
+
+    Cards are a text or a list, in any spelling that `read_cards` takes. The players are "me" and
+    "opponent", or with four "me", "right", "partner" and "left".
+
+    Args:
+        rules: The table's rules. By default `Rules()`, which has four players.
+        trumps: The face-up card, or only its suit.
+        hand: The player's cards.
+        played: The cards of this deal's finished tricks. If they are not in order, give `points`.
+        trick: The cards of the open trick, in order.
+        points: Ours and theirs, with cantes and carried points.
+        cantes: Who sang what, like `["me:copas", "left:40"]`. "partner:20" is a 20 of unknown suit.
+        exchange: Who took which face-up card, like "partner:1O".
+        carried: In a vuelta, the first deal's points: ours and theirs.
+
+    Raises:
+        GuinoteError: A fact cannot be read, or contradicts another. The message says which.
+
+    Examples:
+        >>> from guinote_agents import Situation, advise
+        >>> from guinote_env import Rules
+        >>> rules = Rules(players=2)
+        >>> situation = Situation(rules, trumps="5O", hand="1C 2C 4E 5E 6B 7B", trick="3C")
+        >>> sorted(advise(situation, "heuristic").chances)
+        ['1C', '2C', '4E', '5E', '6B', '7B']
+    """
 
     def __init__(
         self,

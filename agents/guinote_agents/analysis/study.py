@@ -24,9 +24,25 @@ if TYPE_CHECKING:
 
 
 class Study:
-    """Reads a file or some records once. It needs the extra `analysis`.
+    """Statistics of many hands: what each advantage is worth, and how the players choose.
 
-    Records of one deal, as evaluations write them, are not taken as independent.
+    It reads the records once, and needs the extra `analysis`. Records of one deal, as evaluations
+    write them, are not taken as independent.
+
+    Args:
+        source: A file of records, one record, or any number of them.
+
+    Attributes:
+        hands: How many finished hands were counted.
+
+    Raises:
+        GuinoteError: A record holds only one seat's cards, or no hand is finished.
+
+    Examples:
+        >>> from guinote_agents import Study, self_play
+        >>> study = Study(self_play("heuristic", hands=50))
+        >>> int(study.worth().loc["leads first", "hands"])
+        50
     """
 
     def __init__(self, source: Source) -> None:
@@ -70,12 +86,13 @@ class Study:
                 self._examples[case] = views[row], *names
 
     def worth(self) -> "DataFrame":
-        """For each advantage, the hands in which a side had it, and the share that it won."""
+        """For each advantage, like leading first: the hands with it, and the share that it won."""
         return _proportions(
             {name: each for name, each in self._results.items() if each.hands}, "won"
         )
 
     def plot_worth(self) -> "Figure":
+        """A matplotlib figure of `worth`, with the 95% intervals."""
         table = self.worth()
         figure = new_figure(7, 1 + 0.3 * len(table))
         axes, bounds = figure.subplots(), 100 * table[["ci95_low", "ci95_high"]].to_numpy()
@@ -85,7 +102,7 @@ class Study:
         return figure
 
     def vueltas(self) -> "DataFrame":
-        """The share of hands that needed a second deal."""
+        """A table with the share of hands that needed a second deal, and its 95% interval."""
         return _proportions({"vuelta": self._vueltas}, "share")
 
     def agreement(self) -> "DataFrame":
@@ -96,7 +113,16 @@ class Study:
         return _frame(found, ["decisions", "as advised"])
 
     def departures(self, count: int = 10) -> "DataFrame":
-        """The commonest ones. `share` is of the times that this advice applied at this stage."""
+        """The commonest ways in which the players chose otherwise than `heuristic` would.
+
+        Args:
+            count: The most rows to give.
+
+        Returns:
+            A table with the `stage` of the hand, the kinds of action `advised` and `played`, the
+                number of such `decisions`, and their `share` of the times that this advice applied
+                at this stage.
+        """
         rows = {}
         for rank, case in enumerate(self._departures()[: whole_number("count", count, 1, 1000)]):
             stage, advised, played = np.unravel_index(case, self._choices.shape)
@@ -106,7 +132,17 @@ class Study:
         return _frame(rows, ["stage", "advised", "played", "decisions", "share"])
 
     def example(self, departure: int = 0) -> tuple[View, str, str]:
-        """For that row of `departures`: a view, what was advised, and what was played."""
+        """A position in which one of the `departures` happened.
+
+        Args:
+            departure: Its row in that table, from 0.
+
+        Returns:
+            The player's view, the action that was advised, and the one that was played.
+
+        Raises:
+            GuinoteError: There is no such row.
+        """
         cases = self._departures()
         if not cases:
             raise GuinoteError("these players never departed from the advice")

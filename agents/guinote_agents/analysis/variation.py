@@ -22,14 +22,20 @@ class _Trick(NamedTuple):
 
 @dataclass(frozen=True)
 class Variation:
-    """One way that the hand could have gone. `appraise` tells which action is better on average."""
+    """The result of `what_if`: one way that a hand could have gone. It shows itself in a notebook.
+
+    Attributes:
+        played: The hand as it was played.
+        game: The hand with the other action, played to its end.
+        turn: Where the two part, as a place in the hand's actions.
+    """
 
     played: Game
     game: Game  # with the other action, played to its end
     turn: int
 
     def draw(self) -> Picture:
-        """Both lines of play, a column for each trick, with the card that takes it framed."""
+        """Draw both lines of play, with a column for each trick and its winning card framed."""
         before = Record(self.game).at(self.turn)
         first = sum(each.winner is not None for each in _tricks(before))
         height = _HEADING + _ROW * self.game.rules.players
@@ -67,7 +73,25 @@ def what_if(
     policy: PolicySource = "policy",
     seed: int = 0,
 ) -> Variation:
-    """Make `action` at that turn. Then `policy` plays on in every seat, with the real cards."""
+    """Make another action at one turn of a hand, and play the rest out with the real cards.
+
+    That is one line of play. `appraise` tells which action is better on average.
+
+    Args:
+        source: What was played, with every seat's cards.
+        turn: The place in the hand's actions, from 0, of the action to replace.
+        action: The action to make instead.
+        hand: The hand's place in a match, from 0.
+        policy: Who plays on in every seat, as in `appraise`.
+        seed: For the policy's random choices.
+
+    Returns:
+        The hand as it was played, and as it would have gone.
+
+    Raises:
+        IllegalAction: The action was not legal at that turn.
+        GuinoteError: The record holds only one seat's cards.
+    """
     record = source if isinstance(source, Record) else Record(source)
     game, player = record.at(turn, hand), fresh_copy(policy_from(policy), seed)
     played = record.hands[hand]

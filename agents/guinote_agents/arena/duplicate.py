@@ -77,13 +77,40 @@ def evaluate(
     force: bool = False,
     progress: Callable[[int], None] | None = None,
 ) -> Evaluation:
-    """Play A against B over `deals` deals and `matches` matches, each twice.
+    """Measure how often agent A beats agent B.
 
-    They are agents, specs or torch modules. Without `rules`, a run plays with its own table.
-    All cores are used, unless an agent is an object of yours: that stays in this process if
-    `workers` is not given. Results are kept in the file `checkpoint`, and a later call goes on
-    from them. `record` is a new file for every game's record, or with `force` one to replace.
-    `progress` is told how many more deals or matches are done.
+    Each deal is played twice, with the sides swapped, so that the luck of the cards cancels out.
+
+    Args:
+        a: An agent, a spec as `load` takes it, or a torch module. The figures are from its side.
+        b: Its opponent, in any of those forms.
+        rules: The table's rules. By default `Rules()`, with the players and the deck of the first
+            run among the agents, if there is one.
+        deals: How many deals to play twice.
+        seed: Decides the deals and the agents' random choices.
+        matches: How many whole matches to play as well, each twice.
+        workers: How many cores to use, by default all. Without it, an agent that is an object of
+            yours stays in this process.
+        executor: Where to play instead, such as a `RayExecutor`.
+        checkpoint: A file that keeps the results as they come. A later call goes on from it.
+        record: A new file for the record of every game. It cannot go with `checkpoint`.
+        force: Let `record` replace an earlier file of records.
+        progress: Called with the number of deals or matches done since its last call.
+
+    Returns:
+        The win rate with its 95% interval, and each deal's result.
+
+    Raises:
+        GuinoteError: An agent cannot be loaded or cannot play at this table, or the checkpoint is
+            of another evaluation.
+
+    Examples:
+        >>> from guinote_agents import evaluate
+        >>> from guinote_env import Rules
+        >>> result = evaluate("heuristic", "random", Rules(players=2), deals=100, seed=1)
+        >>> low, high = result.ci95
+        >>> result.hands, 0.5 < low < result.win_rate < high
+        (200, True)
     """
     seed = key_from(seed)
     deals = whole_number("deals", deals, 1, MAX_DEALS)

@@ -48,7 +48,14 @@ class Outcomes(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """Every figure is from A's side."""
+    """The result of `evaluate`. Every figure is from A's side, and `print` gives a summary.
+
+    Attributes:
+        agents: The names of A and B.
+        files: The SHA-256 of each file that decided their play.
+        rules: The rules that they played by.
+        seed: The seed of the deals.
+    """
 
     agents: tuple[str, str]
     files: dict[str, str]
@@ -59,10 +66,12 @@ class Evaluation:
 
     @property
     def deals(self) -> int:
+        """How many deals were played, each twice."""
         return len(self._hands.won)
 
     @property
     def hands(self) -> int:
+        """How many hands were played: two for each deal."""
         return self._hands.won.size
 
     @property
@@ -74,6 +83,7 @@ class Evaluation:
 
     @property
     def win_rate(self) -> float:
+        """The share of hands that A won, from 0 to 1."""
         return float(self._hands.won.mean())
 
     @property
@@ -83,47 +93,64 @@ class Evaluation:
 
     @property
     def ci95(self) -> tuple[float, float]:
+        """The 95% interval of `win_rate`. A deal's two hands count as one sample."""
         return self._hands.interval()
 
     @property
     def point_difference(self) -> float:
-        """The mean for a hand."""
+        """A's points less B's, on average over the hands."""
         return float(self._hands.margins.mean())
 
     @property
     def point_difference_ci95(self) -> tuple[float, float] | None:
+        """The 95% interval of `point_difference`, or None if only one deal was played."""
         of_pairs = mean_interval(np.add(*self._hands.margins.T), 2 * _USUAL_DIFFERENCE)
         return of_pairs and (of_pairs[0] / 2, of_pairs[1] / 2)
 
     @property
     def matches(self) -> int:
-        """How many were played, both ways round counted."""
+        """How many matches were played, counting both ways round."""
         return 0 if self._matches is None else self._matches.won.size
 
     @property
     def match_win_rate(self) -> float | None:
+        """The share of matches that A won, or None if none were played."""
         return None if self._matches is None else float(self._matches.won.mean())
 
     @property
     def match_ci95(self) -> tuple[float, float] | None:
+        """The 95% interval of `match_win_rate`, or None if no matches were played."""
         return None if self._matches is None else self._matches.interval()
 
     def per_deal(self) -> list[dict[str, Any]]:
-        """Each deal's result. `Game(rules, seed, leader=leader)` deals it again."""
+        """List each deal's result.
+
+        Returns:
+            A dict for each deal, with `deal`, `seed`, `leader`, `won` and `point_difference`. The
+                last two are pairs: with A as side 0, and as side 1. `Game(rules, seed,
+                leader=leader)` deals it again.
+
+        Raises:
+            GuinoteError: The list would not fit in free memory. Use `each_deal`.
+        """
         check_memory(
             self.deals * _BYTES_PER_DICT, f"a list of {self.deals:,} deals", "use each_deal()"
         )
         return list(self.each_deal())
 
     def each_deal(self) -> Iterator[dict[str, Any]]:
-        """Those of `per_deal`, one at a time."""
+        """The dicts of `per_deal`, one at a time."""
         for part in in_parts(self.deals, 4096):
             columns = (column[part].tolist() for column in self._hands.columns())
             for row in zip(range(part.start, part.stop), *columns, strict=True):
                 yield dict(zip(_DEAL_KEYS, row, strict=True))
 
     def to_dict(self, *, per_deal: bool = False) -> dict[str, Any]:
-        """The figures, and all that is needed to repeat them."""
+        """The figures, and all that is needed to repeat them, ready for JSON.
+
+        Args:
+            per_deal: Also include each deal's result.
+        """
         names = ["win_rate", "ci95", "deals", "hands", "point_difference", "point_difference_ci95"]
         names += ["matches", "match_win_rate", "match_ci95"] if self.matches else []
         report = {name: getattr(self, name) for name in (*names, "agents", "files", "seed")}

@@ -39,9 +39,32 @@ def ladder(
     checkpoint: str | os.PathLike[str] | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> Ladder:
-    """Rate agents or specs, with the first at 0. `checkpoint` is a folder for the pairings.
+    """Play every agent against every other on the same deals, and rate them on one scale.
 
-    `over_time` enters every actor that each run kept. The first agent that is no run is then at 0.
+    Args:
+        entrants: 2 to 64 agents or specs, with different names. The first is rated 0.
+        rules: The table's rules, with the same default as in `evaluate`.
+        deals: How many deals each pair plays twice.
+        seed: Decides the deals and the agents' random choices.
+        over_time: Enter every actor that each run kept, to see how it learnt. The first agent that
+            is not a run is then rated 0.
+        timed_moves: How many of each agent's moves to time.
+        workers: How many cores to use, as in `evaluate`.
+        executor: Where to play instead, such as a `RayExecutor`.
+        checkpoint: A folder that keeps each pair's results. A later call goes on from it.
+        progress: Called with the number of deals done since its last call.
+
+    Returns:
+        Each agent's rating and time for a move, and each pair's evaluation.
+
+    Raises:
+        GuinoteError: An agent is entered twice, cannot be loaded, or cannot play at this table.
+
+    Examples:
+        >>> from guinote_agents import ladder
+        >>> result = ladder(["random", "heuristic"], deals=100, timed_moves=10)
+        >>> [standing.agent for standing in result.standings]
+        ['heuristic-v1', 'random-v1']
     """
     actors: dict[str, KeptActor] = {}
     if not isinstance(entrants, str):

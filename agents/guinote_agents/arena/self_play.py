@@ -21,7 +21,24 @@ _AT_ONCE = 1024
 def self_play(
     agent: Entrant, rules: Rules | None = None, hands: int = 1000, seed: int = 0
 ) -> Iterator[Record]:
-    """One record after another, each from its own deal. They are played as they are asked for."""
+    """Let an agent play every seat, and get the hands as records.
+
+    Args:
+        agent: An agent, a spec as `load` takes it, or a torch module.
+        rules: The table's rules. By default `Rules()`.
+        hands: How many hands, each from its own deal.
+        seed: Decides the deals and the agent's random choices.
+
+    Returns:
+        An iterator of records. The hands are played as they are asked for, some at a time.
+
+    Examples:
+        >>> from guinote_agents import self_play
+        >>> from guinote_env import record_arrays
+        >>> arrays = record_arrays(self_play("heuristic", hands=5))
+        >>> arrays["observation"].shape[1]
+        1008
+    """
     rules, player = rules_from(rules), entered("agent", agent, False)
     seats = by_seat([members_of(player.agent, rules)] * 2)
     names = by_seat([seat_names(player, rules)] * 2)

@@ -27,16 +27,30 @@ def rating_columns(standing: Standing) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Ladder:
+    """The result of `ladder`. `print` shows it as a table.
+
+    Attributes:
+        standings: One for each agent, the best first. Each has its name as `agent`, its `rating`
+            with the interval `ci95`, and the milliseconds that a move takes, as `ms_mean` and
+            `ms_p99`.
+        pairings: The evaluation of each pair of agents.
+    """
+
     standings: tuple[Standing, ...]  # the best first
     pairings: tuple[Evaluation, ...]
 
     def to_dict(self) -> dict[str, Any]:
+        """The standings, the pairings and their conditions, ready for JSON."""
         pairings = [pairing.to_dict() for pairing in self.pairings]
         shared = {name: pairings[0][name] for name in ("deals", "seed", "rules", "release")}
         return {"standings": list(map(asdict, self.standings)), "pairings": pairings} | shared
 
     def write_csv(self, path: Where) -> None:
-        """A row for each agent, with the share of hands that it won against each other one."""
+        """Write a row for each agent, with the share of hands that it won against each other one.
+
+        Args:
+            path: The file to write.
+        """
         names, rates = [each.agent for each in self.standings], self._win_rates()
         rows = [
             self._columns(each)
@@ -52,6 +66,11 @@ class Ladder:
         return {"agent": standing.agent, **strength, **cost}
 
     def write_plot(self, path: Where) -> None:
+        """Plot the ratings beside the time for a move. It needs the extra `analysis`.
+
+        Args:
+            path: The file to write, ending in `.png`, `.svg` or `.pdf`.
+        """
         figure = new_figure(9, 1.4 + 0.4 * len(self.standings))
         strength, cost = figure.subplots(1, 2, sharey=True, width_ratios=(2, 1))
         rows = [(each.agent, each.rating, each.ci95) for each in self.standings]

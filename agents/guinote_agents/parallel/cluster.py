@@ -70,9 +70,18 @@ def _check_reachable(address: str) -> None:
 
 
 class RayExecutor(ThreadPoolExecutor):
-    """Runs each job as a Ray task on one core, and again if its worker dies.
+    """A Ray cluster as the `executor` of `evaluate`, `ladder` or `sweep`.
 
-    `workers` is how many run at once, by default the cluster's cores.
+    Each job runs as a Ray task on one core, and again if its worker dies. Use it in a `with` block.
+    It needs the extra `ray`, and docs/cluster.md tells how to start a cluster.
+
+    Args:
+        address: "HOST:PORT", or "auto" for a cluster that runs on this machine. If the program has
+            called `ray.init`, that connection is used instead.
+        workers: How many jobs run at once. By default as many as the cluster has cores.
+
+    Raises:
+        GuinoteError: No cluster answers, or it offers no CPU.
     """
 
     def __init__(self, address: str = "auto", workers: int | None = None) -> None:
@@ -87,6 +96,16 @@ class RayExecutor(ThreadPoolExecutor):
         super().__init__(self.workers)
 
     def submit(self, job: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+        """Run `job(*args, **kwargs)` on the cluster.
+
+        Args:
+            job: A function that cloudpickle can send.
+            *args: Its positional arguments.
+            **kwargs: Its keyword arguments.
+
+        Returns:
+            A future for its result, or for the error that it raised.
+        """
         return super().submit(self._wait_for, serialise_job(partial(job, *args, **kwargs)))
 
     def _wait_for(self, serialised: SerialisedJob) -> Any:
@@ -105,6 +124,12 @@ class RayExecutor(ThreadPoolExecutor):
             self._running.discard(task)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        """Take no more jobs. The end of a `with` block calls this.
+
+        Args:
+            wait: Wait for the jobs to end, and then close the connection if this executor made it.
+            cancel_futures: Cancel the jobs that wait, and stop those that run.
+        """
         import ray
 
         if cancel_futures:

@@ -151,10 +151,32 @@ def spec_of(name: str, value: Where) -> str:
 def load(
     spec: Where | TorchModule, seed: int | None = None, *, policy: PolicySource | None = None
 ) -> Agent:
-    """The agent that a spec names, or that plays a torch module's best action.
+    """Make an agent from its spec, the text that names it here and on the command line.
 
-    `module:Class` imports that module, so trust the spec. `policy` is the expert's option, for an
-    object, as in `load("expert:worlds=96", policy=module)`.
+    docs/agents.md lists the specs. One like `module:Class` imports that module, so load only specs
+    that you trust.
+
+    Args:
+        spec: A built-in agent ("random", "heuristic", "policy", "pimc", "ismcts", "expert"), a
+            policy file, an ONNX model, a run's folder or "module:Class". Options follow a colon, as
+            in "pimc:worlds=400", and "a+b" is two partners. A torch module may be given itself, and
+            plays its best action.
+        seed: For the agent's random choices. None gives random ones.
+        policy: For "expert" only: the policy to search with, when that is an object, as in
+            `load("expert:worlds=96", policy=module)`.
+
+    Returns:
+        An agent, whose `act(view)` gives an action.
+
+    Raises:
+        GuinoteError: The spec names no agent, has a bad option, or its file cannot be read.
+
+    Examples:
+        >>> from guinote_agents import load
+        >>> from guinote_env import Game
+        >>> view = Game(seed=7).view(0)
+        >>> load("heuristic").act(view) in view.legal_actions
+        True
     """
     if is_module(spec) and policy is None:
         return _as_agent("the module", spec, None)

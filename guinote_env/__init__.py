@@ -1,4 +1,11 @@
-"""Guiñote: the game, and its environments for PettingZoo and Gymnasium."""
+"""Guiñote: the game, and its environments for PettingZoo and Gymnasium.
+
+Start with `env` for PettingZoo, `gymnasium.make("guinote_env:Guinote-v0")` for one seat against
+agents, `Batch` for many hands at once, or `Game` to play a hand from Python.
+
+`ACTION_NAMES` names the 56 actions, by their numbers. A card is its number and its suit's letter,
+like "12E".
+"""
 
 from typing import Any
 
@@ -58,7 +65,36 @@ __all__ = [
 
 
 def env(rules: Rules | None = None, **options: Any) -> GuinoteAEC:
-    """The PettingZoo environment, also registered as "guinote/guinote-v0"."""
+    """Make the PettingZoo environment, in which you play every seat, turn by turn.
+
+    It is also registered as "guinote/guinote-v0". To play one seat against agents, use
+    `gymnasium.make("guinote_env:Guinote-v0")`. docs/environments.md describes both.
+
+    Args:
+        rules: The table's rules. By default `Rules()`.
+        **options: Any field of `Rules`, like `players=2`, and these: `episode` ("hand" or "match"),
+            `reward` ("win" or "points"), `on_illegal` ("raise" or "lose"), `history` (true adds the
+            seat's events to its observation), `observation_version`, `render_mode` ("ansi", "human"
+            or "rgb_array") and `record` (a file to which each finished episode is added).
+
+    Returns:
+        An AEC environment whose agents are `player_0` and up. An observation is a dict with the
+            arrays `observation` and `action_mask`.
+
+    Raises:
+        GuinoteError: An option is unknown, or has a bad value.
+
+    Examples:
+        >>> import guinote_env
+        >>> env = guinote_env.env(players=2)
+        >>> env.reset(seed=0)
+        >>> for agent in env.agent_iter():
+        ...     observation, reward, terminated, truncated, info = env.last()
+        ...     mask = observation["action_mask"]
+        ...     env.step(None if terminated else env.action_space(agent).sample(mask))
+        >>> env.game.winner in (0, 1)
+        True
+    """
     return GuinoteAEC(rules, **options)
 
 

@@ -35,7 +35,18 @@ _CHECKED_HANDS, _CHECKED_TURNS = 384, 100
 
 
 class Step(NamedTuple):
-    """One row for each hand. docs/environments.md has the shapes."""
+    """What a `Batch` returns: arrays with one row for each hand.
+
+    Attributes:
+        observation: The mover's observation: int8, of shape (size, 1008).
+        action_mask: The mover's legal actions: int8, of shape (size, 56).
+        to_move: The mover's seat, or -1 in a finished hand.
+        reward: For sides 0 and 1, of shape (size, 2). It is 0 except in the step that ends a hand.
+        done: Whether the hand has ended.
+        points: Of sides 0 and 1, of shape (size, 2).
+        state: With `state=True` the full state, of shape (size, 1268). Otherwise None.
+        history: With `history=True` the mover's events, of shape (size, 208, 3). Otherwise None.
+    """
 
     observation: Bytes
     action_mask: Bytes
@@ -48,11 +59,39 @@ class Step(NamedTuple):
 
 
 class Batch:
-    """`size` independent hands. A list of rules is dealt out over the rows in turn.
+    """Many independent hands that one compiled call steps together, for self-play trainers.
 
-    With `autoreset`, a hand that ends is replaced in the same step: `reward`, `done` and `points`
-    are the old hand's, and the rest is the new one's. Without it, the hand stays as it ended.
-    With `device="cuda"` the hands live on a GPU, and the arrays are CuPy's.
+    You choose the action of whichever seat is to move in each hand. A side may move twice in a row,
+    so take a value's sign from `to_move % 2`.
+
+    Args:
+        rules: The table's rules, or a list of them, which the rows take in turn. By default
+            `Rules()`.
+        size: How many hands, up to 2**24.
+        seed: Decides the deals and `random_actions`. None gives random ones.
+        skip_forced: After each action, also play the turns that have only one legal action.
+        autoreset: Replace a hand that ends in the same step: `reward`, `done` and `points` are then
+            the old hand's, and the rest is the new one's. If false, the hand stays as it ended
+            until `reset`.
+        reward: "win" pays 1 to the winners and -1 to the losers. "points" pays each side its points
+            less the other's.
+        state: Also return the full state, with every seat's cards, for a critic.
+        history: Also return the events that the mover has seen.
+        observation_version: Of the observation's layout.
+        threads: By default one for each core. The results do not depend on it.
+        device: "cpu", or "cuda" to keep the hands on a GPU. The arrays are then CuPy's.
+
+    Raises:
+        GuinoteError: An argument is bad, or the batch would not fit in free memory.
+
+    Examples:
+        >>> from guinote_env import Batch, Rules
+        >>> batch = Batch(Rules(players=4), size=64, seed=0)
+        >>> step = batch.reset()
+        >>> for _ in range(100):
+        ...     step = batch.step(batch.random_actions(), out=step)
+        >>> step.observation.shape, step.reward.shape
+        ((64, 1008), (64, 2))
     """
 
     def __init__(
@@ -107,7 +146,15 @@ class Batch:
         return self._size
 
     def reset(self, seed: int | None = None, *, rows: ArrayLike | None = None) -> Step:
-        """Deal new hands, in all rows or in some. With a seed, they are those of a new batch."""
+        """Deal new hands.
+
+        Args:
+            seed: With one, the hands are those of a new batch with that seed.
+            rows: The rows to deal, as numbers or as a mask. By default all.
+
+        Returns:
+            The arrays of the whole batch.
+        """
         chosen, (states, keys) = self._rows(rows), self._hands.read()
         if seed is not None:
             keys[chosen] = derive_range(key_from(seed), 0, len(self))[chosen]
@@ -118,7 +165,11 @@ class Batch:
         return self.observe()
 
     def observe(self, *, out: Step | None = None) -> Step:
-        """The hands as they stand, with no reward."""
+        """The hands as they stand, with no reward.
+
+        Args:
+            out: An earlier result to write over. By default the arrays are new.
+        """
         out = self._buffers(out)
         self._hands.step(None, out)
         return out
@@ -126,11 +177,20 @@ class Batch:
     def step(
         self, actions: ArrayLike, *, rows: ArrayLike | None = None, out: Step | None = None
     ) -> Step:
-        """Apply one action in each hand. If any is illegal, raise and change nothing.
+        """Apply one action in each hand.
 
-        With `rows` there is an action for each of those, and the other hands wait.
-        The arrays are new ones, unless `out` gives an earlier result to write over.
-        On a GPU a later call raises the error, and no hand moves until then.
+        Args:
+            actions: An action's number for each hand, or for each of `rows`.
+            rows: The hands that move, as numbers or as a mask, while the others wait. By default
+                all.
+            out: An earlier result to write over. By default the arrays are new.
+
+        Returns:
+            The arrays of the whole batch, after the actions.
+
+        Raises:
+            IllegalAction: An action is not legal, and no hand has changed. On a GPU a later call
+                raises it, and no hand moves until then.
         """
         chosen = None if rows is None else self._rows(rows)
         if chosen is not None and np.bincount(chosen).max(initial=0) > 1:
@@ -170,27 +230,50 @@ class Batch:
         return self._hands.random_actions(self._action_key)
 
     def views(self, rows: ArrayLike | None = None) -> Views:
-        """The movers' views, as an agent's `act_batch` takes them."""
+        """The movers' views, as an agent's `act_batch` takes them.
+
+        Args:
+            rows: The hands to look at, as numbers or as a mask. By default all.
+        """
         chosen = self._rows(rows)
         erased = new_states(len(chosen))
         kernels.erase_rows(self._hands.read()[0], chosen, erased)
         return Views._of(erased)
 
     def game(self, row: int) -> Game:
-        """A copy of one hand."""
+        """A copy of one hand, with all its cards.
+
+        Args:
+            row: Its place in the batch, from 0.
+        """
         return Game._of(self._hands.read()[0], whole_number("row", row, 0, len(self) - 1))
 
     def snapshot(self, rows: ArrayLike | None = None) -> Snapshot:
-        """A copy of the hands, with the deals that would follow them."""
+        """Copy hands out, with the deals that would follow them, for `restore`.
+
+        Args:
+            rows: The hands to copy, as numbers or as a mask. By default all.
+        """
         chosen, (states, keys) = self._rows(rows), self._hands.read()
         copied = new_states(len(chosen))
         kernels.copy_rows(states, chosen, copied, np.arange(len(chosen)))
         return Snapshot(copied, keys[chosen])
 
     def restore(self, source: Snapshot | Game, rows: ArrayLike | None = None) -> Step:
-        """Put a snapshot's hands into the rows. A game, or a single hand, goes into each.
+        """Put hands into the batch.
 
         With `autoreset`, one that is over is replaced at once, as if it had just ended.
+
+        Args:
+            source: A snapshot with a hand for each of the rows. A game, or a snapshot of one hand,
+                is copied into them all.
+            rows: The rows to fill, as numbers or as a mask. By default all.
+
+        Returns:
+            The arrays of the whole batch.
+
+        Raises:
+            GuinoteError: The numbers of hands and rows do not match.
         """
         chosen, (own_states, own_keys) = self._rows(rows), self._hands.read()
         if isinstance(source, Game):
@@ -212,6 +295,7 @@ class Batch:
         return step
 
     def copy(self) -> Self:
+        """A separate batch with the same hands, and the same deals to come."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), _hands=copy.copy(self._hands))
         states, keys = self._hands.read()

@@ -18,7 +18,22 @@ _REQUIRED = ("deals", "leaders", "actions", "keys")
 
 
 class Snapshot:
-    """What `Batch.snapshot` returns and `Batch.restore` takes."""
+    """Hands copied out of a batch, for `Batch.restore`.
+
+    Get one from `Batch.snapshot` or `Snapshot.from_arrays`. The constructor is for those two.
+
+    Args:
+        states: The hands, in the engine's own layout, which may change in any release.
+        keys: For each hand, the seed of the deals that follow it.
+
+    Examples:
+        >>> from guinote_env import Batch, Snapshot
+        >>> batch = Batch(size=8, seed=0)
+        >>> arrays = batch.snapshot(rows=[0]).to_arrays()
+        >>> step = batch.restore(Snapshot.from_arrays(arrays))
+        >>> batch.game(7).deals == batch.game(0).deals
+        True
+    """
 
     def __init__(self, states: States, keys: Ints) -> None:
         self._states, self._keys = states, keys
@@ -43,7 +58,15 @@ class Snapshot:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
-        """Replay the hands of `to_arrays`. An option that they lack takes its default."""
+        """Make a snapshot by replaying stored hands.
+
+        Args:
+            arrays: What `to_arrays` returned. An option of the rules that they lack takes its
+                default. Arrays of your own may lie beside them.
+
+        Raises:
+            GuinoteError: The arrays are damaged, or have an option that this release lacks.
+        """
         of_type("arrays", arrays, Mapping, "what to_arrays() returned")
         options = [name for name in OPTIONS if name in arrays]
         _check_arrays(arrays, options)

@@ -18,10 +18,28 @@ from guinote_env.text.names import ACTION_NAMES
 
 @runtime_checkable
 class Agent(Protocol):
-    """Anything with `act`. docs/agents.md describes the optional methods."""
+    """A player: any object with the method `act`. It need not derive from this class.
+
+    docs/agents.md describes the optional methods `reset`, `act_batch` and `probabilities`.
+
+    Examples:
+        >>> from guinote_env import Agent
+        >>> class FirstCard:
+        ...     def act(self, view):
+        ...         return view.legal_actions[0]
+        >>> isinstance(FirstCard(), Agent)
+        True
+    """
 
     def act(self, view: View) -> str | int:
-        """The name or number of one of `view.legal_actions`."""
+        """Choose an action.
+
+        Args:
+            view: All that the seat to move knows.
+
+        Returns:
+            The name or number of one of `view.legal_actions`.
+        """
 
 
 def check_agent(name: str, agent: Any) -> Agent:

@@ -18,9 +18,23 @@ MAX_CARDS = 480
 def draw(
     position: Game | View, shares: Mapping[str, float] | None = None, chosen: str | None = None
 ) -> Picture:
-    """The table, with all the cards of a game or those that a view knows.
+    """Draw the table, with all the cards of a game or those that a view knows.
 
-    `shares` puts a percentage on each of the mover's actions, and `chosen` marks one of them.
+    Args:
+        position: What to draw.
+        shares: A number from 0 to 1 for some of the mover's actions, like `{"1O": 0.5}`. Each is
+            shown on its action as a percentage.
+        chosen: An action to mark.
+
+    Returns:
+        A picture, which shows itself in a notebook.
+
+    Raises:
+        GuinoteError: A share is out of range, or is for a card that the seat does not hold.
+
+    Examples:
+        >>> from guinote_env import Game, draw
+        >>> draw(Game(seed=7).view(0)).save("table.svg")
     """
     if not isinstance(position, Game | View):
         raise GuinoteError(f"draw takes a Game or a View, not {brief(position)}")
@@ -46,7 +60,17 @@ def _name(action: str) -> str:
 
 
 def draw_cards(cards: str | Sequence[str], width: int = 80, per_row: int = RANKS) -> Picture:
-    """Cards side by side, each `width` wide. In a list, "back" is a card face down."""
+    """Draw cards side by side.
+
+    Args:
+        cards: 1 to 480 cards, as a text like "1O 12E" or as a list. In a list, "back" is a card
+            face down.
+        width: Of each card, in pixels.
+        per_row: How many cards fit in a row.
+
+    Returns:
+        A picture, which shows itself in a notebook.
+    """
     names = read_cards(cards) if isinstance(cards, str) else as_list("cards", cards, "a list")
     if not 0 < len(names) <= MAX_CARDS:
         raise GuinoteError(f"draw 1 to {MAX_CARDS} cards, not {len(names)}")

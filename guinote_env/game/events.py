@@ -13,7 +13,16 @@ from guinote_env.text.spelling import standard_name, suit_letter
 
 
 class Event(NamedTuple):
-    """One thing that a seat saw. docs/game.md lists the kinds."""
+    """One thing that a seat saw: an item of `View.history`.
+
+    Attributes:
+        kind: "deal", "draw", "play", "trick", "sing", "exchange", "ask", "declare" or "pass".
+        seat: Who acted or drew. For "deal" it is the leader, and for "trick" the winner.
+        card: The card that was drawn, played or taken in an exchange. For "deal" it is the face-up
+            card. Otherwise None.
+        suit: The letter of the suit that was sung, or shown on asking. None for another seat's
+            hidden 20, and for the other kinds.
+    """
 
     kind: str
     seat: int

@@ -40,10 +40,28 @@ def set_deals(hand: States, deals: Deals) -> None:
 
 
 class Game(Position):
-    """A hand with all its cards. Give players a `view`, never the game.
+    """One hand with all its cards, including its second deal (the vuelta) if it needs one.
 
-    `deals` fixes the order of the deck for the first deal and, if there are two, for the vuelta.
-    Whatever it leaves open is shuffled from `seed`.
+    Give players a `view`, never the game. Even seats are side 0, and odd seats side 1.
+
+    Args:
+        rules: The table's rules. By default `Rules()`.
+        seed: From 0 to 2**63 - 1. It shuffles whatever `deals` leaves open, alike in every release.
+            None gives a random deal.
+        deals: `[first]` or `[first, vuelta]`. Each lists the names of all the deck's cards, in
+            order.
+        leader: The seat that leads the first trick.
+
+    Raises:
+        GuinoteError: A deal is not an order of the deck, or the leader is not a seat.
+
+    Examples:
+        >>> from guinote_env import Game, Rules
+        >>> game = Game(Rules(players=2), seed=7)
+        >>> while game.to_move is not None:
+        ...     game.apply(game.legal_actions()[0])
+        >>> game.winner in (0, 1)
+        True
     """
 
     __slots__ = ()
@@ -70,10 +88,18 @@ class Game(Position):
         return game
 
     def legal_actions(self) -> list[str]:
+        """The names of the actions that the seat to move may make. Empty when the hand is over."""
         return names_in(self._state["legal"].item())
 
     def apply(self, action: str | int) -> None:
-        """Make the mover's action, given by name or number, or raise IllegalAction."""
+        """Make an action for the seat to move.
+
+        Args:
+            action: Its name ("12C", or as people write it, "rey de copas") or its number.
+
+        Raises:
+            IllegalAction: The rules do not allow it now. The game has not changed.
+        """
         self._apply(action)
 
     def _apply(self, action: str | int) -> int:
@@ -90,7 +116,14 @@ class Game(Position):
         return mover
 
     def view(self, seat: int) -> "View":
-        """All that this seat knows, and nothing else."""
+        """All that one seat knows, and nothing else.
+
+        Args:
+            seat: From 0. It need not be the seat to move.
+
+        Returns:
+            A view of this moment, which later actions do not change.
+        """
         erased = new_states(1)
         erase(self._state, 0, whole_number("seat", seat, 0, self.rules.players - 1), erased, 0)
         return View._of(erased, 0, self._rules)
@@ -107,6 +140,7 @@ class Game(Position):
         return [ACTION_NAMES[action] for action in single.chosen_actions(self._state)]
 
     def copy(self) -> Self:
+        """A game in the same position, which can be played on without changing this one."""
         return self._of(self._state, 0, self._rules)
 
     __copy__ = copy
@@ -136,13 +170,30 @@ class Game(Position):
 class View(Position):
     """What one seat knows: the only thing that an agent is given.
 
-    It is immutable. Two are equal exactly when the seat has seen the same things.
+    It is immutable and hashable. Two are equal exactly when the seat has seen the same things.
+    `Game.view` is the usual way to get one. The constructor rebuilds one from its history.
+
+    Args:
+        rules: The table's rules.
+        seat: Whose view it is.
+        history: The events that the seat saw, in order. Each is an `Event`, or a list without its
+            empty fields, like `["play", 0, "12E"]`. Passes may be left out.
+
+    Raises:
+        GuinoteError: The history could not have happened under these rules.
+
+    Examples:
+        >>> from guinote_env import Game, View
+        >>> view = Game(seed=7).view(0)
+        >>> len(view.hand), view.observation().shape
+        (6, (1008,))
+        >>> View(view.rules, view.seat, view.history) == view
+        True
     """
 
     __slots__ = ()
 
     def __init__(self, rules: Rules, seat: int, history: Sequence[Event]) -> None:
-        """Rebuild a view from its history. `Game.view` is the usual way to get one."""
         self._state, self._rules = rebuild(rules, seat, history), rules
 
     @classmethod
@@ -153,15 +204,17 @@ class View(Position):
 
     @property
     def seat(self) -> int:
+        """The seat whose view this is. Its side is `seat % 2`."""
         return self._state["seat"].item()
 
     @property
     def hand(self) -> tuple[str, ...]:
+        """The names of the cards that this seat holds."""
         return tuple(names_in(self._state["hands"][0, self.seat]))
 
     @property
     def legal_actions(self) -> list[str]:
-        """Empty unless it is this seat's turn."""
+        """The names of the actions that this seat may make. Empty unless it is its turn."""
         return names_in(self._state["legal"].item())
 
     @property
@@ -170,18 +223,37 @@ class View(Position):
         return read_events(self._state, self.seat)
 
     def observation(self, version: int = DEFAULT_VERSION) -> Bytes:
+        """This view as the array that the environments give.
+
+        Args:
+            version: Of the observation's layout. `observation_fields` names its parts.
+
+        Returns:
+            Zeros and ones, as int8, of shape (1008,).
+        """
         check_version(version)
         observations = np.empty((1, OBSERVATION_SIZE), np.int8)
         rows.observe_views(self._state, observations)
         return observations[0]
 
     def action_mask(self) -> Bytes:
+        """An int8 array of shape (56,), with 1 for each legal action and 0 for the others."""
         masks = np.empty((1, ACTIONS), np.int8)
         rows.mask_views(self._state, masks)
         return masks[0]
 
     def sample_world(self, seed: int | None = None) -> Game:
-        """A game drawn uniformly from those that this seat cannot tell from the real one."""
+        """Guess the hidden cards: draw uniformly from the games that give this same view.
+
+        Args:
+            seed: Decides the draw. None gives a random one.
+
+        Returns:
+            A game whose `view(seat)` equals this view.
+
+        Raises:
+            GuinoteError: No such game was found with this seed.
+        """
         world = new_states(1)
         if not worlds.sample_world(self._state, 0, world, 0, key_from(seed)):
             raise GuinoteError("found no deal that agrees with this view: try another seed")

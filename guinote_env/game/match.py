@@ -18,10 +18,23 @@ from guinote_env.text.render import describe_score
 
 
 class Match:
-    """Played like a `Game`. When a hand ends, the next one is dealt.
+    """A whole match, played like a `Game`. When a hand ends, the next one is dealt.
 
-    `deals` fixes the first hands, with one item for each as `Game` takes it. The rest, and the
-    first leader unless it is given, come from `seed`.
+    Each hand won is a garra. `rules.garras` of them win a coto, and `rules.cotos` cotos the match.
+
+    Args:
+        rules: The table's rules. By default `Rules()`.
+        seed: Decides the deals and the first leader, unless they are given. None gives random ones.
+        deals: The cards of the first hands, with one item for each as `Game` takes it.
+        leader: The seat that leads the first hand.
+
+    Examples:
+        >>> from guinote_env import Match, Rules
+        >>> match = Match(Rules(players=2), seed=7)
+        >>> while match.winner is None:
+        ...     match.apply(match.legal_actions()[0])
+        >>> match.cotos[match.winner]
+        2
     """
 
     def __init__(
@@ -54,6 +67,7 @@ class Match:
 
     @property
     def rules(self) -> Rules:
+        """The rules that the match is played by."""
         return self._rules
 
     @property
@@ -68,31 +82,48 @@ class Match:
 
     @property
     def garras(self) -> tuple[int, int]:
+        """The hands that side 0 and side 1 have won in the present coto."""
         first, second = self._score["garras"][0].tolist()
         return first, second
 
     @property
     def cotos(self) -> tuple[int, int]:
+        """The cotos that side 0 and side 1 have won."""
         first, second = self._score["cotos"][0].tolist()
         return first, second
 
     @property
     def winner(self) -> int | None:
+        """The side that won the match, or None while it goes on."""
         side = self._score["winner"].item()
         return None if side == NONE else side
 
     @property
     def to_move(self) -> int | None:
+        """The seat whose turn it is, or None when the match is over."""
         return self._games[-1].to_move
 
     def legal_actions(self) -> list[str]:
+        """The names of the actions that the seat to move may make. Empty when the match is over."""
         return self._games[-1].legal_actions()
 
     def view(self, seat: int) -> View:
-        """This seat's view of the hand in play."""
+        """All that one seat knows of the hand in play.
+
+        Args:
+            seat: From 0. It need not be the seat to move.
+        """
         return self._games[-1].view(seat)
 
     def apply(self, action: str | int) -> None:
+        """Make an action for the seat to move. If it ends the hand, score that and deal the next.
+
+        Args:
+            action: Its name or its number, as for `Game.apply`.
+
+        Raises:
+            IllegalAction: The rules do not allow it now, or the match is over. Nothing has changed.
+        """
         if self.winner is not None:
             raise IllegalAction("the match is over: no action is legal")
         if self._games[-1]._apply(action) == NONE:
@@ -104,6 +135,7 @@ class Match:
             self._deal(leader)
 
     def copy(self) -> Self:
+        """A match in the same position and with the same deals to come, to play on separately."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         twin._score, twin._games = self._score.copy(), self.games

@@ -13,12 +13,32 @@ def check_version(version: int) -> int:
 
 
 def observation_fields(version: int = DEFAULT_VERSION) -> dict[str, slice]:
-    """Each field's slice of an observation, in order."""
+    """Where each field lies in an observation. docs/observation.md explains the fields.
+
+    Args:
+        version: Of the observation's layout.
+
+    Returns:
+        Each field's name and its slice, in order.
+
+    Examples:
+        >>> from guinote_env import Game, observation_fields
+        >>> observation = Game(seed=7).view(0).observation()
+        >>> int(observation[observation_fields()["hand"]].sum())
+        6
+    """
     check_version(version)
     return dict(observation_v1.OBSERVATION_FIELDS)
 
 
 def state_fields(version: int = DEFAULT_VERSION) -> dict[str, slice]:
-    """Each field's slice of the full state, in order."""
+    """Where each field lies in the full state, which shows a critic every seat's cards.
+
+    Args:
+        version: Of the observation's layout.
+
+    Returns:
+        Each field's name and its slice, in order.
+    """
     check_version(version)
     return dict(observation_v1.STATE_FIELDS)

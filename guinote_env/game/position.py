@@ -6,6 +6,8 @@ from guinote_env.text.names import CARD_NAMES, SUIT_LETTERS
 
 
 class Position:
+    """What lies open on the table, which a `Game` and a `View` both tell."""
+
     __slots__ = ("_rules", "_state")
     _state: States
     _rules: Rules | None
@@ -16,6 +18,7 @@ class Position:
 
     @property
     def rules(self) -> Rules:
+        """The rules that the hand is played by."""
         if self._rules is None:
             self._rules = rules_of(self._state)
         return self._rules
@@ -32,7 +35,7 @@ class Position:
 
     @property
     def points(self) -> tuple[int, int]:
-        """Of side 0 and side 1, with those carried into a vuelta."""
+        """The points of side 0 and side 1, with those carried into a vuelta."""
         first, second = self._state["points"][0].tolist()
         return first, second
 
@@ -43,7 +46,7 @@ class Position:
 
     @property
     def trump(self) -> str:
-        """The suit's letter."""
+        """The trump suit's letter: "O", "C", "E" or "B"."""
         return SUIT_LETTERS[self._state["trump"].item()]
 
     @property
@@ -64,4 +67,5 @@ class Position:
 
     @property
     def vuelta(self) -> bool:
+        """Whether this is the hand's second deal, played when the first did not decide it."""
         return bool(self._state["vuelta"].item())

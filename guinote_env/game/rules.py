@@ -18,7 +18,30 @@ MAX_TO_WIN = 100
 
 @dataclass(frozen=True, kw_only=True)
 class Rules(RuleOptions):
-    """Which Guiñote is played. docs/rules.md explains each option."""
+    """Which Guiñote is played. It is immutable, and takes its options by keyword.
+
+    docs/rules.md explains each option in full.
+
+    Attributes:
+        players: 2, or 4 in two partnerships.
+        deck: The number of cards: 40, or else 36 or 48.
+        garras: How many hands win a coto, from 1 to 100.
+        cotos: How many cotos win a match, from 1 to 100.
+        auto_declare: Reaching 101 points wins a vuelta at once, with no need to declare.
+        auto_announce: Every cante and exchange is made for the player, and is no decision.
+        open_cantes: Every 20 shows its cards.
+        many_cantes: A player may sing several cantes for one trick.
+        exchange_any: The face-up card may be exchanged even if it is worth nothing.
+
+    Raises:
+        GuinoteError: An option has a value that it cannot take.
+
+    Examples:
+        >>> from guinote_env import Rules
+        >>> rules = Rules(players=2, open_cantes=True)
+        >>> rules.players, rules.deck
+        (2, 40)
+    """
 
     def __post_init__(self) -> None:
         one_of("players", self.players, PLAYERS)

@@ -19,7 +19,20 @@ def check_view(view: View) -> View:
 
 
 class Views:
-    """What `act_batch` is given."""
+    """Many views at once, as an agent's `act_batch` is given them.
+
+    It has a length, and gives a `View` by index or in a loop. Its methods give arrays with a row
+    for each view.
+
+    Args:
+        views: The views to hold.
+
+    Examples:
+        >>> from guinote_env import Game, Views
+        >>> views = Views([Game(seed=seed).view(0) for seed in range(3)])
+        >>> views.action_masks().shape
+        (3, 56)
+    """
 
     __slots__ = ("_states",)
 
@@ -43,18 +56,27 @@ class Views:
         return (self[row] for row in range(len(self)))
 
     def observations(self, version: int = DEFAULT_VERSION) -> Bytes:
+        """Each view's observation.
+
+        Args:
+            version: Of the observation's layout.
+
+        Returns:
+            Zeros and ones, as int8, of shape (views, 1008).
+        """
         check_version(version)
         observations = np.empty((len(self), OBSERVATION_SIZE), np.int8)
         rows.observe_views(self._states, observations)
         return observations
 
     def action_masks(self) -> Bytes:
+        """An int8 array of shape (views, 56), with 1 for each legal action and 0 for the others."""
         masks = np.empty((len(self), ACTIONS), np.int8)
         rows.mask_views(self._states, masks)
         return masks
 
     def histories(self) -> Bytes:
-        """Each seat's events, as the environments give them under the key `history`."""
+        """Each seat's events, as the environments' `history`: int8, of shape (views, 208, 3)."""
         histories = np.empty((len(self), *HISTORY_SHAPE), np.int8)
         rows.list_histories(self._states, histories)
         return histories

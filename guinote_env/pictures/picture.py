@@ -31,14 +31,21 @@ class Drawing(NamedTuple):
 
 @dataclass(frozen=True)
 class Picture:
+    """A drawing from `draw`, `draw_cards` or an analysis. It shows itself in a notebook."""
+
     _drawing: Drawing = field(repr=False)
 
     @property
     def svg(self) -> str:
-        """A whole document, which refers to nothing outside itself."""
+        """The picture as a whole SVG document, which refers to nothing outside itself."""
         return self._drawing.element()
 
     def to_png(self, width: int | None = None) -> bytes:
+        """The picture as the bytes of a PNG file.
+
+        Args:
+            width: In pixels, up to 8192. By default the drawing's own.
+        """
         import resvg_py
 
         if width is not None:
@@ -47,7 +54,11 @@ class Picture:
         return bytes(resvg_py.svg_to_bytes(svg, width=width, skip_system_fonts="<text" not in svg))
 
     def to_array(self, width: int | None = None) -> NDArray[np.uint8]:
-        """Of shape (height, width, 3), on white."""
+        """The picture on white, as RGB pixels of shape (height, width, 3).
+
+        Args:
+            width: In pixels, up to 8192. By default the drawing's own.
+        """
         from PIL import Image
 
         image = Image.open(io.BytesIO(self.to_png(width))).convert("RGBA")
@@ -55,6 +66,14 @@ class Picture:
         return np.array(Image.alpha_composite(white, image).convert("RGB"))
 
     def save(self, path: Where) -> None:
+        """Write the picture to a file, replacing any that is there.
+
+        Args:
+            path: It ends in `.svg` or `.png`, which chooses the format.
+
+        Raises:
+            GuinoteError: The path has another suffix, or cannot be written.
+        """
         path = typed_path(path)
         check_writable(path, ".svg", ".png")
         is_png = path.suffix.lower() == ".png"

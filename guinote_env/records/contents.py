@@ -15,6 +15,8 @@ MAX_NAME_LENGTH = 4096
 
 
 class Contents:
+    """What a `Record` holds."""
+
     # A one-seat record holds worlds that are sampled from its views, and gives out only the views.
     _games: tuple[Game, ...]
     is_match: bool
@@ -49,6 +51,7 @@ class Contents:
 
     @property
     def rules(self) -> Rules:
+        """The rules that it was played by."""
         return self._games[0].rules
 
     @property

@@ -38,7 +38,15 @@ _SUITS = np.array(list(SUIT_LETTERS), object)
 
 
 class RecordTables(NamedTuple):
-    """docs/records.md lists the columns. `record` and `hand` join the three."""
+    """The pandas tables of `record_tables`. The columns `record` and `hand` join the three.
+
+    docs/records.md lists the columns.
+
+    Attributes:
+        hands: A row for each hand.
+        tricks: A row for each finished trick.
+        decisions: A row for each decision whose player's cards are known.
+    """
 
     hands: "DataFrame"
     tricks: "DataFrame"
@@ -96,7 +104,23 @@ def _groups_of(source: Source) -> Iterator[list[tuple[int, Record]]]:
 def record_arrays(
     source: Source, *, forced: bool = False, history: bool = False, state: bool = False
 ) -> dict[str, NDArray[Any]]:
-    """A row for each decision in a file or some records. `forced` adds turns without a choice."""
+    """Turn records into NumPy arrays with a row for each decision, for imitation learning.
+
+    Args:
+        source: A file of records, one record, or any number of them.
+        forced: Also include the turns that had only one legal action.
+        history: Add the array `history`, with the events that the mover had seen.
+        state: Add the array `state`, with every seat's cards. For a one-seat record, the cards that
+            the seat never saw are a guess.
+
+    Returns:
+        The arrays `observation`, `action_mask`, `action`, `outcome`, `record`, `hand` and `seat`.
+            `outcome` is 1 if the mover's side won the hand, -1 if it lost, and 0 if it is
+            unfinished.
+
+    Raises:
+        GuinoteError: There are no records, or the arrays would not fit in free memory.
+    """
     # Records are small beside their arrays. Counting first lets those be made once, at full size.
     groups, count = list[list[tuple[int, Record]]](), 0
     for group in _groups_of(source):
@@ -132,7 +156,18 @@ def _arrays_of(chunk: Chunk, chosen: Ints, history: bool, state: bool) -> dict[s
 
 
 def record_tables(source: Source, *, forced: bool = False) -> RecordTables:
-    """The hands, tricks and decisions of a file or some records."""
+    """Turn records into pandas tables. It needs the extra `analysis`.
+
+    Args:
+        source: A file of records, one record, or any number of them.
+        forced: Also count as decisions the turns that had only one legal action.
+
+    Returns:
+        The tables of hands, tricks and decisions.
+
+    Raises:
+        GuinoteError: There are no records, or the tables would not fit in free memory.
+    """
     return RecordTables(
         *frames_of(source, hand_columns, trick_columns, lambda each: decision_columns(each, forced))
     )

@@ -19,7 +19,14 @@ from guinote_env.text.names import ACTION_NAMES
 
 
 class Decision(NamedTuple):
-    """One action of a record."""
+    """One action of a record, with what its player knew.
+
+    Attributes:
+        hand: The hand's place in the record, from 0.
+        turn: The action's place in that hand's actions, from 0.
+        view: The mover's view, just before the action.
+        action: The action's name.
+    """
 
     hand: int  # its place in the record
     turn: int  # its place in that hand's actions
@@ -28,9 +35,29 @@ class Decision(NamedTuple):
 
 
 class Record(Contents):
-    """An unchanging copy of a `Game` or a `Match`, or the one-seat record of a `View`.
+    """An unchanging copy of a hand or a match, to store, replay or review.
 
-    `players` are names for the seats, and `notes` any numbers or texts of your own.
+    docs/records.md defines its format.
+
+    Args:
+        source: A `Game` or a `Match`, finished or not. A `View` gives a one-seat record, which
+            holds only what that seat saw.
+        players: A name for each seat. By default "seat 0" and so on.
+        notes: Texts or numbers of your own, by name.
+
+    Attributes:
+        is_match: Whether it is of a match, and not of a single hand.
+        seat: The seat of a one-seat record. None in a full one.
+        players: The name of each seat.
+        notes: The notes that it was given.
+
+    Examples:
+        >>> from guinote_env import Game, Record, Rules
+        >>> game = Game(Rules(players=2), seed=7)
+        >>> game.apply(game.legal_actions()[0])
+        >>> record = Record(game, players=["north", "south"])
+        >>> Record.from_json(record.to_json()).resume().actions == game.actions
+        True
     """
 
     def __init__(
@@ -56,7 +83,15 @@ class Record(Contents):
         return [game.view(self.seat) for game in self._games]
 
     def at(self, turn: int, hand: int = 0) -> Game | View:
-        """That hand after `turn` of its actions: a `Game`, or in a one-seat record a `View`."""
+        """Go back to an earlier position.
+
+        Args:
+            turn: How many of the hand's actions have been made. 0 is the position as dealt.
+            hand: The hand's place in the record, from 0.
+
+        Returns:
+            A `Game`, or in a one-seat record a `View`.
+        """
         whole = self._games[whole_number("hand", hand, 0, len(self._games) - 1)]
         game, actions = Game(whole.rules, deals=whole.deals, leader=whole.leader), whole.actions
         for action in actions[: whole_number("turn", turn, 0, len(actions))]:
@@ -64,13 +99,27 @@ class Record(Contents):
         return game if self.seat is None else game.view(self.seat)
 
     def one_seat(self, seat: int) -> "Record":
-        """Only what this seat saw. The notes are left out, since they may tell more."""
+        """A record of only what one seat saw. The notes are left out, since they may tell more.
+
+        Args:
+            seat: The seat to keep.
+
+        Raises:
+            GuinoteError: This is already another seat's record.
+        """
         seat = self._known_seat(seat)
         worlds = [game.view(seat).sample_world(0) for game in self._games]
         return Record._of(worlds, self.is_match, seat, self.players, None)
 
     def decisions(self, seat: int | None = None) -> Iterator[Decision]:
-        """Every action of one seat, or of all whose cards the record knows."""
+        """Go through the actions in order, forced ones included.
+
+        Args:
+            seat: Whose actions. By default those of every seat whose cards the record knows.
+
+        Yields:
+            Each action, with the view from which it was chosen.
+        """
         seat = self.seat if seat is None else self._known_seat(seat)
         turns = replay_of(self._games)
         movers = turns.states["mover"]
@@ -80,7 +129,11 @@ class Record(Contents):
             yield Decision(hand, turn, view, ACTION_NAMES[turns.actions[index]])
 
     def resume(self, seed: int | None = None) -> Game | Match:
-        """To play on. `seed` deals a match's next hands, and the cards that one seat never saw."""
+        """Make a `Game` or a `Match` to play on from where the record stops.
+
+        Args:
+            seed: Deals a match's next hands, and the cards that a one-seat record never saw.
+        """
         key, games = key_from(seed), [game.copy() for game in self._games]
         if self.seat is not None:
             views = enumerate(game.view(self.seat) for game in games)
@@ -94,11 +147,19 @@ class Record(Contents):
         return seat
 
     def to_json(self) -> str:
-        """One line of a file of records, without its line break."""
+        """The record as one line of a file of records, without its line break."""
         return encode(self)
 
     @staticmethod
     def from_json(line: str) -> "Record":
+        """Read one record.
+
+        Args:
+            line: What `to_json` returned, or a line of a file of records.
+
+        Raises:
+            GuinoteError: The line is not a record, or its play breaks the rules.
+        """
         return decode(line, Record)
 
     def _canonical(self) -> str:

@@ -28,7 +28,18 @@ Source: TypeAlias = Where | Record | Iterable[Record]
 def read_records(
     path: Where, on_error: Callable[[GuinoteError], None] | None = None
 ) -> Iterator[Record]:
-    """One at a time. A bad line raises, or is skipped after `on_error` has been told of it."""
+    """Read a file of records, one at a time.
+
+    Args:
+        path: A file with a record on each line.
+        on_error: If given, it is called with the error of each bad line, which is then skipped.
+
+    Yields:
+        Each record, in the file's order.
+
+    Raises:
+        GuinoteError: The file cannot be read, or a line is bad and there is no `on_error`.
+    """
     path = typed_path(path)
     with blaming("read", path), path.open("rb") as file:
         for number, record in read_stream(file):
@@ -83,14 +94,37 @@ def records_writer(where: Where, force: bool) -> Iterator[Callable[[bytes], None
 
 
 def write_records(path: Where, records: Record | Iterable[Record], *, force: bool = False) -> None:
-    """Write a new file, whole or not at all. `force` lets it replace one of records."""
+    """Write a new file of records, whole or not at all.
+
+    Args:
+        path: The file, like "games.jsonl".
+        records: One record, or any number of them.
+        force: Replace an earlier file of records. A file of any other kind is never replaced.
+
+    Raises:
+        GuinoteError: The file exists and may not be replaced, or it cannot be written.
+
+    Examples:
+        >>> from guinote_env import Game, Record, read_records, write_records
+        >>> write_records("games.jsonl", [Record(Game(seed=seed)) for seed in range(3)])
+        >>> len(list(read_records("games.jsonl")))
+        3
+    """
     with records_writer(path, force) as write:
         for record in records_in(records):
             write(line_of(record))
 
 
 def append_records(path: Where, records: Record | Iterable[Record]) -> None:
-    """Add all of them to the end of a file, or none. Several processes may share it."""
+    """Add records to the end of a file: all of them, or none. Several processes may share it.
+
+    Args:
+        path: The file, which is made if it does not exist.
+        records: One record, or any number of them.
+
+    Raises:
+        GuinoteError: The file holds something other than records, or cannot be written.
+    """
     append_lines(check_free(path, True), b"".join(map(line_of, records_in(records))))
 
 

@@ -18,6 +18,11 @@ ACTION_NAMES = (
     *(f"sing {suit}" for suit in SUIT_LETTERS),
     *("exchange", "declare", "ask", "pass"),
 )
+"""The names of the 56 actions, by their numbers.
+
+The 48 cards come first, from "1O" to "12B", with the suits in the order O, C, E, B. Then come
+"sing O" to "sing B", "exchange", "declare", "ask" and "pass".
+"""
 _NUMBERS = {name: number for number, name in enumerate(ACTION_NAMES)}
 _FIGURES = {1: "As", 3: "Tres", 10: "Sota", 11: "Caballo", 12: "Rey"}
 

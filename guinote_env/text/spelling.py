@@ -117,9 +117,22 @@ def suit_letter(text: str, trump: str | None = None) -> str | None:
 
 
 def read_cards(text: str, trump: str | None = None) -> list[str]:
-    """The cards in a text like "1O 3o, as y dos de copas, Rey de Bastos", by their names.
+    """Read cards as people write them, in Spanish or English.
 
-    With the suit of `trump`, like "O" or "oros", it also reads "as de triunfo".
+    Args:
+        text: Like "1O 3o, as y dos de copas, Rey de Bastos".
+        trump: The trump suit, like "O" or "oros". With it, "as de triunfo" can be read too.
+
+    Returns:
+        The cards' names, in the order of the text.
+
+    Raises:
+        GuinoteError: A word is not understood. The message names it.
+
+    Examples:
+        >>> from guinote_env import read_cards
+        >>> read_cards("3o, as y dos de copas, Rey de Bastos")
+        ['3O', '1C', '2C', '12B']
     """
     letter = suit_letter(trump) if isinstance(trump, str) else None
     if trump is not None and letter is None:

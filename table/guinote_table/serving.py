@@ -28,9 +28,20 @@ def serve(
     origins: Sequence[str] = (),
     on_ready: Callable[[str], None] = print,
 ) -> None:
-    """Run the table until Ctrl-C or SIGTERM. `on_ready` is told its URL; port 0 takes any free one.
+    """Serve the browser table until Ctrl-C or SIGTERM. It needs the extra `table`.
 
-    `policy` is a file or a run to offer as one more level, and `origins` the URLs of a proxy.
+    `guinote serve` calls this. Read docs/hosting.md before you open it to other machines.
+
+    Args:
+        data: The folder for the database of accounts and matches.
+        host: The address to listen on. The default is reachable only from this machine.
+        port: The port to listen on. 0 takes any free one.
+        policy: A policy file or a run's folder, to offer as one more level.
+        origins: The URLs at which a proxy shows the table, like "https://cards.example".
+        on_ready: Called with the table's URL once the port is open.
+
+    Raises:
+        GuinoteError: The extra is missing, or the port, the database or the policy cannot be used.
     """
     require_extra("table", "the table", "fastapi", "uvicorn", "websockets", "argon2", "openskill")
     import uvicorn

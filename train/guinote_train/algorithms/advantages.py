@@ -7,7 +7,24 @@ from guinote_train.networks.interface import Columns, Tensors
 
 
 def gae(rewards: Tensor, values: Tensor, done: Tensor, lam: float) -> Tensor:
-    """By turn and hand, without a discount. `values` has one more turn, to bootstrap from."""
+    """Generalised advantage estimation, without a discount.
+
+    Args:
+        rewards: Of shape (turns, hands, ...), all from the same side's point of view.
+        values: That side's estimates, with one more turn to bootstrap from.
+        done: Booleans, true where a hand ended at that turn.
+        lam: From 0, which trusts the next value, to 1, which sums the rewards to the hand's end.
+
+    Returns:
+        The advantages, in the shape of `rewards`.
+
+    Examples:
+        >>> import torch
+        >>> from guinote_train.algorithms import gae
+        >>> rewards, done = torch.tensor([[0.0], [1.0]]), torch.tensor([[False], [True]])
+        >>> gae(rewards, torch.zeros(3, 1), done, lam=0.5).tolist()
+        [[0.5], [1.0]]
+    """
     goes_on = ~done
     errors = list(rewards + goes_on * values[1:] - values[:-1])
     for turn in reversed(range(len(errors) - 1)):
@@ -32,6 +49,11 @@ def critic_targets(rollout: Columns, last_values: Tensor, lam: float) -> Tensors
 
 
 def normalised(advantages: Tensor) -> Tensor:
+    """Shift and scale advantages to a mean of 0 and a standard deviation of 1.
+
+    Args:
+        advantages: Of any shape. The mean and the deviation are those of all its elements.
+    """
     return (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
 
 

@@ -26,7 +26,16 @@ class RecordImitation(Algorithm):
 
 
 class Imitation(RecordImitation):
-    """Of an agent. The critic watches its hands, so that PPO can go on from here."""
+    """Behaviour cloning: a teacher plays every hand, and the actor learns its probabilities.
+
+    It is the default when the setting `teacher` names an agent. The critic learns from the
+    teacher's hands, so that PPO can go on from the result.
+
+    Args:
+        actor: The network that learns to copy.
+        critic: The network that estimates values.
+        settings: The recipe's `ppo` settings.
+    """
 
     uses_critic = True
 

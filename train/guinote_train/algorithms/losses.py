@@ -12,12 +12,28 @@ def masked(logits: Tensor, mask: Tensor) -> Tensor:
 
 
 def masked_log_softmax(logits: Tensor, mask: Tensor) -> Tensor:
-    """The logarithm of each action's probability, with none left for an illegal one."""
+    """The logarithm of each action's probability, with no probability left for an illegal one.
+
+    Args:
+        logits: Of shape (rows, 56).
+        mask: Booleans of that shape, true for a legal action.
+
+    Returns:
+        A tensor of that shape. An illegal action has a very low number, which is still finite.
+    """
     return masked(logits, mask).log_softmax(dim=1)
 
 
 def chosen(values: Tensor, actions: Tensor) -> Tensor:
-    """From a value for each of the 56 actions, that of the one which was taken."""
+    """From a value for each action, pick that of the action which was taken.
+
+    Args:
+        values: Of shape (..., 56).
+        actions: The actions' numbers, as int64, of shape (...).
+
+    Returns:
+        A tensor in the shape of `actions`.
+    """
     return values.gather(-1, actions[..., None])[..., 0]
 
 

@@ -18,6 +18,19 @@ from guinote_train.runs.recipe import PPOSettings
 
 
 class MMD(PPO):
+    """Magnetic mirror descent: PPO with two KL terms that damp the cycles of self-play.
+
+    Choose it with the setting `algorithm`, as in "mmd" or "mmd:magnet=0.1".
+
+    Args:
+        actor: The network that plays.
+        critic: The network that estimates values.
+        settings: The recipe's `ppo` settings.
+        magnet: The weight of the pull towards the magnet, a slow average of the actor.
+        proximal: The weight of the pull towards the policy that played the rollout.
+        magnet_rate: How far each update moves the magnet towards the actor, from 0 to 1.
+    """
+
     def __init__(
         self,
         actor: Network,
@@ -27,7 +40,6 @@ class MMD(PPO):
         proximal: float = 0.05,
         magnet_rate: float = 0.05,
     ) -> None:
-        """`magnet` and `proximal` weigh the two terms. Each update moves the magnet by its rate."""
         super().__init__(actor, critic, settings)
         self.magnet_weight = number_between("magnet", magnet, 0, 100)
         self.proximal_weight = number_between("proximal", proximal, 0, 100)
@@ -46,6 +58,11 @@ class MMD(PPO):
         return loss, figures | {"policy/kl_to_magnet": to_magnet}
 
     def train(self, mode: bool = True) -> Self:
+        """Set the mode as any torch module does, but leave the magnet in evaluation mode.
+
+        Args:
+            mode: True for training, and False for evaluation.
+        """
         super().train(mode).magnet.eval()  # it never learns, so it never uses dropout
         return self
 

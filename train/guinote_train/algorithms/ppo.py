@@ -13,6 +13,16 @@ _UNIFORM_PART = 0.3  # of a decision's importance, so that no weight is huge
 
 
 class PPO(Algorithm):
+    """Proximal policy optimisation with a critic that sees every hand: the default algorithm.
+
+    To change only the policy's loss, derive from it and override `policy_loss`.
+
+    Args:
+        actor: The network that plays.
+        critic: The network that estimates values.
+        settings: The recipe's `ppo` settings.
+    """
+
     def act(self, seen: Columns) -> Tensors:
         logits = losses.masked(self.actor(seen)["logits"], seen["action_mask"])
         return {"policy": logits.softmax(dim=1), "values": self.values(seen)}
@@ -44,7 +54,16 @@ class PPO(Algorithm):
     def policy_loss(
         self, log_policy: Tensor, rows: Columns, weights: Tensor
     ) -> tuple[Tensor, Tensors]:
-        """`weights` turn a sum over these rows into the mean over their minibatch."""
+        """The clipped surrogate loss, less the bonus for entropy.
+
+        Args:
+            log_policy: The actor's present log-probabilities, of shape (rows, 56).
+            rows: The decisions, with the columns `action`, `log_probability` and `advantage`.
+            weights: They turn a sum over these rows into the mean over their minibatch.
+
+        Returns:
+            The loss, and its figures by the names of their curves.
+        """
         settings = self.settings
         log_ratio = losses.chosen(log_policy, rows["action"]) - rows["log_probability"]
         policy = weights @ losses.clipped_policy_loss(log_ratio, rows["advantage"], settings.clip)

@@ -34,11 +34,26 @@ def imitate(
     actor: "Module | None" = None,
     report: Report | None = None,
 ) -> Progress:
-    """Train an actor to choose as `source` does: an agent's spec, or a file of records.
+    """Train an actor to choose as an agent does, or as the players of a file of records did.
 
-    The result's `agreement` is the share of equal choices in hands that training never saw.
-    `players` is by default the source's own number, or 4. `player` names the one player of the
-    records to copy. The rest is as for `train`.
+    Args:
+        source: An agent's spec, or a file of records.
+        out: The run's folder.
+        players: The number of players. By default the source's own, or 4.
+        player: The name of the one player in the records to copy. By default all are copied.
+        minutes: How long to train, instead of the recipe's budget.
+        resume: Go on from the checkpoint in `out`.
+        settings: Values that override the recipe's, as in `train`.
+        actor: A torch module to train, in place, instead of the built-in actor.
+        report: Called after each update, as in `train`.
+
+    Returns:
+        The progress at the end. Its `agreement` is the share of equal choices in hands that
+            training never saw.
+
+    Raises:
+        GuinoteError: The source cannot be read, or its records have both 2 and 4 players and
+            `players` does not choose.
     """
     spec, given = spec_of("source", source), given_settings(settings)
     given |= {} if minutes is None else {"minutes": minutes}

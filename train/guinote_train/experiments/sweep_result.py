@@ -66,10 +66,19 @@ class Point:
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
+    """The result of `sweep`. `print` shows it as a table.
+
+    Attributes:
+        points: One for each combination, in the order of the grid. Each has its `settings`, its
+            mean `win_rate` with the interval `ci95`, and by seed its `evaluations` and the errors
+            of the runs that `diverged`.
+    """
+
     points: tuple[Point, ...]  # in the order of the grid
 
     @property
     def conditions(self) -> str:
+        """The opponent, the rules, the number of deals and the seed, in words."""
         played = [each for point in self.points for each in point.evaluations.values()]
         if not played:
             return "Every run diverged"
@@ -77,6 +86,7 @@ class Sweep:
         return f"Hands won against {printable(played[0].agents[1])}: {tables}"
 
     def to_dict(self) -> dict[str, Any]:
+        """Each combination's settings, figures and evaluations, ready for JSON."""
         points = [
             {"settings": point.settings, "win_rate": point.win_rate, "ci95": point.ci95}
             | {"evaluations": {seed: each.to_dict() for seed, each in point.evaluations.items()}}
@@ -86,6 +96,11 @@ class Sweep:
         return {"points": points}
 
     def write_csv(self, path: Where) -> None:
+        """Write a row for each combination, with its mean, its interval and each seed's win rate.
+
+        Args:
+            path: The file to write.
+        """
         first = self.points[0]
         seeds = (f"seed {seed}" for seed in first.seeds)
         rows = [
@@ -95,6 +110,7 @@ class Sweep:
         write_csv(path, [[*first.settings, "win_rate", "ci95_low", "ci95_high", *seeds], *rows])
 
     def plot(self) -> "Figure":
+        """A matplotlib figure of each combination's mean, its 95% interval and its seeds."""
         figure = new_figure(9, 1.4 + 0.4 * len(self.points))
         axes = figure.subplots()
         for place, each in enumerate(self.points):
@@ -114,6 +130,11 @@ class Sweep:
         return figure
 
     def write_plot(self, path: Where) -> None:
+        """Write the figure of `plot` to a file.
+
+        Args:
+            path: It ends in `.png`, `.svg` or `.pdf`.
+        """
         write_figure(path, self.plot())
 
     def __str__(self) -> str:

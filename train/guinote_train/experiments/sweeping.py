@@ -67,11 +67,30 @@ def sweep(
     executor: Executor | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> Sweep:
-    """Train each combination, as in {"ppo.lr": [1e-3, 2e-3]}, from the seeds 0 to `seeds` - 1.
+    """Train each combination of some settings from several seeds, and compare the results.
 
-    Each run has one thread and its own folder in `out`, where the table and the plot go too.
-    `seed` decides the deals of the evaluations. `progress` is told of each run that is done.
-    A run that diverges is marked in the result, and the others go on.
+    Each run has one thread. One that diverges is marked in the result, and the others go on. It
+    needs the extras `train` and `analysis`.
+
+    Args:
+        recipe: A shipped recipe's name, or a TOML file.
+        out: The folder for the runs' folders, and for `sweep.csv` and `sweep.png`.
+        grid: The values to try for each setting, like `{"ppo.lr": [1e-3, 2e-3]}`.
+        seeds: How many runs each combination gets, with the seeds 0 and up.
+        against: The spec of the opponent that every finished run plays.
+        deals: How many deals each run plays twice against it.
+        seed: Decides those deals.
+        settings: Values that override the recipe's in every run.
+        resume: Go on with the sweep in `out`.
+        workers: How many runs train at once. By default one for each core.
+        executor: Where to train instead, such as a `RayExecutor`.
+        progress: Called with 1 as each run is done.
+
+    Returns:
+        Each combination's win rate, with its interval over the seeds.
+
+    Raises:
+        GuinoteError: A setting is bad, or the grid makes more than 1,000 runs.
     """
     folder, fixed = typed_path(out).absolute(), given_settings(settings)
     grid, report = given_settings(grid, "grid"), callback("progress", progress)

@@ -42,13 +42,36 @@ def export(
     float16: bool = False,
     force: bool = False,
 ) -> Path:
-    """Write a run's actor (also `RUN@0.5`), a policy file, "policy", or a torch module or its spec.
+    """Write a policy as one file that plays without torch.
 
-    The last two are exported for so many `players`, by default 4.
-    The format is "onnx" by default if `out` ends so. With `sample` the policy draws its actions
-    at random. `temperature`, `beginner` and the shipped policy's `level` go into the file, and may
-    also follow `run` as in a spec. `float16` halves a policy file. `force` lets it replace an
-    earlier export, and never any other file.
+    docs/policy-format.md defines the files. `temperature`, `beginner` and `level` may also follow
+    `run` as a spec's options.
+
+    Args:
+        run: A run's folder ("RUN@0.5" is its actor from half way), a policy file, "policy" for the
+            shipped one, or a torch module or its spec.
+        out: The file to write.
+        format: "safetensors", which holds only the built-in network, or "onnx". By default it is
+            "onnx" if `out` ends so.
+        players: The number of players to export "policy" or a module for. By default 4.
+        sample: Make the policy draw its actions by their probabilities, and not play its best.
+        temperature: Make it draw them at this temperature. A higher one plays more weakly, and 0
+            plays its best action.
+        beginner: Make it play as a beginner, as docs/levels.md describes.
+        level: For "policy" only: one of its levels, from 1 to 5.
+        float16: Store the weights of a safetensors file in half the space.
+        force: Replace an earlier export. A file of any other kind is never replaced.
+
+    Returns:
+        The path of the file.
+
+    Raises:
+        GuinoteError: The format cannot hold this network, or `out` exists and may not be replaced.
+
+    Examples:
+        >>> from guinote_train import export
+        >>> export("policy", "easy.safetensors", players=2, level=2).name
+        'easy.safetensors'
     """
     path = typed_path(out)
     format = format or ("onnx" if path.suffix.lower() == ".onnx" else "safetensors")

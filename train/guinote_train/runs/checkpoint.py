@@ -29,7 +29,18 @@ def under(prefix: str, arrays: Mapping[str, Value]) -> dict[str, Value]:
 
 
 class Progress(BaseModel):
-    """How far a run has come. In a report it also has `figures` and `networks`."""
+    """How far a run has come. `train` returns one, and gives one to `report` after each update.
+
+    Attributes:
+        updates: How many updates have been made.
+        steps: How many decisions have been learnt from.
+        seconds: How long the run has trained.
+        win_rates: The last evaluation's share of hands won, by opponent.
+        agreement: With a teacher, the share of equal choices in hands that training never saw.
+        figures: In a report, the last update's figures, by the names of their curves.
+        networks: In a report, the "actor" and the "critic" that are being trained. They are not
+            copies.
+    """
 
     updates: int = Field(default=0, ge=0)
     steps: int = Field(default=0, ge=0)
@@ -42,6 +53,11 @@ class Progress(BaseModel):
     networks: dict[str, Any] = Field(default={}, exclude=True, repr=False)
 
     def fraction(self, recipe: Recipe) -> float:
+        """The part of a budget that is spent, from 0 to 1.
+
+        Args:
+            recipe: The run's recipe, whose `minutes` or `steps` are the budget.
+        """
         spent = (
             self.seconds / (60 * recipe.minutes)
             if recipe.minutes

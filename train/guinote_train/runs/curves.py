@@ -43,7 +43,18 @@ class CurveWriter:
 
 
 def read_curves(run: Where) -> "DataFrame":
-    """A row for each update, by its steps, and a column for each curve."""
+    """Read a run's learning curves. It needs the extras `train` and `analysis`.
+
+    Args:
+        run: The run's folder.
+
+    Returns:
+        A pandas table with a row for each update, indexed by its steps, and a column for each
+            curve.
+
+    Raises:
+        GuinoteError: The folder holds no curves.
+    """
     require_extra("train", "reading curves", "tensorboard")
     require_extra("analysis", "a table", "pandas")
     import pandas as pd
@@ -62,7 +73,19 @@ def read_curves(run: Where) -> "DataFrame":
 
 
 def plot_curves(*runs: Where, names: Sequence[str] | None = None) -> "Figure":
-    """A panel for each named curve, with a line for each run."""
+    """Plot the learning curves of some runs. It needs the extras `train` and `analysis`.
+
+    Args:
+        *runs: The runs' folders.
+        names: The curves to show, as `read_curves` names its columns. By default the win rate
+            against `heuristic`, the entropy, the critic's explained variance and the KL divergence.
+
+    Returns:
+        A matplotlib figure with a panel for each curve, and in it a line for each run.
+
+    Raises:
+        GuinoteError: A folder holds no curves, or no run has a curve of that name.
+    """
     tables = [read_curves(run) for run in runs]
     known = list(dict.fromkeys(name for table in tables for name in table))
     if names is None:

@@ -35,12 +35,45 @@ def train(
     ray: str | None = None,
     report: Report | None = None,
 ) -> Progress:
-    """Train by self-play into the folder `out`, from a shipped recipe's name or a TOML file.
+    """Train a policy by self-play. It needs the extra `train`.
 
-    `settings` overrides the recipe, as in {"ppo.lr": 1e-3}. `actor`, `critic` and `algorithm` are
-    short for the settings "network.actor", "network.critic" and "algorithm". Such a module is
-    trained in place. `ray` is a cluster's address. `report` is called at the start and after each
-    update, with the progress and the fraction done. Ctrl-C saves, then raises KeyboardInterrupt.
+    docs/training.md lists the recipes and their settings.
+
+    Args:
+        recipe: A shipped recipe's name, like "quick-2p", or a TOML file. It may be None to resume.
+        out: The run's folder, for its checkpoint and curves. It then serves as an agent's spec.
+        resume: Go on from the checkpoint in `out`.
+        settings: Values that override the recipe's, like `{"ppo.lr": 1e-3}`.
+        actor: A torch module to train, in place, instead of the built-in actor. Short for the
+            setting "network.actor".
+        critic: The same for the critic, and the setting "network.critic".
+        algorithm: A subclass of `Algorithm`, or a spec like "mmd". Short for the setting
+            "algorithm".
+        ray: The address of a Ray cluster to train on.
+        report: Called as `report(progress, fraction)` at the start and after each update, with a
+            `Progress` and the fraction of the budget that is spent. Use it to log figures.
+
+    Returns:
+        The progress at the end of the run.
+
+    Raises:
+        GuinoteError: A setting is bad, `out` holds a run and `resume` is not set, or the run
+            diverged.
+        KeyboardInterrupt: On Ctrl-C, once the run is saved.
+
+    Examples:
+        >>> from guinote_train import export, train
+        >>> fractions = []
+        >>> progress = train(
+        ...     "quick-2p",
+        ...     "runs/first",
+        ...     settings={"steps": 10_000},
+        ...     report=lambda progress, fraction: fractions.append(fraction),
+        ... )
+        >>> fractions[0], fractions[-1]
+        (0.0, 1.0)
+        >>> export("runs/first", "cpu.safetensors").name
+        'cpu.safetensors'
     """
     given = {"network.actor": actor, "network.critic": critic, "algorithm": algorithm}
     overrides, objects = split_modules(

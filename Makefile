@@ -12,6 +12,7 @@ extras.test := train analysis table dev ray examples openspiel
 extras.test-full := $(extras.test)
 extras.test-gpu := train analysis cuda dev
 extras.bench := $(extras.test) bench
+extras.docs := docs
 extras.browser := dev
 extras.install := $(extras.test)
 
@@ -21,7 +22,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # With glibc, freed memory is overwritten, so a kernel that reads it fails its tests.
 PYTEST := MALLOC_PERTURB_=165 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo serve test test-full test-gpu lint bench notebooks browser system-browser proxy firefox install packages
+.PHONY: demo serve test test-full test-gpu lint docs bench notebooks browser system-browser proxy firefox install packages
 
 demo: packages
 	$(BIN)/guinote train quick-$(PLAYERS)p --out $(RUN)
@@ -49,6 +50,9 @@ lint: packages js/node_modules
 	PYTHONHASHSEED=0 $(BIN)/mypy
 	$(BIN)/lint-imports
 	npm run --silent --prefix js lint
+
+docs: packages
+	$(BIN)/mkdocs build
 
 bench: packages browser
 	$(BIN)/python -m benchmarks.speed --write

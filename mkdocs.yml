@@ -57,6 +57,8 @@ theme:
   highlightjs: false # it would come from another host
   navigation_depth: 2
 
+extra_css: [site.css]
+
 markdown_extensions:
   - pymdownx.highlight: { noclasses: true }
   - pymdownx.superfences

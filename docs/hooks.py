@@ -23,7 +23,7 @@ class SourcePage(File):
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
-    site = Files(file for file in files if file.src_dir != config.docs_dir)  # the theme's
+    site = Files(file for file in files if file.src_dir != config.docs_dir or file.is_css())
     for path in [ROOT / "README.md", *sorted(Path(config.docs_dir).rglob("*.md"))]:
         _add(path.relative_to(ROOT).as_posix(), site, config, InclusionLevel.INCLUDED)
     for module in re.findall(r"reference/([\w.]+)\.md", str(config.nav)):

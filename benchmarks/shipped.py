@@ -22,7 +22,6 @@ KEPT = Path("runs/shipped")
 PLAYERS = (2, 4)
 HEADER = ["agent", "against", "players", "duplicate deals", "hands won (95% interval)"]
 LADDER = ("heuristic", "random", "ismcts", "pimc", "policy-v1", "policy", "expert")
-_QUICK_STEPS = {2: 11_000_000, 4: 13_000_000}
 
 
 def short_digest(value: object) -> str:
@@ -65,7 +64,7 @@ def deep_search() -> str:
 
 
 def expert() -> str:
-    return pairings(("expert", "policy", 1000, PLAYERS), ("expert", "expert-v1", 1400, PLAYERS))
+    return pairings(("expert", "policy", 1000, PLAYERS))
 
 
 def variants() -> str:
@@ -80,12 +79,7 @@ def variants() -> str:
 
 def quick_policy(players: int, seed: int) -> str:
     run = KEPT / f"quick-{players}p-{seed}"
-    settings = {
-        "seed": seed,
-        "network.architecture": "suit-residual-v1",
-        "steps": _QUICK_STEPS[players],
-    }
-    train(f"quick-{players}p", run, resume=is_run(run), settings=settings)
+    train(f"quick-{players}p", run, resume=is_run(run), settings={"seed": seed})
     return str(export(run, run / "policy.safetensors", force=True))
 
 

@@ -1,46 +1,51 @@
 """Options as people type them, in specs and after --set: where values end, and what they mean.
 
-A separator counts for nothing inside quotes, brackets, a number or the path of a file that exists.
+A separator counts for nothing inside quotes, brackets, a number or the name of a sweep's run.
+The text alone decides: nothing here looks at the disk.
 """
 
 import json
-import os
 import re
 import tomllib
 from contextlib import suppress
-from itertools import islice
+from itertools import pairwise
 from typing import Any
 
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief
-from guinote_env.support.files import typed_path
 
 MAX_LENGTH, MAX_NESTING = 2**14, 8
-_MAX_MARKS_IN_PATH = 64
 
 _KEY = r"\s*[^\W\d]\w*\s*="
 _OPTIONS_START = rf":(?={_KEY})"
-_MARK = re.compile(rf"[,+@\]]|{_OPTIONS_START}|$")  # where a path may end
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'""")
 _NUMBER = re.compile(
     r"[-+]?((\d{1,3}(_\d{3})+|\d+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?|[-+]?(inf|nan)|0x[\da-fA-F]+"
 )
+_SWEPT_RUN = r"(?<=[/\\])[\w.]+=[\w.,=-]*,seed=\d"
+_WHOLE = re.compile(rf"(^|(?<=[,+=\[]))\s*({_QUOTED.pattern}|{_NUMBER.pattern})|{_SWEPT_RUN}")
+_INNERMOST_LIST = re.compile(r"\[[^\[\]]*\]")
 
 
 def split_partners(spec: str) -> list[str]:
     return _split(spec, r"\+")
 
 
+def split_target(spec: str) -> list[str]:
+    """What it names, and the text of its options if it has any."""
+    return _split(spec, _OPTIONS_START, most=1)
+
+
 def split_options(spec: str) -> tuple[str, dict[str, str]]:
     """`mine:Bot:depth=2` as "mine:Bot" and the text of each option."""
-    target, *rest = _split(spec, _OPTIONS_START, most=1)
+    target, *rest = split_target(spec)
     options: dict[str, str] = {}
     for option in _split(rest[0], ",") if rest else ():
         key, equals, value = (part.strip() for part in option.partition("="))
         if not equals or not key.isidentifier() or key in options:
             raise GuinoteError(
                 f"options are key=value,key=value with each key once, not {brief(rest[0])}:"
-                ' if a comma belongs to a path, check that it exists, or else write key="a,b"'
+                ' if a comma belongs to a value, write key="a,b"'
             )
         options[key] = value
     return _unquoted(target), options
@@ -51,11 +56,11 @@ def split_list(text: str) -> list[str]:
     items: list[list[str]] = []
     has_options = False
     for part in filter(None, _split(text, ",")):
-        if has_options and re.match(_KEY, part) and not _starts_with_path(part):
+        if has_options and re.match(_KEY, part):
             items[-1].append(part)
         else:
             items.append([part])
-            has_options = len(_split(part, _OPTIONS_START, most=1)) > 1 and part[0] != "["
+            has_options = len(split_target(part)) > 1 and part[0] != "["
     return [",".join(parts) for parts in items]
 
 
@@ -63,7 +68,7 @@ def read_value(text: str, *, as_text: bool = False) -> Any:
     """A number, true or false, a [list], or else text. `as_text` keeps `007` a name."""
     if _QUOTED.fullmatch(text):
         return _unquoted(text)
-    if text.startswith("[") and text.endswith("]") and not _exists(text):
+    if text.startswith("[") and text.endswith("]"):
         return [read_value(item, as_text=as_text) for item in split_list(text[1:-1])]
     if not as_text and _NUMBER.fullmatch(text):
         with suppress(ValueError):
@@ -90,43 +95,14 @@ def _unquoted(text: str) -> str:
 def _split(text: str, separator: str, most: int = MAX_LENGTH) -> list[str]:
     if len(text) > MAX_LENGTH:
         raise GuinoteError(f"{brief(text)} is over the limit of {MAX_LENGTH:,} characters")
-    pattern, parts = re.compile(separator), list[str]()
-    start = at = depth = 0
-    is_at_value = True
-    while at < len(text) and len(parts) < most:
-        if is_at_value and (end := _whole_value_end(text, at)) > at:
-            at, is_at_value = end, False
-            continue
-        letter, at = text[at], at + 1
-        if not depth and pattern.match(text, at - 1):
-            parts.append(text[start : at - 1])
-            start = at
-        if is_at_value and letter == "[" and "]" in text[at:]:
-            depth += 1
-        elif letter == "]" and depth:
-            depth -= 1
-        if depth > MAX_NESTING:
-            raise GuinoteError(f"{brief(text)} nests lists deeper than the limit of {MAX_NESTING}")
-        is_at_value = letter in ",+=" or (is_at_value and (letter == "[" or letter.isspace()))
-    return [part.strip() for part in (*parts, text[start:])]
+    masked = _WHOLE.sub(_blank, text)
+    for _ in range(MAX_NESTING):
+        masked = _INNERMOST_LIST.sub(_blank, masked)
+    if _INNERMOST_LIST.search(masked):
+        raise GuinoteError(f"{brief(text)} nests lists deeper than the limit of {MAX_NESTING}")
+    cuts = [-1, *[each.start() for each in re.finditer(separator, masked)][:most], len(text)]
+    return [text[start + 1 : end].strip() for start, end in pairwise(cuts)]
 
 
-def _whole_value_end(text: str, start: int) -> int:
-    """Of the quotes, the longest existing path or the number that begins here. Else `start`."""
-    if quoted := _QUOTED.match(text, start):
-        return quoted.end()
-    number = _NUMBER.match(text, start)
-    return max(_path_end(text, start), number.end() if number else start)
-
-
-def _path_end(text: str, start: int) -> int:
-    ends = [mark.start() for mark in islice(_MARK.finditer(text, start), _MAX_MARKS_IN_PATH)]
-    return next((end for end in reversed(ends) if _exists(text[start:end].rstrip())), start)
-
-
-def _starts_with_path(part: str) -> bool:
-    return _path_end(part, 0) > part.index("=")
-
-
-def _exists(text: str) -> bool:
-    return "\0" not in text and os.path.exists(typed_path(text))  # noqa: PTH110 (it never raises)
+def _blank(match: re.Match[str]) -> str:
+    return "-" * len(match[0])

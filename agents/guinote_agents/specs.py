@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from guinote_agents.bots import HeuristicAgent
-from guinote_agents.options import read_value, split_options, split_partners
+from guinote_agents.options import read_value, split_options, split_partners, split_target
 from guinote_agents.policy.loading import load_policy, split_fraction
 from guinote_agents.policy.shipped import AnyPolicy, ShippedPolicy, ShippedPolicyV1
 from guinote_agents.policy.users import (
@@ -23,7 +23,7 @@ from guinote_agents.policy.users import (
     new_module,
 )
 from guinote_agents.search.baselines import IsmctsAgent, PimcAgent
-from guinote_agents.search.expert import ExpertAgent, ExpertAgentV1
+from guinote_agents.search.expert import ExpertAgent
 from guinote_agents.team import Team
 from guinote_env import Agent, GuinoteError
 from guinote_env.game.agent import CompiledAgent, RandomAgent, agent_name, check_agent
@@ -46,7 +46,7 @@ def _bare_name(agent: type[CompiledAgent]) -> str:
 # Oldest first, so that a bare name means the newest version.
 _VERSIONS: tuple[type[CompiledAgent], ...] = (
     *(RandomAgent, HeuristicAgent, PimcAgent, IsmctsAgent),
-    *(ShippedPolicyV1, ShippedPolicy, ExpertAgentV1, ExpertAgent),
+    *(ShippedPolicyV1, ShippedPolicy, ExpertAgent),
 )
 BUILT_IN = {_bare_name(each): each for each in _VERSIONS} | {each.name: each for each in _VERSIONS}
 _TEXT_ANNOTATIONS = (str, str | None, "str", "str | None")
@@ -88,11 +88,11 @@ def resolve(spec: Where, expects_path: bool = False) -> BuiltIn | Imported | Sto
             f"an agent's spec is text of 1 to {MAX_SPEC_LENGTH} characters, like 'heuristic',"
             f" not {brief(spec)}"
         )
-    parts = split_partners(spec.strip())
+    parts = partners_in(spec)
     if len(parts) > 2 or not all(parts):
         raise GuinoteError(
             f"'+' joins two partners, like 'heuristic+random', not {brief(spec)}:"
-            " if it belongs to a path, check that this exists"
+            ' if it belongs to a path, write that in quotes, like "a+b"+random'
         )
     if len(parts) == 2:
         return Partners(parts)
@@ -102,7 +102,7 @@ def resolve(spec: Where, expects_path: bool = False) -> BuiltIn | Imported | Sto
     head, _, tail = target.partition(":")
     if head.lower() in BUILT_IN and not (tail.isidentifier() and tail[0].isupper()):
         raise GuinoteError(f"write {head}'s options as {head}:key=value, not {brief(spec)}")
-    exists = os.path.exists(split_fraction(target)[0])  # noqa: PTH110 (this one never raises)
+    exists = _exists(target)
     if IMPORT_PATH.fullmatch(target) and not exists:
         return Imported(target, options)
     if exists or expects_path or set(target) & set("./\\@"):
@@ -111,6 +111,16 @@ def resolve(spec: Where, expects_path: bool = False) -> BuiltIn | Imported | Sto
         f"there is no agent {brief(target)}: {nearest(target, BUILT_IN)}"
         " (or give the path of a policy file or a run, or module:Class)"
     )
+
+
+def partners_in(spec: str) -> list[str]:
+    """Their specs. A `+` joins none if it is in the path of a file that is all the spec names."""
+    path = split_target(spec)[0]
+    return [spec.strip()] if "+" in path and _exists(path) else split_partners(spec)
+
+
+def _exists(source: str) -> bool:
+    return "\0" not in source and os.path.exists(split_fraction(source)[0])  # noqa: PTH110
 
 
 def _stored(source: Where, options: dict[str, str]) -> Stored:
@@ -230,7 +240,7 @@ def with_versions_of(names: Iterable[str], spec: str) -> str:
     """`spec` as it was meant when agents of these names were the newest, as in a stored run."""
     used = {name.partition(":")[0] for name in names}
     versions = {_bare_name(each): each.name for each in _VERSIONS if each.name in used}
-    parts = split_partners(spec.strip())
+    parts = partners_in(spec)
     for index, part in enumerate(parts):
         if (target := split_options(part)[0]).lower() in versions:
             parts[index] = part.replace(target, versions[target.lower()], 1)
@@ -311,7 +321,7 @@ def _arguments(
         if key not in known and not takes_any:
             hint = nearest(key, known) if known else "it takes none"
             if set(text) & set("/\\"):
-                hint += f" (or, if {brief(f'{key}={text}')} ends a path, there is no such file)"
+                hint += f" (or, if {brief(f'{key}={text}')} ends a path, put that in quotes)"
             raise GuinoteError(f"{name} has no option {key!r}: {hint}")
         is_text = key in known and known[key].annotation in _TEXT_ANNOTATIONS
         arguments[key] = read_value(text, as_text=is_text)

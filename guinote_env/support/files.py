@@ -1,6 +1,5 @@
 """Writing files so that nothing is lost, and reading text as people save it."""
 
-import codecs
 import io
 import os
 import time
@@ -8,16 +7,18 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import webencodings
 
 from guinote_env.support.errors import GuinoteError, WrongArgument, brief
-from guinote_env.support.locks import locked, new_draft
+from guinote_env.support.locks import locked
 
 Where: TypeAlias = str | os.PathLike[str]
 
 _WAIT_SECONDS = 10.0  # for another program to let go of a file
+_ENCODINGS = ("utf-8", "windows-1252", "latin-1")
+_TAKEN = "another process is writing it: wait for that, or choose another file"
 
 
 def typed_path(text: Where) -> Path:
@@ -36,13 +37,16 @@ def blaming(verb: str, path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def sole_writer(path: Path, wait_seconds: float = 0.1) -> Iterator[None]:
-    """Keep other writers away, from looking at what the file holds until it is written."""
+def sole_writer(path: Path, wait_seconds: float = 0.1) -> Iterator[Path]:
+    """Keep other writers away until the file is written. Gives the name for its draft."""
     with ExitStack() as stack:
         with blaming("write", path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(locked(path, wait_seconds))
-        yield
+            try:
+                draft = stack.enter_context(locked(path, wait_seconds))
+            except TimeoutError:
+                raise OSError(_TAKEN) from None
+        yield draft
 
 
 @contextmanager
@@ -53,10 +57,10 @@ def atomic_writer(path: Path) -> Iterator[Callable[[bytes], None]]:
         with blaming("write", path):
             file.write(content)
 
-    with sole_writer(path, _WAIT_SECONDS):
+    with sole_writer(path, _WAIT_SECONDS) as draft:
         with blaming("write", path):
-            draft = new_draft(path)
-            file = draft.open("wb")
+            draft.unlink(missing_ok=True)  # a killed writer's
+            file = draft.open("xb")
         try:
             yield write
             with blaming("write", path):
@@ -66,7 +70,6 @@ def atomic_writer(path: Path) -> Iterator[Callable[[bytes], None]]:
                 _replace(draft, path)
         finally:
             file.raw.close()
-            draft.unlink(missing_ok=True)
 
 
 def _replace(draft: Path, path: Path) -> None:
@@ -116,32 +119,35 @@ def check_writable(path: Path, *endings: str) -> None:
         raise GuinoteError(f"cannot write {path}: name a file in a folder that you may write in")
 
 
-def _as_windows(error: Any) -> tuple[str, int]:
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("guinote.windows", _as_windows)
-
-
-def decoded(chunks: Iterable[bytes]) -> Iterator[str]:
-    """Text as editors save it: in UTF-8, UTF-16 or Windows-1252, with any kind of line end."""
-    texts, _ = webencodings.iter_decode(chunks, "utf-8", errors="guinote.windows")
-    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
-    yield from map(line_ends.decode, texts)
-    yield line_ends.decode("", final=True)
+def decoded(content: bytes) -> str:
+    """A small file's text, without the spaces around its lines."""
+    lines = dict(text_lines([content], len(content)))
+    return "\n".join(lines.get(number) or "" for number in range(1, max(lines, default=0) + 1))
 
 
 def text_lines(chunks: Iterable[bytes], limit: int) -> Iterator[tuple[int, str | None]]:
-    """Each line that is not blank, with its number. None stands for one over `limit` characters."""
-    number, line = 1, ""
-    for text in chain(decoded(chunks), "\n"):
+    """Each line that is not blank, with its number. None stands for one over `limit` characters.
+
+    It may be in UTF-8, UTF-16 or Windows-1252, with any kind of line end.
+    """
+    # Only to find the ends of lines in a stream, which UTF-16 writes as two bytes.
+    texts, _ = webencodings.iter_decode(chunks, "utf-8", errors="surrogateescape")
+    line_ends, number, line = io.IncrementalNewlineDecoder(None, translate=True), 1, ""
+    for text in map(line_ends.decode, chain(texts, "\n")):
         for piece in io.StringIO(text):
             if len(line) <= limit:
                 line += piece.removesuffix("\n")
                 if len(line) > limit:
                     yield number, None
             if piece.endswith("\n"):
-                # Files that were joined have a BOM at each joint.
-                if len(line) <= limit and (line := line.strip().lstrip("\N{BOM}")):
+                if len(line) <= limit and (line := _decoded_line(line)):
                     yield number, line
                 number, line = number + 1, ""
+
+
+def _decoded_line(line: str) -> str:
+    """Each by itself, since files that were joined may differ, and have a BOM at each joint."""
+    from bs4 import UnicodeDammit
+
+    content = f"{line}\n".encode(errors="surrogateescape")
+    return (UnicodeDammit(content, user_encodings=_ENCODINGS).unicode_markup or "").strip()

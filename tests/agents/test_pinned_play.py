@@ -26,11 +26,6 @@ def digest_of_play(spec, hands):
     [
         ("policy-v1", 50, "eaf219a54a821a16"),
         ("policy-v1:plays=sample", 50, "23c50d699dd06b0b"),
-        ("policy-v1:level=1", 5, "6c35ab8c3e0a2d00"),
-        ("policy-v1:level=2", 5, "e5d3280ba63d7394"),
-        ("policy-v1:level=3", 5, "457322326cb2b2ec"),
-        ("policy-v1:level=4", 5, "e182a79d95bfd7b3"),
-        ("policy-v1:level=5", 50, "eaf219a54a821a16"),
         ("policy-v2", 50, "9c2c23d0cbfce489"),
         ("policy-v2:plays=sample", 50, "3eaab556f73cba92"),
         ("policy-v2:level=1", 5, "4b3c66c4c88f0085"),
@@ -38,11 +33,9 @@ def digest_of_play(spec, hands):
         ("policy-v2:level=3", 5, "3ee9de30e12a4f6a"),
         ("policy-v2:level=4", 5, "b566ae0a900761ec"),
         ("policy-v2:level=5", 50, "9c2c23d0cbfce489"),
-        ("expert-v1:worlds=60", 1, "1a8f1c3761bce971"),
         ("expert-v2:worlds=60", 1, "1a55b707f1879ec2"),
         ("pimc-v1", 2, "4260753cf0f8c4d9"),
         ("ismcts-v1", 1, "a0a6b00a6f075bd5"),
-        pytest.param("expert-v1", 3, "75587c4172117c35", marks=pytest.mark.full),
         pytest.param("expert-v2", 3, "bc74b1ef00bf1b28", marks=pytest.mark.full),
     ],
 )

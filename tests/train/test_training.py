@@ -9,7 +9,7 @@ import torch
 from guinote_agents import evaluate, load
 from guinote_env import Batch, Game, GuinoteError, Rules
 from guinote_train import export, train
-from guinote_train.networks.suit import BeliefActor
+from guinote_train.networks.suit import SuitActor
 from guinote_train.runs.checkpoint import Checkpoint
 
 SMALL = {
@@ -61,7 +61,7 @@ def test_the_chance_of_winning_predicts_better_than_a_constant(learner):
 
 def test_the_exported_file_chooses_like_the_torch_network(learner):
     agent, rules, run = learner
-    actor = BeliefActor(rules.players, 32, 2)
+    actor = SuitActor(rules.players, 32, 2)
     actor.load_state_dict(
         {name: torch.tensor(each) for name, each in run.part("model.actor.").items()}
     )
@@ -82,7 +82,7 @@ def test_the_exported_file_chooses_like_the_torch_network(learner):
 
 def test_the_belief_is_what_the_loss_fits_and_knows_more_than_the_count_of_cards(learner):
     agent, rules, run = learner
-    actor = BeliefActor(rules.players, 32, 2)
+    actor = SuitActor(rules.players, 32, 2)
     actor.load_state_dict(
         {name: torch.tensor(each) for name, each in run.part("model.actor.").items()}
     )

@@ -16,15 +16,13 @@ from guinote_train.runs.checkpoint import Checkpoint, Progress
 from guinote_train.runs.objects import Objects
 from guinote_train.runs.teachers import holds_records, samples
 from guinote_train.selfplay.pool import pool_fingerprints, seated
-from guinote_train.start import load_start, with_architecture_of_start
+from guinote_train.start import load_start
 from guinote_train.trainer import Trainer
 
 
 def resolve(run: Checkpoint, folder: Path) -> None:
     """Work out what a new run's recipe leaves open. A stored run's inputs must be as they were."""
     teacher, is_new = run.recipe.teacher, not run.arrays
-    if is_new:
-        run.recipe = with_architecture_of_start(run.recipe)
     if run.recipe.teacher_name is not None and not (teacher and holds_records(teacher)):
         raise GuinoteError("only a file of records has named players to copy: drop --player")
     if teacher:

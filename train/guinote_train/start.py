@@ -2,13 +2,12 @@
 
 from guinote_agents import load
 from guinote_agents.policy.agent import CompiledPolicy
-from guinote_agents.policy.architecture import V1, V2, widened
 from guinote_agents.policy.file import PolicyHeader
 from guinote_agents.policy.onnx import OnnxPolicy
 from guinote_agents.policy.runs import is_run
-from guinote_agents.policy.shipped import AnyPolicy, ShippedPolicyV1
+from guinote_agents.policy.shipped import AnyPolicy
 from guinote_agents.policy.tensor_file import Arrays
-from guinote_agents.specs import plain_path, with_versions_of
+from guinote_agents.specs import plain_path
 from guinote_env import GuinoteError
 from guinote_env.support.extras import require_extra
 from guinote_train.networks.actor_critic import Networks
@@ -19,29 +18,13 @@ from guinote_train.runs.objects import is_label
 from guinote_train.runs.recipe import Recipe
 
 
-def with_architecture_of_start(recipe: Recipe) -> Recipe:
-    """Unless the recipe names one."""
-    if recipe.start is None or "architecture" in recipe.network.model_fields_set:
-        return recipe
-    header = _read(recipe.start, recipe.rules.players)[0]
-    changed = {"network.architecture": header.architecture} if header.is_built_in else {}
-    return Recipe.from_settings(recipe.settings() | changed)
-
-
 def load_start(recipe: Recipe, networks: Networks) -> None:
     """Load the actor that `start` names, and a run's critic too if it fits."""
     if recipe.start is None:
         return
-    spec = recipe.start
-    if recipe.network.architecture == V1:  # no later shipped policy fits it
-        spec = with_versions_of([ShippedPolicyV1.name], spec)
-    header, weights, critic_weights = _read(spec, recipe.rules.players)
+    header, weights, critic_weights = _read(recipe.start, recipe.rules.players)
     _check_settings(recipe, header)
     actor, critic = networks["actor"].tensors(), networks["critic"].tensors()
-    if (header.architecture, recipe.network.architecture) == (V1, V2):
-        weights = widened(weights, len(actor["suit_out_bias"]))
-        if critic_weights and "suit_in" in critic_weights:
-            critic_weights = widened(critic_weights, 0)
     if critic_weights is None and not header.is_built_in:
         # A model lacks what play does not need, and has constants of its own.
         actor = {name: actor[name] for name in actor if name in weights} or actor
@@ -91,7 +74,6 @@ def _check_settings(recipe: Recipe, header: PolicyHeader) -> None:
     if header.is_built_in:
         wanted |= {"network.actor": None, "network.width": header.width}
         wanted |= {"network.blocks": header.blocks}
-        wanted |= {} if header.architecture == V1 else {"network.architecture": header.architecture}
     elif recipe.network.actor is None:
         is_object = is_label(header.architecture)
         wanted["network.actor"] = "module:Class" if is_object else header.architecture

@@ -7,8 +7,9 @@ from typing import Any
 from guinote_agents.fingerprints.objects import object_digest
 from guinote_agents.options import read_value
 from guinote_agents.policy.agent import CompiledPolicy, Policy
+from guinote_agents.policy.migration import weights_digest
 from guinote_agents.policy.style import Style
-from guinote_agents.policy.tensor_file import digest_of, file_digest
+from guinote_agents.policy.tensor_file import file_digest
 from guinote_agents.policy.users import UsersPolicy
 from guinote_agents.specs import BuiltIn, Entrant, Imported, agent_of, resolve
 from guinote_agents.team import Team
@@ -50,7 +51,7 @@ def are_unchanged(stored: list[str], found: list[str]) -> bool:
 def _text_of(agent: Agent) -> str:
     if isinstance(agent, Policy):
         is_compiled = isinstance(agent, CompiledPolicy)
-        digest = digest_of(agent.weights) if is_compiled else "".join(agent.digests.values())  # type: ignore[attr-defined]
+        digest = weights_digest(agent.weights) if is_compiled else "".join(agent.digests.values())  # type: ignore[attr-defined]
         style = Style(temperature=agent.header.temperature, beginner=agent.header.beginner)
         return f"weights {digest[:_DIGITS]}, playing {agent.header.plays}{style}"
     if isinstance(agent, CompiledAgent) and not isinstance(agent, UsersPolicy):

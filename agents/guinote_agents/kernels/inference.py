@@ -31,26 +31,21 @@ WINNING = ACTIONS  # the last output
 
 class Network(NamedTuple):
     positions: NDArray[np.uint16]  # by trump, each input's place in the observation
-    has_facts: bool
     output_actions: Ints
     weights: Weights
 
 
 @kernel.inline
-def input_words(positions: int, has_facts: bool) -> int:
-    return has_facts * SUIT_FACT_WORDS - (-(positions + has_facts * TABLE_FACTS) // WORD)
+def input_words(positions: int) -> int:
+    return SUIT_FACT_WORDS - (-(positions + TABLE_FACTS) // WORD)
 
 
 @kernel.inline
-def write_inputs(
-    source: Bytes, trump: int, positions: NDArray[np.uint16], has_facts: bool, words: Ints
-) -> None:
+def write_inputs(source: Bytes, trump: int, positions: NDArray[np.uint16], words: Ints) -> None:
     """As bits: the suits' facts, the values at `positions`, and the table's facts."""
-    first = has_facts * SUIT_FACT_WORDS
-    words[:first] = 0
-    pack_inputs(source, positions, words[first:])
-    if has_facts:
-        put_facts(source, trump, words, WORD * first + len(positions))
+    words[:SUIT_FACT_WORDS] = 0
+    pack_inputs(source, positions, words[SUIT_FACT_WORDS:])
+    put_facts(source, trump, words, WORD * SUIT_FACT_WORDS + len(positions))
 
 
 @kernel.inline
@@ -84,13 +79,13 @@ def deduplicate(inputs: Ints) -> tuple[int, Ints]:
 @kernel
 def outputs_of(network: Network, states: States, rows: Ints) -> tuple[Floats, Ints]:
     """The outputs for what the rows' movers see, and which of them belongs to each row."""
-    positions, has_facts, _, weights = network
+    positions, _, weights = network
     observation = np.empty(OBSERVATION_SIZE, np.int8)
-    inputs = np.empty((len(rows), input_words(positions.shape[1], has_facts)), np.int64)
+    inputs = np.empty((len(rows), input_words(positions.shape[1])), np.int64)
     for index, row in enumerate(rows):
         trump = states[row].trump
         write_observation(states[row], states[row].mover, observation)
-        write_inputs(observation, trump, positions[trump], has_facts, inputs[index])
+        write_inputs(observation, trump, positions[trump], inputs[index])
     # In search, many worlds look the same to their mover.
     distinct, places = deduplicate(inputs)
     size = SUITS * len(weights.suit_out_bias) + len(weights.table_out_bias)

@@ -18,7 +18,12 @@ from guinote_agents.kernels.inference import (
     rows_with_a_choice,
     sigmoid,
 )
-from guinote_agents.policy.architecture import SUIT_OUTPUTS, V2, policy_inputs, policy_network
+from guinote_agents.policy.architecture import (
+    SUIT_OUTPUTS,
+    has_belief,
+    policy_inputs,
+    policy_network,
+)
 from guinote_agents.policy.belief import Holders, holder_logits, holders_of
 from guinote_agents.policy.file import NotFinite, PolicyHeader
 from guinote_agents.policy.style import EXCLUDED, Style, styled
@@ -114,7 +119,7 @@ class Policy(CompiledAgent):
 
     def belief_logits(self, _view: States) -> NDArray[np.float64]:
         raise GuinoteError(
-            f"{self.name} puts out no belief, as a policy file of {V2} does:"
+            f"{self.name} puts out no belief, as `policy` does:"
             " guinote_agents.infer(view, policy=...) estimates one from the plays seen"
         )
 
@@ -171,7 +176,7 @@ class CompiledPolicy(Policy):
     ) -> None:
         super().__init__(header, name, seed)
         self.weights = weights
-        self._inputs = policy_inputs(header.players, header.architecture)
+        self._inputs = policy_inputs(header.players)
         self._network = policy_network(self._inputs, weights)
 
     @cached_property
@@ -179,7 +184,7 @@ class CompiledPolicy(Policy):
         return policy_network(self._inputs, self.weights, slice(SUIT_OUTPUTS, None))
 
     def belief_logits(self, view: States) -> NDArray[np.float64]:
-        if self.header.architecture != V2:
+        if not has_belief(self.weights):
             return super().belief_logits(view)
         logits = holder_logits(self._belief_network, view)
         self._check_finite(bool(np.isfinite(logits).all()), "a card's holder")

@@ -1,8 +1,7 @@
-"""The built-in networks: what they read, and the shapes of their weights.
+"""The built-in network: what it reads, and the shapes of its weights.
 
-They have one row for each suit, trumps first, and the rows share their weights. The input of
-`suit-residual-v1` is a plain selection from the observation. `suit-residual-v2` also reads facts
-that follow from the observation, and puts out a belief about the unseen cards.
+It has one row for each suit, trumps first, and the rows share their weights. It reads a selection
+from the observation, and facts that follow from it. It also puts out a belief about unseen cards.
 """
 
 import math
@@ -20,7 +19,7 @@ from guinote_agents.kernels.network import Weights, aligned_zeros
 from guinote_env import state_fields
 from guinote_env.lowlevel import ACTIONS, CARDS, EXCHANGE, RANKS, SING, SUITS, Floats, Ints
 
-V1, V2 = ARCHITECTURES = "suit-residual-v1", "suit-residual-v2"
+ARCHITECTURE = "suit-residual-v2"
 OBSERVATION_VERSION = 1
 WIDTH_STEP, MAX_WIDTH, MAX_BLOCKS = LANES, 1024, 32
 
@@ -46,11 +45,10 @@ _FIELDS = state_fields(OBSERVATION_VERSION)  # the observation's fields come fir
 
 
 class Inputs(NamedTuple):
-    """Positions in the observation."""
+    """Positions in the observation. Facts come before a suit's inputs, and after the table's."""
 
     suits: Ints  # by trump, row and input
     table: Ints
-    has_facts: bool = False  # before a suit's other inputs, and after the table's
 
     def positions(self) -> NDArray[np.uint16]:
         """By trump, in the kernels' order: each input of all four rows, then the table's."""
@@ -93,31 +91,26 @@ def select_inputs(
 
 
 @cache
-def policy_inputs(players: int, architecture: str = V1) -> Inputs:
+def policy_inputs(players: int) -> Inputs:
     planes = [(field, 0) for field in ("hand", "unseen", "face_up", "trick", "winning")]
     # With two players the arrastre hides nothing, so there is nothing to rule out.
     about_others = ("played", "shown") if players == 2 else ("played", "shown", "ruled_out")
     planes += [(field, place) for field in about_others for place in range(1, players)]
-    inputs = select_inputs(planes, [("suit_led", 0), ("sung", 0), ("my_hidden_20s", 0)], players)
-    return inputs._replace(has_facts=architecture != V1)
+    return select_inputs(planes, [("suit_led", 0), ("sung", 0), ("my_hidden_20s", 0)], players)
 
 
-def suit_outputs_of(players: int, architecture: str) -> int:
+def suit_outputs_of(players: int) -> int:
     """The belief follows the actions, with the suit's cards for each other place."""
-    return SUIT_OUTPUTS + (architecture != V1) * (players - 1) * RANKS
+    return SUIT_OUTPUTS + (players - 1) * RANKS
 
 
 def weight_shapes(
-    inputs: Inputs,
-    width: int,
-    blocks: int,
-    suit_outputs: int = SUIT_OUTPUTS,
-    table_outputs: int = TABLE_OUTPUTS,
+    inputs: Inputs, width: int, blocks: int, suit_outputs: int, table_outputs: int = TABLE_OUTPUTS
 ) -> dict[str, tuple[int, ...]]:
     """A matrix is (inputs, outputs). docs/policy-format.md gives the computation."""
     return {
-        "suit_in": (inputs.suits.shape[-1] + inputs.has_facts * SUIT_FACTS, width),
-        "table_in": (len(inputs.table) + inputs.has_facts * TABLE_FACTS, width),
+        "suit_in": (inputs.suits.shape[-1] + SUIT_FACTS, width),
+        "table_in": (len(inputs.table) + TABLE_FACTS, width),
         "in_bias": (2, width),
         "mix": (blocks + 1, 2, width, width),
         "mix_bias": (blocks + 1, width),
@@ -152,16 +145,8 @@ def policy_network(
     """It computes only these `columns` of a suit's outputs: by default, the actions'."""
     cut = {name: arrays[name][..., columns] for name in ("suit_out", "suit_out_bias")}
     weights = kernel_weights({**arrays, **cut})
-    return Network(inputs.positions(), inputs.has_facts, OUTPUT_ACTIONS, weights)
+    return Network(inputs.positions(), OUTPUT_ACTIONS, weights)
 
 
-def widened(arrays: Mapping[str, Floats], suit_outputs: int) -> dict[str, Floats]:
-    """Weights of version 1 as those of version 2, which computes the same until it learns."""
-    beliefs = 0, suit_outputs - len(arrays["suit_out_bias"])
-    return {
-        **arrays,
-        "suit_in": np.pad(arrays["suit_in"], ((SUIT_FACTS, 0), (0, 0))),
-        "table_in": np.pad(arrays["table_in"], ((0, TABLE_FACTS), (0, 0))),
-        "suit_out": np.pad(arrays["suit_out"], ((0, 0), beliefs)),
-        "suit_out_bias": np.pad(arrays["suit_out_bias"], beliefs),
-    }
+def has_belief(arrays: Mapping[str, Floats]) -> bool:
+    return bool(arrays["suit_out"][:, SUIT_OUTPUTS:].any())

@@ -7,23 +7,23 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from guinote_agents.policy.architecture import (
-    ARCHITECTURES,
+    ARCHITECTURE,
     MAX_BLOCKS,
     MAX_WIDTH,
     OBSERVATION_VERSION,
-    V1,
     WIDTH_STEP,
     policy_inputs,
     suit_outputs_of,
     weight_shapes,
 )
+from guinote_agents.policy.migration import present_policy
 from guinote_agents.policy.tensor_file import Arrays, read_tensors, write_tensors
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief
 from guinote_env.support.files import Where
 from guinote_env.support.folders import without_folders
 
-FORMAT_VERSION = 2  # only a file with a style needs it
+FORMAT_VERSION = 2
 MIN_TEMPERATURE, MAX_TEMPERATURE = 0.01, 1000
 
 
@@ -34,7 +34,7 @@ class NotFinite(GuinoteError):
 class PolicyHeader(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    architecture: str = V1  # for a user's network, a description that is never imported
+    architecture: str = ARCHITECTURE  # for a user's network, a description that is never imported
     observation_version: int = OBSERVATION_VERSION
     width: int | None = Field(default=None, gt=0, le=MAX_WIDTH, multiple_of=WIDTH_STEP)
     blocks: int | None = Field(default=None, ge=1, le=MAX_BLOCKS)
@@ -63,7 +63,7 @@ class PolicyHeader(BaseModel):
 
     @property
     def is_built_in(self) -> bool:
-        return self.architecture in ARCHITECTURES
+        return self.architecture == ARCHITECTURE
 
     @property
     def has_style(self) -> bool:
@@ -77,13 +77,12 @@ class PolicyHeader(BaseModel):
 
 def write_policy(path: Path, header: PolicyHeader, weights: Arrays) -> None:
     check_weights(path, header, weights)
-    version = FORMAT_VERSION if header.has_style else 1
-    write_tensors(path, "policy", version, header.to_dict(), weights)
+    write_tensors(path, "policy", FORMAT_VERSION, header.to_dict(), weights)
 
 
 def read_policy(path: Path) -> tuple[PolicyHeader, Arrays]:
-    fields, weights = read_tensors(path, "policy", FORMAT_VERSION)
-    _require(path, fields, "architecture", *ARCHITECTURES)
+    fields, weights = present_policy(*read_tensors(path, "policy", FORMAT_VERSION))
+    _require(path, fields, "architecture", ARCHITECTURE)
     header = parse_header(path, fields)
     check_weights(path, header, weights)
     return header, {name: array.astype(np.float32) for name, array in weights.items()}
@@ -101,8 +100,8 @@ def parse_header(source: Where, fields: dict[str, Any]) -> PolicyHeader:
         raise GuinoteError(f"{source} has a header that nests too deep: export it again") from None
 
 
-def _require(source: Where, fields: dict[str, Any], name: str, *values: object) -> None:
-    if fields.get(name) not in values:
+def _require(source: Where, fields: dict[str, Any], name: str, value: object) -> None:
+    if fields.get(name) != value:
         raise GuinoteError(
             f"{source} needs {name} {brief(fields.get(name))}, which this release lacks:"
             " upgrade guinote"
@@ -112,11 +111,10 @@ def _require(source: Where, fields: dict[str, Any], name: str, *values: object) 
 def check_weights(path: Path, header: PolicyHeader, weights: Arrays) -> None:
     if not header.is_built_in or header.width is None or header.blocks is None:
         raise GuinoteError(f"{path} can hold only the built-in network: export this one as ONNX")
-    inputs = policy_inputs(header.players, header.architecture)
-    suit_outputs = suit_outputs_of(header.players, header.architecture)
+    inputs, suit_outputs = policy_inputs(header.players), suit_outputs_of(header.players)
     shapes = weight_shapes(inputs, header.width, header.blocks, suit_outputs)
     if {name: array.shape for name, array in weights.items()} != shapes:
         raise GuinoteError(f"the weights of {path} do not fit its header: export it again")
-    kinds = [np.float32] if header.architecture == V1 else [np.float32, np.float16]
+    kinds = np.float32, np.float16
     if not all(array.dtype in kinds and np.isfinite(array).all() for array in weights.values()):
         raise NotFinite(f"the weights of {path} are not finite float32 numbers: train it again")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from guinote_agents.policy.agent import CompiledPolicy, Policy
 from guinote_agents.policy.file import read_policy
+from guinote_agents.policy.migration import weights_digest
 from guinote_agents.policy.onnx import OnnxPolicy, is_onnx, read_header, read_model
 from guinote_agents.policy.runs import Actor, Run, Snapshot, is_run
 from guinote_agents.policy.style import Style
@@ -61,7 +62,8 @@ def load_actor(
         (header, network), digest = run.kept_actor(snapshot)
     else:
         header, network = run.last_actor()
-        digest = _sha256(network) if isinstance(network, bytes) else digest_of(network)
+        of_weights = weights_digest if header.is_built_in else digest_of
+        digest = _sha256(network) if isinstance(network, bytes) else of_weights(network)
     if header.is_built_in or isinstance(network, bytes):
         policy = _without_torch((header, network), name, seed)
     else:

@@ -12,17 +12,17 @@ import numpy as np
 from guinote_agents.kernels.inference import WINNING
 from guinote_agents.policy.agent import OUTPUTS, Policy
 from guinote_agents.policy.file import PolicyHeader, parse_header
-from guinote_agents.policy.protobuf import graph_of, has_external_data, metadata_of
+from guinote_agents.policy.migration import present_policy
 from guinote_agents.policy.style import Style
-from guinote_agents.policy.tensor_file import MAX_BYTES, MAX_HEADER_BYTES
+from guinote_agents.policy.tensor_file import MAX_BYTES, foreign, header_in
 from guinote_env import GuinoteError, Views
 from guinote_env.lowlevel import ACTIONS, HISTORY_SHAPE, OBSERVATION_SIZE, Floats
 from guinote_env.support.errors import brief, printable
+from guinote_env.support.extras import require_extra
 from guinote_env.support.files import Where, blaming
 
 FORMAT = "guinote-onnx"
-FORMAT_VERSION = 2  # the built-in network is still written as version 1
-HEADER_KEY = "guinote"
+FORMAT_VERSION = 2
 # After the batch's axis. Inputs are int8, and outputs float32.
 INPUT_SHAPES = {
     "observation": (OBSERVATION_SIZE,),
@@ -37,8 +37,9 @@ _ENCODERS = {
     "history": Views.histories,
 }
 _CHECKSUM = "graph_sha256"  # the first models have none
+_EXTERNAL_FOLDER = "session.model_external_initializers_file_folder_path"
 _MAX_BATCH = 256  # bounds the memory of attention over the history
-_FIX = "an ONNX policy is made by `guinote export`"
+_GRAPH = 7  # the number of that field in onnx.proto
 
 
 class OnnxPolicy(Policy):
@@ -47,7 +48,7 @@ class OnnxPolicy(Policy):
     def __init__(
         self, header: PolicyHeader, model: bytes, name: str, seed: int | None = None
     ) -> None:
-        """`header` is what `read_header` gave for this model, which it also found safe to open."""
+        """`header` is what `read_header` gave for this model."""
         super().__init__(header, name, seed)
         self.model, self.model_header = model, header  # a model has its own style built in
         inputs, outputs = self._session.get_inputs(), self._session.get_outputs()
@@ -71,17 +72,7 @@ class OnnxPolicy(Policy):
 
     @cached_property
     def _session(self) -> Any:
-        try:
-            return _open_session(self.model)
-        except ImportError as error:
-            raise GuinoteError(
-                f"playing {self.name} needs onnxruntime ({error}): pip install onnxruntime"
-            ) from error
-        except Exception as error:  # onnxruntime's errors share no other base
-            raise GuinoteError(
-                f"onnxruntime cannot open {self.name} ({_reason(error)}): export it again,"
-                " or upgrade onnxruntime"
-            ) from error
+        return _session_of(self.name, self.model)
 
     def _check_declared(self, tensor: Any, kind: str, shape: tuple[int, ...] | None) -> None:
         if shape is None:
@@ -121,6 +112,18 @@ class OnnxPolicy(Policy):
         return outputs
 
 
+def _session_of(source: Where, model: bytes) -> Any:
+    require_extra("onnxruntime", f"playing {source}", "onnxruntime")
+    try:
+        return _open_session(model)
+    except Exception as error:  # onnxruntime's errors share no other base
+        raise GuinoteError(
+            f"onnxruntime cannot open {source} ({_reason(error)}): if it is truncated or damaged,"
+            " or keeps weights in other files as external data, export it again. Else upgrade"
+            " onnxruntime"
+        ) from error
+
+
 @lru_cache(maxsize=8)  # a worker is sent the same policy with each of its tasks
 def _open_session(model: bytes) -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # its own default reports to Microsoft
@@ -131,6 +134,8 @@ def _open_session(model: bytes) -> Any:
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4  # its errors are raised too
     options.add_session_config_entry("session.load_model_format", "ONNX")
+    # No folder, so that a model cannot make it read other files.
+    options.add_session_config_entry(_EXTERNAL_FOLDER, os.devnull)
     return onnxruntime.InferenceSession(
         model, options, providers=["CPUExecutionProvider"], enable_fallback=False
     )
@@ -138,8 +143,7 @@ def _open_session(model: bytes) -> Any:
 
 def header_text(header: PolicyHeader, graph: bytes) -> str:
     """What the metadata of a model with this graph holds under `HEADER_KEY`."""
-    version = 1 if header.is_built_in else FORMAT_VERSION
-    stamp = {"format": FORMAT, "format_version": version}
+    stamp = {"format": FORMAT, "format_version": FORMAT_VERSION}
     return json.dumps(stamp | header.to_dict() | {_CHECKSUM: hashlib.sha256(graph).hexdigest()})
 
 
@@ -160,39 +164,28 @@ def read_model(path: Path) -> bytes:
 
 
 def read_header(source: Where, model: bytes) -> PolicyHeader:
-    """Also refuses a model that would make the runtime read other files."""
-    try:
-        text, is_split = metadata_of(model).get(HEADER_KEY.encode(), b""), has_external_data(model)
-    except ValueError as error:
-        raise GuinoteError(
-            f"{source} is truncated or damaged ({error}): get a new copy; {_FIX}"
-        ) from None
-    if len(text) > MAX_HEADER_BYTES:
-        raise _foreign(source, "its header is over 1 MiB")
-    try:
-        fields = json.loads(text)
-        found_format, found_version = fields.pop("format"), fields.pop("format_version")
-    except (KeyError, ValueError, TypeError, AttributeError, RecursionError):
-        raise _foreign(source, "it has no Guiñote header") from None
-    if found_format != FORMAT:
-        raise _foreign(source, f"its format is {brief(found_format)}")
-    if found_version not in range(1, FORMAT_VERSION + 1):
-        raise GuinoteError(
-            f"{source} has format version {brief(found_version)}, and this release reads up to"
-            f" {FORMAT_VERSION}: upgrade guinote"
-        )
-    if is_split:
-        raise _foreign(source, "it keeps weights in other files, as external data")
-    if fields.get(_CHECKSUM) not in (None, hashlib.sha256(graph_of(model)).hexdigest()):
+    metadata = _session_of(source, model).get_modelmeta().custom_metadata_map
+    fields = header_in(source, "onnx", FORMAT_VERSION, metadata)
+    if fields.get(_CHECKSUM) not in (None, _graph_digest(model)):
         raise GuinoteError(
             f"{source} is damaged or changed (its checksum is wrong): get a new copy, or if you"
             f" changed it on purpose, remove {_CHECKSUM} from its header"
         )
-    return parse_header(source, fields)
+    return parse_header(source, present_policy(fields, {})[0])
+
+
+def _graph_digest(model: bytes) -> str:
+    from google.protobuf.empty_pb2 import Empty
+    from google.protobuf.unknown_fields import UnknownFieldSet
+
+    parts = (
+        each for each in UnknownFieldSet(Empty.FromString(model)) if each.field_number == _GRAPH
+    )
+    return hashlib.sha256(b"".join(each.data for each in parts)).hexdigest()
 
 
 def _foreign(source: Where, what: str) -> GuinoteError:
-    return GuinoteError(f"{source} is not a Guiñote policy file ({what}): {_FIX}")
+    return foreign(source, "onnx", what)
 
 
 def _reason(error: Exception) -> str:

@@ -2,14 +2,15 @@
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from pydantic import BaseModel, Field, ValidationError
 
-from guinote_agents.policy.architecture import V1
 from guinote_agents.policy.file import PolicyHeader, check_weights, parse_header, read_policy
+from guinote_agents.policy.migration import present_checkpoint
 from guinote_agents.policy.onnx import read_header, read_model
 from guinote_agents.policy.tensor_file import Arrays, file_digest, kind_of, read_tensors, release
 from guinote_env import GuinoteError
@@ -47,7 +48,6 @@ def actor_header(recipe_name: str, settings: Mapping[str, Any], steps: int) -> P
         network = {"architecture": own}
     else:
         network = {name: settings[f"network.{name}"] for name in ("width", "blocks")}
-        network["architecture"] = settings.get("network.architecture", V1)
     origin = {"release": release(), "recipe": recipe_name, "steps": steps}
     return PolicyHeader.model_validate(
         {
@@ -73,11 +73,26 @@ class _Budget(BaseModel):
     minutes: float | None = Field(default=None, gt=0)
 
 
-class _Header(BaseModel):
+class CheckpointHeader(BaseModel):
+    release: str
     recipe_name: str
+    overrides: dict[str, Any]
     settings: dict[str, Any]
-    progress: Snapshot
+    progress: dict[str, Any]
+    opponents: list[str]  # what decides each frozen seat's play
     actors: list[Snapshot] = []
+
+
+@contextmanager
+def checking_header(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        fault = error.errors()[0]["loc"][:1] if isinstance(error, ValidationError) else [error]
+        raise GuinoteError(
+            f"{path} has a header that this release cannot use"
+            f" ({''.join(map(str, fault)) or 'settings'}): upgrade guinote"
+        ) from None
 
 
 class Run:
@@ -86,25 +101,24 @@ class Run:
     def __init__(self, path: Path, name: str | None = None) -> None:
         """From a run's folder, or from the checkpoint itself. `name` is a spec for that path."""
         self.path, self.name = path, name or str(path)
-        self._file = path / CHECKPOINT_NAME if path.is_dir() else path
-        fields, self._arrays = read_tensors(self._file, "checkpoint", CHECKPOINT_VERSION)
-        try:
-            header = _Header.model_validate(fields)
-            self._budget = _Budget.model_validate(header.settings)
-            self._header = actor_header(header.recipe_name, header.settings, header.progress.steps)
-        except (ValidationError, KeyError, TypeError) as error:
-            fault = error.errors()[0]["loc"][:1] if isinstance(error, ValidationError) else [error]
+        self.file = path / CHECKPOINT_NAME if path.is_dir() else path
+        if not self.file.exists():
             raise GuinoteError(
-                f"{self._file} has a header that this release cannot use"
-                f" ({''.join(map(str, fault)) or 'settings'}): upgrade guinote"
-            ) from None
-        self.last, self.kept = header.progress, header.actors  # oldest first
+                f"there is no run in {path}: give the --out folder of `guinote train`"
+            )
+        stored = read_tensors(self.file, "checkpoint", CHECKPOINT_VERSION)
+        with checking_header(self.file):
+            fields, self.arrays = present_checkpoint(*stored)
+            self.stored = header = CheckpointHeader.model_validate(fields)
+            self.last, self.kept = Snapshot(**header.progress), header.actors  # oldest first
+            self._budget = _Budget.model_validate(header.settings)
+            self._header = actor_header(header.recipe_name, header.settings, self.last.steps)
         self.actor_spec: str | None = header.settings.get("network.actor")
 
     @property
     def plays_by_torch(self) -> bool:
         """Whether its last actor is a user's module, with no ONNX model."""
-        return not self._header.is_built_in and ONNX_TENSOR not in self._arrays
+        return not self._header.is_built_in and ONNX_TENSOR not in self.arrays
 
     def fraction(self, snapshot: Snapshot) -> float:
         """Of the current budget. The last update may take it past 1."""
@@ -146,16 +160,16 @@ class Run:
             )
 
     def last_actor(self) -> Actor:
-        if ONNX_TENSOR in self._arrays:
-            model = self._arrays[ONNX_TENSOR].tobytes()
-            return read_header(self._file, model), model
+        if ONNX_TENSOR in self.arrays:
+            model = self.arrays[ONNX_TENSOR].tobytes()
+            return read_header(self.file, model), model
         weights = {
             name.removeprefix(ACTOR_PREFIX): array
-            for name, array in self._arrays.items()
+            for name, array in self.arrays.items()
             if name.startswith(ACTOR_PREFIX)
         }
         if self._header.is_built_in:
-            check_weights(self._file, self._header, weights)
+            check_weights(self.file, self._header, weights)
         return self._header, weights
 
     def kept_actor(self, snapshot: Snapshot) -> tuple[Actor, str]:
@@ -171,7 +185,7 @@ class Run:
 
     def _kept_path(self, snapshot: Snapshot) -> Path:
         kinds = [False] if self._header.is_built_in else [True, False]
-        paths = [kept_actor_path(self._file.parent, snapshot.steps, each) for each in kinds]
+        paths = [kept_actor_path(self.file.parent, snapshot.steps, each) for each in kinds]
         if not (found := [path for path in paths if path.exists()]):
             raise GuinoteError(
                 f"the run in {self.path} lacks its kept actor {paths[-1]}: copy its whole folder"

@@ -14,11 +14,8 @@ from guinote_env.support.errors import one_of, whole_number
 
 _FOLDER = Path(__file__).with_name("policies")
 LEVELS = range(1, 6)
-# By version and players, a beginner's temperature at each level. The last level is the best play.
-_LEVEL_TEMPERATURES: dict[str, dict[int, tuple[float, ...]]] = {
-    "policy-v1": {2: (34, 19, 12, 7.5), 4: (1000, 32, 15, 6.5)},
-    "policy-v2": {2: (41, 21, 13.6, 8), 4: (1000, 32, 15.6, 6.5)},
-}
+# By players, a beginner's temperature at each level. The last level is the best play.
+_LEVEL_TEMPERATURES = {2: (41, 21, 13.6, 8), 4: (1000, 32, 15.6, 6.5)}
 
 
 @cache
@@ -48,6 +45,8 @@ class ShippedPolicy(AnyTablePolicy):
         self._style, self._level = Style(plays, temperature, beginner), level
         self.name += str(self._style)
         if level is not None:
+            if type(self) is not ShippedPolicy:
+                raise GuinoteError(f"{type(self).name} has no levels: use policy:level={level}")
             self.name += f":level={whole_number('level', level, LEVELS[0], LEVELS[-1])}"
             if self._style != Style():
                 raise GuinoteError(f"a level sets how it plays: drop {str(self._style)[1:]}")
@@ -55,7 +54,7 @@ class ShippedPolicy(AnyTablePolicy):
     def style(self, players: int) -> Style:
         if self._level in (None, LEVELS[-1]):
             return self._style
-        temperatures = _LEVEL_TEMPERATURES[type(self).name][players]
+        temperatures = _LEVEL_TEMPERATURES[players]
         return Style(temperature=temperatures[LEVELS.index(self._level)], beginner=True)
 
     def path(self, players: int) -> Path:

@@ -3,7 +3,7 @@
 from typing import Self
 
 from guinote_agents.options import as_value
-from guinote_agents.policy.shipped import AnyPolicy, ShippedPolicy, ShippedPolicyV1
+from guinote_agents.policy.shipped import AnyPolicy, ShippedPolicy
 from guinote_agents.search.baselines import SearchAgent
 from guinote_agents.search.kernels.solver import new_solver
 from guinote_agents.search.trial import Trial
@@ -26,8 +26,6 @@ class ExpertAgent(SearchAgent):
     """Departs from its policy where rollouts in likely worlds show a clear gain."""
 
     name = "expert-v2"
-    _shipped: type[ShippedPolicy] = ShippedPolicy
-    _believer: ShippedPolicy | None = BELIEVER
 
     def __init__(
         self,
@@ -38,7 +36,7 @@ class ExpertAgent(SearchAgent):
     ) -> None:
         """`policy_name` is for its own name, if that is not to hold the policy's."""
         super().__init__(seed)
-        self._policy = self._shipped() if policy is None else policy
+        self._policy = ShippedPolicy() if policy is None else policy
         if policy is not None:
             self._note_option("policy", as_value(policy_name or policy.name))
         self._set_budget("worlds", worlds, WORLDS)
@@ -51,7 +49,7 @@ class ExpertAgent(SearchAgent):
         return expert
 
     def files(self) -> dict[str, str]:
-        return self._policy.files() | (self._believer.files() if self._believer else {})
+        return self._policy.files() | BELIEVER.files()
 
     def users_objects(self) -> tuple[object, ...]:
         return self._policy.users_objects()
@@ -60,8 +58,7 @@ class ExpertAgent(SearchAgent):
         self._policy.check_views(views)
 
     def _search(self, players: int, deck: int, views: States, seeds: Ints) -> Ints:
-        policy = self._policy.for_players(players)
-        believer = self._believer.for_players(players) if self._believer else None
+        policy, believer = self._policy.for_players(players), BELIEVER.for_players(players)
         solver = new_solver(vuelta_chances(players, deck))
         priors = policy.batch_probabilities(views_from(views))
         chosen = priors.argmax(axis=1)
@@ -76,11 +73,6 @@ class ExpertAgent(SearchAgent):
                     trial, sorted(actions, key=lambda action: -prior[action])
                 )
         return chosen
-
-
-class ExpertAgentV1(ExpertAgent):
-    name = "expert-v1"
-    _shipped, _believer = ShippedPolicyV1, None
 
 
 def _best_by_elimination(trial: Trial, actions: list[int]) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guinote_agents.policy.agent import Policy
-from guinote_agents.search.beliefs import PROPOSALS, believed_candidates, uniform_candidates, weigh
+from guinote_agents.search.beliefs import PROPOSALS, believed_candidates, weigh
 from guinote_agents.search.kernels.beliefs import resample
 from guinote_agents.search.kernels.sampling import copy_with_new_stocks, hides_nothing
 from guinote_agents.search.kernels.solver import Solver
@@ -28,16 +28,10 @@ class Estimate(NamedTuple):
 
 
 class Trial:
-    """`policy` plays and weighs. The worlds come from the belief of `believer`, or are uniform."""
+    """`policy` plays and weighs. The worlds come from the belief of `believer`."""
 
     def __init__(
-        self,
-        policy: Policy,
-        believer: Policy | None,
-        solver: Solver,
-        view: States,
-        key: int,
-        size: int,
+        self, policy: Policy, believer: Policy, solver: Solver, view: States, key: int, size: int
     ) -> None:
         self._policy, self._solver = policy, solver
         self._exact_cards = _EXACT_CARDS[view["players"].item()]
@@ -48,10 +42,7 @@ class Trial:
         check_memory(self.size * each, f"a search of {size:,} worlds", "lower `worlds`")
         self._values = np.empty((self.size, ACTIONS))
 
-        wanted = view, _CANDIDATES * self.size, derive(key, 0)
-        candidates = (
-            believed_candidates(believer, *wanted) if believer else uniform_candidates(*wanted)
-        )
+        candidates = believed_candidates(believer, view, _CANDIDATES * self.size, derive(key, 0))
         effort = 0 if self.is_exact else _WEIGHING_EFFORT * size
         weights = weigh(
             policy, candidates, view["seat"].item(), derive(key, 1), effort, _FEWEST * size

@@ -10,4 +10,4 @@ _MAX_LINE = 10_000
 def read_line() -> str | None:
     """None at the end of the input."""
     line = sys.stdin.buffer.readline(_MAX_LINE)
-    return "".join(decoded([line])).strip() if line else None
+    return decoded(line).strip() if line else None

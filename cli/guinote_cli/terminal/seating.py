@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from guinote_agents import load
 from guinote_agents.arena.duplicate import name_of
+from guinote_agents.policy.migration import successor
 from guinote_agents.specs import is_built_in
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, Game, GuinoteError, Match, Record, Rules, Views, read_records
@@ -60,7 +61,7 @@ def resumed_setup(
         if not is_built_in(name):  # a record may come from anybody, so it loads no file or module
             message = "{name} in {path} is no built-in agent: {fix}"
             raise GuinoteError(tr(message, name=brief(name), path=path, fix=fix))
-        return name
+        return successor(name)
 
     others = dict.fromkeys(names[1 - seat % 2 :: 2])
     against = against or "+".join(stored(name, tr("name the other side")) for name in others)

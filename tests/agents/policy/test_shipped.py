@@ -6,23 +6,19 @@ import numpy as np
 import pytest
 
 from guinote_agents import evaluate, load
-from guinote_agents.policy.architecture import V1
 from guinote_env import Batch, Game, GuinoteError, Rules, Views
 from guinote_train import export
 from guinote_train.runs.recipe import Recipe
-from guinote_train.runs.recipe_file import read_settings
 from tests.support import TABLES, table_id
 
 
 @pytest.mark.parametrize("players", [2, 4])
-@pytest.mark.parametrize(("spec", "recipes"), [("policy-v1", "policy"), ("policy-v2", "policy-v2")])
-def test_a_shipped_file_is_small_and_comes_from_its_whole_recipe(spec, recipes, players):
+@pytest.mark.parametrize("spec", ["policy-v1", "policy-v2"])
+def test_a_shipped_file_is_small_and_holds_the_settings_of_its_run(spec, players):
     shipped = load(spec)
-    origin = shipped.for_players(players).metadata["origin"]
     assert shipped.path(players).stat().st_size <= 10**6
-    assert origin["recipe"] == f"{recipes}-{players}p"
-    recipe = Recipe.from_settings(read_settings(origin["recipe"]))
-    assert Recipe.from_settings({"network.architecture": V1} | origin["settings"]) == recipe
+    recipe = Recipe.from_settings(shipped.for_players(players).metadata["origin"]["settings"])
+    assert (recipe.rules.players, recipe.network.width) == (players, 96)
 
 
 @pytest.mark.parametrize(
@@ -79,11 +75,12 @@ def test_a_copy_carries_no_weights():
     assert len(pickle.dumps(copy.deepcopy(agent))) < 1000
 
 
-@pytest.mark.parametrize(("typed", "version"), [("", "v2"), ("-v1", "v1")])
-def test_a_result_names_the_files_without_their_folder(typed, version):
-    result = evaluate(f"expert{typed}:worlds=1", f"policy{typed}", Rules(players=2), 1)
-    assert result.agents == (f"expert-{version}:worlds=1", f"policy-{version}")
-    assert set(result.files) == {f"policy-{version}-{players}p.safetensors" for players in (2, 4)}
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_a_result_names_the_files_without_their_folder(version):
+    result = evaluate("expert:worlds=1", f"policy-{version}", Rules(players=2), 1)
+    assert result.agents == ("expert-v2:worlds=1", f"policy-{version}")
+    names = {f"policy-{each}-{seats}p.safetensors" for each in ("v2", version) for seats in (2, 4)}
+    assert set(result.files) == names
 
 
 def test_it_exports(tmp_path):

@@ -6,12 +6,7 @@ from guinote_env import Rules
 from guinote_train.networks.actor_critic import example_columns
 from guinote_train.networks.compiled import CompiledNetwork
 from guinote_train.networks.interface import Network
-from guinote_train.networks.suit import BeliefActor, SuitActor, SuitCritic, SuitNetwork
-
-
-class CriticWithFacts(SuitCritic):
-    def __init__(self, *sizes):
-        super().__init__(*sizes, "suit-residual-v2")
+from guinote_train.networks.suit import SuitActor, SuitCritic, SuitNetwork
 
 
 class ManyOutputs(SuitActor):
@@ -22,7 +17,7 @@ class ManyOutputs(SuitActor):
         return {"logits": outputs[:, :56], "rest": outputs[:, 56:]}
 
 
-@pytest.mark.parametrize("kind", [SuitActor, BeliefActor, SuitCritic, CriticWithFacts, ManyOutputs])
+@pytest.mark.parametrize("kind", [SuitActor, SuitCritic, ManyOutputs])
 @pytest.mark.parametrize(("width", "blocks", "size"), [(16, 1, 1), (48, 3, 53), (32, 2, 1700)])
 def test_the_compiled_passes_are_torchs(kind, width, blocks, size):
     torch.manual_seed(0)

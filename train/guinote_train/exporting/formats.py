@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from guinote_agents.policy.agent import CompiledPolicy, Policy
-from guinote_agents.policy.architecture import V2
 from guinote_agents.policy.file import read_policy, write_policy
 from guinote_agents.policy.loading import load_policy
 from guinote_agents.policy.onnx import OnnxPolicy
@@ -79,8 +78,8 @@ def export(
     flags: dict[str, Any] = {"plays": "sample" if sample else None, "beginner": beginner or None}
     flags |= {"temperature": temperature, "level": level}
     policy = _read(run, players, {name: each for name, each in flags.items() if each is not None})
-    if float16 and (format == "onnx" or policy.header.architecture != V2):
-        raise GuinoteError(f"only a .safetensors file of {V2} can be float16: drop --float16")
+    if float16 and format == "onnx":
+        raise GuinoteError("only a .safetensors file can be float16: drop --float16")
     if format == "onnx":
         _write_onnx(path, policy, force)
     elif isinstance(policy, CompiledPolicy):

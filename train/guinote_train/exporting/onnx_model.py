@@ -15,9 +15,9 @@ from torch import Tensor, nn
 
 from guinote_agents.policy.agent import CompiledPolicy, Policy
 from guinote_agents.policy.file import PolicyHeader
-from guinote_agents.policy.onnx import HEADER_KEY, INPUT_SHAPES, OnnxPolicy, header_text
+from guinote_agents.policy.onnx import INPUT_SHAPES, OnnxPolicy, header_text
 from guinote_agents.policy.style import EXCLUDED, styled
-from guinote_agents.policy.tensor_file import Arrays
+from guinote_agents.policy.tensor_file import HEADER_KEY, Arrays
 from guinote_env import Batch, GuinoteError, Rules, observation_fields
 from guinote_env.lowlevel import ACTIONS, DECLARE, TO_WIN
 from guinote_train.networks.actor_critic import actor_of, example_columns

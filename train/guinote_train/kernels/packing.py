@@ -9,14 +9,12 @@ from guinote_train.kernels import kernel
 
 
 @kernel
-def pack_rows(
-    sources: Bytes, trump_at: int, positions: NDArray[np.uint16], has_facts: bool
-) -> tuple[Ints, Ints]:
+def pack_rows(sources: Bytes, trump_at: int, positions: NDArray[np.uint16]) -> tuple[Ints, Ints]:
     """Each row's words, and its trump. `positions` are by trump."""
-    words = np.empty((len(sources), input_words(positions.shape[1], has_facts)), np.int64)
+    words = np.empty((len(sources), input_words(positions.shape[1])), np.int64)
     trumps = np.zeros(len(sources), np.int64)
     for row in range(len(sources)):
         for suit in range(len(positions)):
             trumps[row] += suit * sources[row, trump_at + suit]
-        write_inputs(sources[row], trumps[row], positions[trumps[row]], has_facts, words[row])
+        write_inputs(sources[row], trumps[row], positions[trumps[row]], words[row])
     return words, trumps

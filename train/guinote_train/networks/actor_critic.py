@@ -22,7 +22,7 @@ from guinote_train.networks.interface import (
     load_into,
     misfit,
 )
-from guinote_train.networks.suit import ACTORS, SuitActor, SuitCritic
+from guinote_train.networks.suit import SuitActor, SuitCritic
 from guinote_train.runs.checkpoint import Checkpoint
 from guinote_train.runs.objects import Objects, is_label, uncompiled
 from guinote_train.runs.recipe import ROLES, Recipe
@@ -63,7 +63,7 @@ def actor_of(policy: CompiledPolicy) -> Network:
     header = policy.header
     assert header.width and header.blocks
     with seeded(0):
-        module = ACTORS[header.architecture](header.players, header.width, header.blocks)
+        module = SuitActor(header.players, header.width, header.blocks)
     actor = Network(module, "actor", header.architecture)
     load_into(actor.tensors(), policy.weights)
     return actor
@@ -87,8 +87,8 @@ def stored_actor(run: Checkpoint) -> Network:
 def _built_in(recipe: Recipe, role: str) -> SuitActor | SuitCritic:
     sizes, players = recipe.network, recipe.rules.players
     if role == "actor":
-        return ACTORS[sizes.architecture](players, sizes.width, sizes.blocks)
-    return SuitCritic(players, sizes.critic_width, sizes.critic_blocks, sizes.architecture)
+        return SuitActor(players, sizes.width, sizes.blocks)
+    return SuitCritic(players, sizes.critic_width, sizes.critic_blocks)
 
 
 def is_module_class(spec: str) -> bool:

@@ -36,9 +36,7 @@ class CompiledNetwork(Network):
 
     def encode(self, seen: Columns) -> Tensors:
         sources = np.concatenate([seen[name].numpy() for name in self.inputs.values()], axis=1)
-        words, trumps = pack_rows(
-            sources, TRUMP.start, self._positions, self.module.inputs.has_facts
-        )
+        words, trumps = pack_rows(sources, TRUMP.start, self._positions)
         packed = {f"{self.role}_bits": torch.from_numpy(words), "trump": torch.from_numpy(trumps)}
         return packed | {name: seen[name] for name in self.targets.values() if name in seen}
 

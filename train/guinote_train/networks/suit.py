@@ -12,8 +12,6 @@ from guinote_agents.policy.architecture import (
     ROW_SUITS,
     SUIT_OUTPUTS,
     TABLE_OUTPUTS,
-    V1,
-    V2,
     Inputs,
     policy_inputs,
     select_inputs,
@@ -68,9 +66,8 @@ class SuitNetwork(nn.Module):
                 gain = 0.01 if name.endswith("out") else 0.6
                 weights.normal_(std=gain / math.sqrt(shape[-2]))
             self.register_parameter(name, nn.Parameter(weights))
-        if inputs.has_facts:
-            # Facts start silent, so that a rare pattern adds no noise before it is learnt.
-            self.facts, self.suit_in.data[:SUIT_FACTS] = Facts(), 0
+        # Facts start silent, so that a rare pattern adds no noise before it is learnt.
+        self.facts, self.suit_in.data[:SUIT_FACTS] = Facts(), 0
         self.register_buffer("row_suits", torch.tensor(ROW_SUITS), False)
         self.register_buffer("suit_rows", self.row_suits.argsort(), False)
         self.register_buffer("suit_positions", torch.tensor(inputs.suits).flatten(1), False)
@@ -87,12 +84,11 @@ class SuitNetwork(nn.Module):
         trumps = source[:, TRUMP].argmax(dim=1)
         suits = source.gather(1, self.suit_positions[trumps]).unflatten(1, (SUITS, -1))
         table = source.index_select(1, self.table_positions)
-        if self.inputs.has_facts:
-            facts = self.facts(source)
-            by_suit = facts[:, : SUITS * SUIT_FACTS].unflatten(1, (SUITS, -1))
-            order = self.row_suits[trumps][..., None].expand(-1, -1, SUIT_FACTS)
-            suits = torch.cat([by_suit.gather(1, order), suits], dim=2)
-            table = torch.cat([table, facts[:, SUITS * SUIT_FACTS :]], dim=1)
+        facts = self.facts(source)
+        by_suit = facts[:, : SUITS * SUIT_FACTS].unflatten(1, (SUITS, -1))
+        order = self.row_suits[trumps][..., None].expand(-1, -1, SUIT_FACTS)
+        suits = torch.cat([by_suit.gather(1, order), suits], dim=2)
+        table = torch.cat([table, facts[:, SUITS * SUIT_FACTS :]], dim=1)
         bias = torch.cat([self.in_bias[:1], self.in_bias[1:].expand(SUITS - 1, -1)])
         rows = (suits @ self.suit_in + (table @ self.table_in)[:, None] + bias).relu()
         for level in range(len(self.own)):
@@ -113,15 +109,13 @@ class SuitNetwork(nn.Module):
 
 
 class SuitActor(SuitNetwork):
-    """`suit-residual-v1`."""
+    """It plays, and learns where the unseen cards are."""
 
-    architecture = V1
     action_outputs: Tensor
 
     def __init__(self, players: int, width: int, blocks: int) -> None:
-        by_suit = suit_outputs_of(players, self.architecture)
-        inputs = policy_inputs(players, self.architecture)
-        super().__init__(inputs, width, blocks, by_suit, TABLE_OUTPUTS)
+        by_suit = suit_outputs_of(players)
+        super().__init__(policy_inputs(players), width, blocks, by_suit, TABLE_OUTPUTS)
         # By trump, each action's output. A row's further outputs lie between them.
         outputs = np.argsort(OUTPUT_ACTIONS)
         outputs += outputs // SUIT_OUTPUTS * (by_suit - SUIT_OUTPUTS)
@@ -135,19 +129,10 @@ class SuitActor(SuitNetwork):
 
     def named(self, outputs: Tensor, trumps: Tensor) -> dict[str, Tensor]:
         logits = outputs.gather(1, self.action_outputs.index_select(0, trumps))
-        return {"logits": logits, "win_logit": outputs[:, -1]}
-
-
-class BeliefActor(SuitActor):
-    """`suit-residual-v2`."""
-
-    architecture = V2
-
-    def named(self, outputs: Tensor, trumps: Tensor) -> dict[str, Tensor]:
         rows = outputs[:, :-TABLE_OUTPUTS].unflatten(1, (SUITS, -1))
         # By row, place and rank. Play needs no more work on them.
         holders = rows[..., SUIT_OUTPUTS:].unflatten(2, (-1, RANKS))
-        return super().named(outputs, trumps) | {"holders": holders}
+        return {"logits": logits, "win_logit": outputs[:, -1], "holders": holders}
 
     def loss(self, outputs: dict[str, Tensor], state: Tensor) -> dict[str, Tensor]:
         """Cross-entropy of where each unseen card is: in the stock, or at one of the places."""
@@ -165,21 +150,17 @@ class BeliefActor(SuitActor):
         return {"belief": _BELIEF_WEIGHT * errors.sum(1)}
 
 
-ACTORS = {kind.architecture: kind for kind in (SuitActor, BeliefActor)}
-
-
 class SuitCritic(SuitNetwork):
     """It sees all the hands, and who is playing them."""
 
-    def __init__(self, players: int, width: int, blocks: int, architecture: str = V1) -> None:
+    def __init__(self, players: int, width: int, blocks: int) -> None:
         planes = [("hands", place) for place in range(players)]
         planes += [(field, 0) for field in ("unseen", "face_up", "trick", "winning")]
         flags = [("suit_led", 0), ("sung", 0)]
         flags += [("hidden_suits", place) for place in range(players)]
-        suits, table, _ = select_inputs(planes, flags, players)
+        suits, table = select_inputs(planes, flags, players)
         table = np.append(table, STATE_SIZE + np.arange(LINEUP_SIZE))
-        inputs = Inputs(suits, table, has_facts=architecture != V1)
-        super().__init__(inputs, width, blocks, 0, _VALUES)
+        super().__init__(Inputs(suits, table), width, blocks, 0, _VALUES)
 
     def forward(self, state: Tensor, lineup: Tensor) -> dict[str, Tensor]:
         return self.run(torch.cat([state, lineup], dim=1))

@@ -5,14 +5,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar
 
-from pydantic import AliasChoices, BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from guinote_agents.policy.architecture import V1
 from guinote_agents.policy.file import PolicyHeader
-from guinote_agents.policy.runs import CHECKPOINT_NAME, CHECKPOINT_VERSION, Snapshot, actor_header
-from guinote_agents.policy.tensor_file import Arrays, read_tensors, release, write_tensors
+from guinote_agents.policy.runs import (
+    CHECKPOINT_NAME,
+    CHECKPOINT_VERSION,
+    CheckpointHeader,
+    Run,
+    Snapshot,
+    actor_header,
+    checking_header,
+)
+from guinote_agents.policy.tensor_file import Arrays, release, write_tensors
 from guinote_agents.specs import with_versions_of
-from guinote_env import GuinoteError
 from guinote_train.runs.recipe import Recipe
 
 Value = TypeVar("Value")
@@ -69,16 +75,6 @@ class Progress(BaseModel):
 Report: TypeAlias = Callable[[Progress, float], None]  # with the fraction done
 
 
-class _Header(BaseModel):
-    release: str
-    recipe_name: str
-    overrides: dict[str, Any]
-    settings: dict[str, Any]
-    progress: Progress
-    opponents: list[str] = Field([], validation_alias=AliasChoices("opponents", "guests"))
-    actors: list[Snapshot] = []
-
-
 @dataclass
 class Checkpoint:
     recipe_name: str
@@ -92,40 +88,24 @@ class Checkpoint:
     @classmethod
     def read(cls, run: Path) -> Self:
         """From a run's folder, or from the file itself."""
-        path = run / CHECKPOINT_NAME if run.is_dir() else run
-        if not path.exists():
-            raise GuinoteError(
-                f"there is no run in {run}: give the --out folder of `guinote train`"
-            )
-        fields, arrays = read_tensors(path, "checkpoint", CHECKPOINT_VERSION)
-        try:
-            header = _Header.model_validate(fields)
-            recipe = Recipe.from_settings({"network.architecture": V1} | header.settings)
-        except (ValidationError, GuinoteError) as error:
-            fault = error.errors()[0]["loc"][0] if isinstance(error, ValidationError) else error
-            raise GuinoteError(
-                f"{path} has a header that this release cannot use ({fault}): upgrade guinote"
-            ) from None
+        found = Run(run)
+        with checking_header(found.file):
+            header = found.stored
+            recipe, progress = Recipe.from_settings(header.settings), Progress(**header.progress)
         kept = header.opponents, header.actors
-        return cls(header.recipe_name, header.overrides, recipe, header.progress, arrays, *kept)
+        return cls(header.recipe_name, header.overrides, recipe, progress, found.arrays, *kept)
 
     def write(self, run: Path) -> None:
-        header = _Header(
+        header = CheckpointHeader(
             release=release(),
             recipe_name=self.recipe_name,
             overrides=self.overrides,
             settings=self.recipe.settings(),
-            progress=self.progress,
+            progress=self.progress.model_dump(),
             opponents=self.opponents,
             actors=self.actors,
-        )
-        write_tensors(
-            run / CHECKPOINT_NAME,
-            "checkpoint",
-            CHECKPOINT_VERSION,
-            header.model_dump(),
-            self.arrays,
-        )
+        ).model_dump()
+        write_tensors(run / CHECKPOINT_NAME, "checkpoint", CHECKPOINT_VERSION, header, self.arrays)
 
     def versioned(self, spec: str) -> str:
         """With each built-in agent as the version that the run began with."""

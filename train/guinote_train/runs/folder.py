@@ -60,8 +60,7 @@ def resumed_run(
     stored, overrides = run.recipe.settings(), overridden(run.overrides, overrides)
     given = stored if recipe is None else read_settings(recipe)
     # What was worked out when the run began stays so, unless it is given.
-    worked_out = ["network.architecture", "plays"]
-    worked_out += [*STEPS_WITH_A_START, *WITH_THOSE_STEPS] if stored["start"] else []
+    worked_out = ["plays", *(STEPS_WITH_A_START | WITH_THOSE_STEPS if stored["start"] else ())]
     given = with_scratch_settings(overridden(given, overrides))
     wanted = Recipe.from_settings({name: stored[name] for name in worked_out} | given)
     for name, value in wanted.settings().items():

@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from guinote_agents.policy.architecture import ARCHITECTURES, MAX_BLOCKS, MAX_WIDTH, V2, WIDTH_STEP
+from guinote_agents.policy.architecture import MAX_BLOCKS, MAX_WIDTH, WIDTH_STEP
 from guinote_agents.specs import MAX_SPEC_LENGTH
 from guinote_env import GuinoteError, Rules
 from guinote_env.game.rules import OPTIONS
@@ -48,12 +48,6 @@ def _known_device(name: str) -> str:
     return name.lower()
 
 
-def _known_architecture(name: str) -> str:
-    if name.lower() not in ARCHITECTURES:
-        raise ValueError(f"it should be {' or '.join(ARCHITECTURES)}")
-    return name.lower()
-
-
 def _unless_built_in(spec: str | None) -> str | None:
     return None if spec is None or spec.strip().lower() in ("built-in", "none") else spec.strip()
 
@@ -74,7 +68,7 @@ class Section(BaseModel):
 class NetworkSettings(Section):
     actor: NetworkSpec = None
     critic: NetworkSpec = None
-    architecture: Annotated[str, AfterValidator(_known_architecture)] = V2
+    architecture: Literal["suit-residual-v2"] = "suit-residual-v2"
     compiled: bool = True
     width: Whole = Field(default=64, gt=0, le=MAX_WIDTH, multiple_of=WIDTH_STEP)
     blocks: Whole = Field(default=2, ge=1, le=MAX_BLOCKS)

@@ -48,7 +48,7 @@ def read_settings(recipe: str | os.PathLike[str]) -> dict[str, Any]:
         raise GuinoteError(f"cannot read the recipe {recipe}: {error.strerror}") from None
     if len(content) > MAX_BYTES:
         raise GuinoteError(f"{recipe} is no recipe: it is over the limit of {MAX_BYTES:,} bytes")
-    text = "".join(decoded([content])).replace("\N{NO-BREAK SPACE}", " ")
+    text = decoded(content).replace("\N{NO-BREAK SPACE}", " ")
     try:
         return flatten(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:

@@ -6,7 +6,7 @@ import numpy as np
 
 from guinote_agents import load
 from guinote_agents.fingerprints.texts import fingerprint
-from guinote_agents.options import split_partners
+from guinote_agents.specs import partners_in
 from guinote_agents.team import Team, members_of
 from guinote_env import Agent, Game, GuinoteError, Views
 from guinote_env.game.agent import CompiledAgent
@@ -62,6 +62,6 @@ def pool_fingerprints(run: Checkpoint) -> list[str]:
                 texts += [PAST] * seats
             else:
                 members = seated(run, f"mix.{role}s", spec)[:seats]
-                specs = cycle(split_partners(run.versioned(spec).strip()))
+                specs = cycle(partners_in(run.versioned(spec)))
                 texts += map(fingerprint, specs, members)
     return texts

@@ -60,7 +60,7 @@ bench: packages browser
 	$(BIN)/python -m benchmarks.strength --write
 	$(BIN)/python -m benchmarks.networks --write
 	$(BIN)/python -m benchmarks.imitation --write
-	$(BIN)/python -m benchmarks.search --write
+	$(BIN)/python -m benchmarks.shipped search --write
 	$(BIN)/python -m benchmarks.marks --write
 	$(BIN)/python -m benchmarks.records --write
 	$(BIN)/python -m benchmarks.scaling --write

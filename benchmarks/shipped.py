@@ -63,6 +63,14 @@ def deep_search() -> str:
     return pairings(("policy", "pimc:worlds=1000", 2000, PLAYERS))
 
 
+def search() -> str:
+    return pairings(("pimc", "heuristic", 2000, PLAYERS), ("ismcts", "heuristic", 300, PLAYERS))
+
+
+def outside() -> str:
+    return pairings(("policy", "examples.openspiel.ismcts_bot:Player:simulations=100", 50, PLAYERS))
+
+
 def expert() -> str:
     return pairings(("expert", "policy", 1000, PLAYERS))
 
@@ -123,7 +131,17 @@ def ratings() -> str:
 
 SECTIONS: dict[str, Callable[[], str]] = {
     each.__name__: each
-    for each in (policy, deep_search, variants, partners, expert, ratings, responses)
+    for each in (
+        policy,
+        search,
+        deep_search,
+        outside,
+        variants,
+        partners,
+        expert,
+        ratings,
+        responses,
+    )
 }
 
 if __name__ == "__main__":

@@ -1,9 +1,7 @@
 """Progress bars and chatter go to the error stream, so that results can be piped."""
 
 import os
-import signal
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
@@ -66,11 +64,10 @@ class Bar:
 @contextmanager
 def working(total: int, doing: str) -> Iterator[Bar]:
     """Show a bar. Meanwhile `kill` acts like Ctrl-C, so that results are saved and drafts go."""
-    with ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
-            stack.callback(signal.signal, signal.SIGTERM, handler)
-        yield Bar(stack.enter_context(_progress_bar(transient=True)), total, doing)
+    from guinote_env.support.signals import interruptible
+
+    with interruptible(), _progress_bar(transient=True) as display:
+        yield Bar(display, total, doing)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from guinote_env.engine import rows, single, worlds
 from guinote_env.engine.cards import ACTIONS
 from guinote_env.engine.knowledge import erase
 from guinote_env.engine.observation_v1 import OBSERVATION_SIZE
-from guinote_env.engine.state import Bytes, States, new_states, states_from
+from guinote_env.engine.state import Bytes, States, new_states
 from guinote_env.game.events import Event, read_events
 from guinote_env.game.observations import DEFAULT_VERSION, check_version
 from guinote_env.game.position import Position
@@ -80,12 +80,6 @@ class Game(Position):
         if deals is not None:
             set_deals(self._state, deals)
         single.start(self._state, whole_number("leader", leader, 0, self._rules.players - 1))
-
-    @classmethod
-    def _of(cls, states: States, row: int = 0, rules: Rules | None = None) -> Self:
-        game = cls.__new__(cls)
-        game._state, game._rules = states_from(states[row : row + 1].tobytes()), rules
-        return game
 
     def legal_actions(self) -> list[str]:
         """The names of the actions that the seat to move may make. Empty when the hand is over."""
@@ -195,12 +189,6 @@ class View(Position):
 
     def __init__(self, rules: Rules, seat: int, history: Sequence[Event]) -> None:
         self._state, self._rules = rebuild(rules, seat, history), rules
-
-    @classmethod
-    def _of(cls, erased: States, row: int, rules: Rules | None = None) -> Self:
-        view = cls.__new__(cls)
-        view._state, view._rules = states_from(erased[row : row + 1].tobytes()), rules
-        return view
 
     @property
     def seat(self) -> int:

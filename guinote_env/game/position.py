@@ -1,6 +1,8 @@
 """What lies open on the table, which a game and a view both tell."""
 
-from guinote_env.engine.state import NONE, States
+from typing import Self
+
+from guinote_env.engine.state import NONE, States, states_from
 from guinote_env.game.rules import Rules, rules_of
 from guinote_env.text.names import CARD_NAMES, SUIT_LETTERS
 
@@ -11,6 +13,12 @@ class Position:
     __slots__ = ("_rules", "_state")
     _state: States
     _rules: Rules | None
+
+    @classmethod
+    def _of(cls, states: States, row: int = 0, rules: Rules | None = None) -> Self:
+        made = cls.__new__(cls)
+        made._state, made._rules = states_from(states[row : row + 1].tobytes()), rules
+        return made
 
     def _optional(self, field: str) -> int | None:
         value = self._state[field].item()

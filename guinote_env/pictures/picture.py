@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from guinote_env.pictures.deck import BACK_COLOUR, definitions
 from guinote_env.support.errors import whole_number
+from guinote_env.support.extras import require_extra
 from guinote_env.support.files import Where, check_writable, typed_path, write_atomically
 
 MAX_PIXELS_WIDE = 8192
@@ -46,6 +47,7 @@ class Picture:
         Args:
             width: In pixels, up to 8192. By default the drawing's own.
         """
+        require_extra("pictures", "a picture in pixels", "resvg_py", "PIL")
         import resvg_py
 
         if width is not None:
@@ -59,9 +61,10 @@ class Picture:
         Args:
             width: In pixels, up to 8192. By default the drawing's own.
         """
+        png = self.to_png(width)  # first, since it explains a missing extra
         from PIL import Image
 
-        image = Image.open(io.BytesIO(self.to_png(width))).convert("RGBA")
+        image = Image.open(io.BytesIO(png)).convert("RGBA")
         white = Image.new("RGBA", image.size, "white")
         return np.array(Image.alpha_composite(white, image).convert("RGB"))
 

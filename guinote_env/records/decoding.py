@@ -1,9 +1,13 @@
 """From a line of JSON to a record, with every action checked by the engine."""
 
 import json
-from collections.abc import Collection
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
+from inspect import getfullargspec
 from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import ArgsKwargs
 
 from guinote_env.game.hand import Game, View
 from guinote_env.game.rules import OPTIONS, Rules
@@ -14,21 +18,18 @@ from guinote_env.support.errors import GuinoteError, IllegalAction, brief, neare
 Kind = TypeVar("Kind", bound=Contents)
 
 TOO_LONG = f"it is over the limit of {MAX_LINE_LENGTH:,} characters for a record"
-_HEAD = ("format", "format_version", "rules", "players", "seat", "notes")
-_FULL_HAND = ("leader", "deals", "actions", "points", "winner")
-_ONE_SEAT_HAND = ("history", "points", "winner")
+_OTHER_KEYS = ("rules", "players", "seat", "notes", "points", "winner")
 
 
 def decode(line: str, kind: type[Kind]) -> Kind:
     fields = _object("a record", _parse(line))
-    _check_format(fields)
-    rules, seat = _rules(fields.get("rules")), fields.get("seat")
+    _check_format(fields.pop("format", None), fields.pop("format_version", None))
+    rules, seat = _rules(fields.pop("rules", None)), fields.pop("seat", None)
     if seat is not None:
         seat = whole_number("seat", seat, 0, rules.players - 1)
-    head = {name: fields.pop(name, None) for name in _HEAD}
-    is_match = "hands" in fields
-    games = _hands(fields, rules, seat) if is_match else [_hand(fields, rules, seat)]
-    record = kind._of(games, is_match, seat, head["players"], head["notes"])
+    about, is_match = (fields.pop("players", None), fields.pop("notes", None)), "hands" in fields
+    games = _read(_hands, fields, rules, seat) if is_match else [_hand(fields, rules, seat)]
+    record = kind._of(games, is_match, seat, *about)
     if is_match:
         _check_result(fields, "winner", record.winner)
     return record
@@ -72,31 +73,31 @@ def _object(what: str, value: Any) -> dict[str, Any]:
     return _without_repeats([(name.strip().lower(), each) for name, each in value.items()])
 
 
-def _required(fields: dict[str, Any], name: str) -> Any:
-    if name not in fields:
-        raise GuinoteError(f"it lacks the key {name!r}")
-    return fields[name]
+_validator = cache(TypeAdapter)
 
 
-def _list(fields: dict[str, Any], name: str) -> list[Any]:
-    if not isinstance(_required(fields, name), list):
-        raise GuinoteError(f"{name} must be a list, not {brief(fields[name])}")
-    return fields[name]
+def _read(reader: Callable[..., Any], fields: dict[str, Any], *context: Any) -> Any:
+    """Call it with an object's keys as its keywords. Pydantic checks them by its signature."""
+    try:
+        return _validator(reader).validate_python(ArgsKwargs(context, fields))
+    except ValidationError as error:
+        fault = error.errors()[-1]
+    if fault["type"] == "missing_keyword_only_argument":
+        raise GuinoteError(f"it lacks the key {fault['loc'][0]!r}")
+    if fault["type"] == "unexpected_keyword_argument":
+        raise _unknown(str(fault["loc"][0]), [*getfullargspec(reader).kwonlyargs, *_OTHER_KEYS])
+    where = " ".join(map(str, fault["loc"])) or "a key"
+    raise GuinoteError(f"{where} cannot be {brief(fault['input'])}: {fault['msg'].lower()}")
 
 
-def _check_keys(fields: dict[str, Any], known: Collection[str]) -> None:
-    for name in fields:
-        if name not in known:
-            raise GuinoteError(
-                f"the key {brief(name)} does not belong here: {nearest(name, known)}"
-            )
+def _unknown(name: str, known: Iterable[str]) -> GuinoteError:
+    return GuinoteError(f"the key {brief(name)} does not belong here: {nearest(name, known)}")
 
 
-def _check_format(fields: dict[str, Any]) -> None:
-    if str(fields.get("format")).lower() != FORMAT:
+def _check_format(name: Any, version: Any) -> None:
+    if str(name).lower() != FORMAT:
         raise GuinoteError(f'it is no game record: those have "format": "{FORMAT}"')
-    version = whole_number("format_version", fields.get("format_version"), 1, 10**6)
-    if version > FORMAT_VERSION:
+    if whole_number("format_version", version, 1, 10**6) > FORMAT_VERSION:
         raise GuinoteError(
             f"it has format version {version}, and this release reads up to {FORMAT_VERSION}:"
             " upgrade guinote"
@@ -105,7 +106,8 @@ def _check_format(fields: dict[str, Any]) -> None:
 
 def _rules(value: Any) -> Rules:
     options = _object("rules", value)
-    _check_keys(options, OPTIONS)
+    if unknown := options.keys() - OPTIONS:
+        raise _unknown(min(unknown), OPTIONS)
     are_plain = all(isinstance(each, int) for each in options.values())
     return (_cached_rules if are_plain else Rules)(**options)
 
@@ -113,10 +115,9 @@ def _rules(value: Any) -> Rules:
 _cached_rules = lru_cache(maxsize=64, typed=True)(Rules)
 
 
-def _hands(fields: dict[str, Any], rules: Rules, seat: int | None) -> list[Game]:
-    _check_keys(fields, (*_HEAD, "hands", "winner"))
+def _hands(rules: Any, seat: Any, /, *, hands: list[Any], winner: Any = None) -> list[Game]:
     games = []
-    for number, hand in enumerate(_list(fields, "hands")):
+    for number, hand in enumerate(hands):
         try:
             games.append(_hand(_object("it", hand), rules, seat))
         except GuinoteError as error:
@@ -131,25 +132,21 @@ def _hand(fields: dict[str, Any], rules: Rules, seat: int | None) -> Game:
         raise GuinoteError(
             "a one-seat record has both 'seat' and 'history', and a full one neither"
         )
-    _check_keys(fields, _FULL_HAND if seat is None else _ONE_SEAT_HAND)
-    if seat is None:
-        game = _replayed(fields, rules)
-    else:
-        game = View(rules, seat, _list(fields, "history")).sample_world(0)
+    moves = {name: each for name, each in fields.items() if name not in ("points", "winner")}
+    game = _read(_replayed, moves, rules) if seat is None else _read(_seen, moves, rules, seat)
     _check_result(fields, "points", list(game.points))
     _check_result(fields, "winner", game.winner)
     return game
 
 
-def _replayed(fields: dict[str, Any], rules: Rules) -> Game:
-    deals = _list(fields, "deals")
-    if not all(isinstance(deal, list) for deal in deals):
-        raise GuinoteError("deals must be [first] or [first, vuelta], each a list of cards")
-    game = Game(rules, 0, deals=deals, leader=_required(fields, "leader"))
-    for number, action in enumerate(_list(fields, "actions")):
+def _seen(rules: Any, seat: int, /, *, history: list[Any]) -> Game:
+    return View(rules, seat, history).sample_world(0)
+
+
+def _replayed(rules: Any, /, *, leader: Any, deals: list[list[Any]], actions: list[str]) -> Game:
+    game = Game(rules, 0, deals=deals, leader=leader)
+    for number, action in enumerate(actions):
         try:
-            if not isinstance(action, str):
-                raise IllegalAction("write an action by its name, like '12E'")
             _apply_after_passes(game, action)
         except IllegalAction as error:
             cause = _NO_VUELTA if game.vuelta and len(deals) == 1 else error

@@ -10,12 +10,12 @@ from guinote_env import GuinoteError
 from guinote_env.support.errors import callback
 from guinote_env.support.extras import require_extra
 from guinote_env.support.files import typed_path
+from guinote_env.support.signals import stop_requests
 from guinote_env.support.threads import thread_count
 from guinote_train.runs.checkpoint import Progress, Report
 from guinote_train.runs.folder import claimed, new_run, resumed_run
 from guinote_train.runs.objects import split_modules
 from guinote_train.runs.recipe_file import given_settings
-from guinote_train.runs.signals import stop_requests
 
 if TYPE_CHECKING:
     from torch.nn import Module

@@ -148,7 +148,7 @@ def measure(
 
 def best_in(trial: Trial, view: View, policy: AnyPolicy, worlds: int, seed: int) -> str:
     """The one answer of hints, advice and reviews."""
-    expert = ExpertAgent.over(policy, EXPERT_WORLDS * min(worlds, FEWEST_WORLDS) // FEWEST_WORLDS)
+    expert = ExpertAgent(0, policy, EXPERT_WORLDS * min(worlds, FEWEST_WORLDS) // FEWEST_WORLDS)
     expert.reset(key_for(view, seed, CHOOSING) % 2**32)
     return unbeaten(choice_of(expert, view), view.legal_actions, partial(gain_in, trial))
 

@@ -42,13 +42,11 @@ def load_policy(
 def _load_as_stored(source: Where, seed: int | None, name: str | None) -> Policy:
     path, fraction = split_fraction(source)
     name = name or str(path)
-    if is_run(path):
+    if is_run(path) or fraction is not None or os.path.isdir(path):  # noqa: PTH112 (never raises)
         run = Run(path, name)
         if fraction is None:
             return load_actor(run, run.last, name, seed)
         return load_actor(run, run.at(_read_fraction(fraction)), f"{name}@{fraction}", seed)
-    if fraction is not None or os.path.isdir(path):  # noqa: PTH112 (this one never raises)
-        raise GuinoteError(f"there is no run in {path}: give the --out folder of `guinote train`")
     actor, digest = _read_file(path)
     policy = _without_torch(actor, name, seed)
     policy.digests = {name: digest}

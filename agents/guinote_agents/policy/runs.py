@@ -102,7 +102,7 @@ class Run:
         """From a run's folder, or from the checkpoint itself. `name` is a spec for that path."""
         self.path, self.name = path, name or str(path)
         self.file = path / CHECKPOINT_NAME if path.is_dir() else path
-        if not self.file.exists():
+        if not is_run(path):
             raise GuinoteError(
                 f"there is no run in {path}: give the --out folder of `guinote train`"
             )

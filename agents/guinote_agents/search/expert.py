@@ -1,7 +1,5 @@
 """The strongest player: a policy with search on top."""
 
-from typing import Self
-
 from guinote_agents.options import as_value
 from guinote_agents.policy.shipped import AnyPolicy, ShippedPolicy
 from guinote_agents.search.baselines import SearchAgent
@@ -40,13 +38,6 @@ class ExpertAgent(SearchAgent):
         if policy is not None:
             self._note_option("policy", as_value(policy_name or policy.name))
         self._set_budget("worlds", worlds, WORLDS)
-
-    @classmethod
-    def over(cls, policy: AnyPolicy, worlds: int) -> Self:
-        """With a policy that is loaded already."""
-        expert = cls(0, worlds=worlds)
-        expert._policy = policy
-        return expert
 
     def files(self) -> dict[str, str]:
         return self._policy.files() | BELIEVER.files()

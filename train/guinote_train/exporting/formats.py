@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from guinote_agents.policy.agent import CompiledPolicy, Policy
-from guinote_agents.policy.file import read_policy, write_policy
+from guinote_agents.policy.file import write_policy
 from guinote_agents.policy.loading import load_policy
 from guinote_agents.policy.onnx import OnnxPolicy
 from guinote_agents.policy.runs import Run
 from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_agents.policy.style import Style
-from guinote_agents.policy.tensor_file import Arrays
+from guinote_agents.policy.tensor_file import Arrays, kind_of
 from guinote_agents.policy.users import TorchModule, UsersPolicy, is_module, module_policy
 from guinote_agents.search.expert import ExpertAgent
 from guinote_agents.specs import BuiltIn, Stored, call_with, load, resolve, spec_of
@@ -85,7 +85,7 @@ def export(
     elif isinstance(policy, CompiledPolicy):
         weights = _halved(policy.weights) if float16 else policy.weights
         with sole_writer(path):
-            _check_free(path, "policy file", _is_policy, force)
+            _check_free(path, "policy file", lambda found: kind_of(found) == "policy", force)
             write_policy(path, policy.header, weights)
     else:
         raise GuinoteError(
@@ -209,11 +209,3 @@ def _check_free(path: Path, kind: str, is_ours: Callable[[Path], bool], force: b
         raise GuinoteError(f"{path} exists and is no {kind}: choose another --out")
     if path.exists() and not force:
         raise GuinoteError(f"{path} exists: choose another --out, or add --force to replace it")
-
-
-def _is_policy(path: Path) -> bool:
-    try:
-        read_policy(path)
-    except GuinoteError:
-        return False
-    return True

@@ -24,11 +24,11 @@ from guinote_agents.policy.tensor_file import Arrays, digest_of, read_tensors, w
 from guinote_env import GuinoteError
 from guinote_env.support.extras import require_extra
 from guinote_env.support.files import write_atomically
+from guinote_env.support.signals import interruptible
 from guinote_train.networks.interface import Network, arrays_of, load_into
 from guinote_train.runs.checkpoint import Checkpoint
 from guinote_train.runs.curves import CurveWriter
 from guinote_train.runs.objects import is_label
-from guinote_train.runs.signals import interruptible
 
 if TYPE_CHECKING:
     from guinote_train.exporting.onnx_model import Exporter

@@ -92,8 +92,6 @@ def claimed(folder: Path) -> Iterator[None]:
     except OSError as error:
         raise GuinoteError(f"cannot write in {folder}: {error.strerror}") from None
     try:
-        for draft in _leftovers(folder) - {folder / _LOCK_NAME}:
-            draft.unlink()
         for storage in folder.glob(f"{RAY_PREFIX}*"):
             shutil.rmtree(storage, ignore_errors=True)
         yield

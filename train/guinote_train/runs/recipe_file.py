@@ -8,11 +8,13 @@ from typing import Any
 
 from guinote_agents.options import read_value, split_list
 from guinote_env import GuinoteError
+from guinote_env.game.rules import PLAYERS
 from guinote_env.support.errors import brief, nearest, of_type
 from guinote_env.support.files import decoded, typed_path
 from guinote_train.runs.recipe import flatten
 
 MAX_BYTES = 2**16
+_FOR_ANY_TABLE = ("strong", "fine-tune")  # also named with their players, like strong-2p
 _BUDGETS = {"steps", "minutes"}
 # Specs and paths, even where they look like numbers.
 _TEXTS = {
@@ -36,13 +38,16 @@ def read_settings(recipe: str | os.PathLike[str]) -> dict[str, Any]:
     """The settings in a shipped recipe or a file, by dotted name."""
     files = resources.files("guinote_configs").iterdir()
     shipped = {file.name[: -len(".toml")]: file for file in files if file.name.endswith(".toml")}
+    tables = {f"{name}-{each}p": (name, each) for name in _FOR_ANY_TABLE for each in PLAYERS}
+    if isinstance(recipe, str) and (table := tables.get(recipe.lower())):
+        return read_settings(table[0]) | {"rules.players": table[1]}
     is_shipped = isinstance(recipe, str) and recipe.lower() in shipped
     source = shipped[str(recipe).lower()] if is_shipped else typed_path(recipe)
     try:
         with source.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
     except FileNotFoundError:
-        hint = nearest(str(recipe), sorted(shipped))
+        hint = nearest(str(recipe), sorted([*shipped, *tables]))
         raise GuinoteError(f"there is no recipe {recipe}: {hint} (or give a file's path)") from None
     except OSError as error:
         raise GuinoteError(f"cannot read the recipe {recipe}: {error.strerror}") from None

@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM during a run."""
+"""Ctrl-C and SIGTERM during long work."""
 
 import signal
 import threading

@@ -129,20 +129,8 @@ def ratings() -> str:
     return f"{table(header, rows)}\n\n{machine('numba')}"
 
 
-SECTIONS: dict[str, Callable[[], str]] = {
-    each.__name__: each
-    for each in (
-        policy,
-        search,
-        deep_search,
-        outside,
-        variants,
-        partners,
-        expert,
-        ratings,
-        responses,
-    )
-}
+_MEASURES = policy, search, deep_search, outside, variants, partners, expert, ratings, responses
+SECTIONS: dict[str, Callable[[], str]] = {each.__name__: each for each in _MEASURES}
 
 if __name__ == "__main__":
     for section in [name for name in sys.argv[1:] if name != "--write"] or SECTIONS:

@@ -5,13 +5,13 @@ Play is random and legal throughout. Rates are steps a second.
 
 import json
 import random
-import resource
 import sys
 import time
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import psutil
 
 WARM_UP_SECONDS, ROUNDS, ROUND_SECONDS = 0.5, 20, 0.2
 
@@ -58,18 +58,15 @@ def batch_memory(size: int) -> float:
     """Resident bytes for each hand, with every array of a step but observation and mask."""
     from guinote_env import Batch
 
-    def resident() -> int:
-        with open("/proc/self/statm") as file:  # noqa: PTH123
-            return int(file.read().split()[1]) * resource.getpagesize()
-
     def played(size: int) -> tuple[Batch, Any]:
         hands = Batch(size=size, seed=0, threads=1)
         return hands, hands.step(hands.random_actions())
 
     played(1)
-    before = resident()
+    before = (process := psutil.Process()).memory_info().rss
     _hands, step = played(size)
-    return (resident() - before - step.observation.nbytes - step.action_mask.nbytes) / size
+    grown = process.memory_info().rss - before
+    return (grown - step.observation.nbytes - step.action_mask.nbytes) / size
 
 
 def open_spiel(name: str) -> float:

@@ -96,7 +96,8 @@ def resolve(spec: Where, expects_path: bool = False) -> BuiltIn | Imported | Sto
         )
     if len(parts) == 2:
         return Partners(parts)
-    target, options = split_options(parts[0])
+    is_one_path = ":" in spec and _exists(parts[0]) and spec.split(":")[0].lower() not in BUILT_IN
+    target, options = (parts[0], {}) if is_one_path else split_options(parts[0])
     if built_in := BUILT_IN.get(target.lower()):
         return BuiltIn(target, options, built_in)
     head, _, tail = target.partition(":")
@@ -115,8 +116,9 @@ def resolve(spec: Where, expects_path: bool = False) -> BuiltIn | Imported | Sto
 
 def partners_in(spec: str) -> list[str]:
     """Their specs. A `+` joins none if it is in the path of a file that is all the spec names."""
-    path = split_target(spec)[0]
-    return [spec.strip()] if "+" in path and _exists(path) else split_partners(spec)
+    paths = spec.strip(), split_target(spec)[0]
+    is_one = any("+" in path and _exists(path) for path in paths)
+    return [spec.strip()] if is_one else split_partners(spec)
 
 
 def _exists(source: str) -> bool:

@@ -130,10 +130,8 @@ def text_lines(chunks: Iterable[bytes], limit: int) -> Iterator[tuple[int, str |
 
     It may be in UTF-8, UTF-16 or Windows-1252, with any kind of line end.
     """
-    # Only to find the ends of lines in a stream, which UTF-16 writes as two bytes.
-    texts, _ = webencodings.iter_decode(chunks, "utf-8", errors="surrogateescape")
     line_ends, number, line = io.IncrementalNewlineDecoder(None, translate=True), 1, ""
-    for text in map(line_ends.decode, chain(texts, "\n")):
+    for text in map(line_ends.decode, chain(_without_utf16(chunks), "\n")):
         for piece in io.StringIO(text):
             if len(line) <= limit:
                 line += piece.removesuffix("\n")
@@ -143,6 +141,14 @@ def text_lines(chunks: Iterable[bytes], limit: int) -> Iterator[tuple[int, str |
                 if len(line) <= limit and (line := _decoded_line(line)):
                     yield number, line
                 number, line = number + 1, ""
+
+
+def _without_utf16(chunks: Iterable[bytes]) -> Iterator[str]:
+    """Only so that a stream can be cut into lines: UTF-16 writes their ends as two bytes."""
+    try:
+        yield from webencodings.iter_decode(chunks, "utf-8", errors="surrogateescape")[0]
+    except UnicodeDecodeError:
+        raise GuinoteError("its UTF-16 text is truncated or damaged: get a new copy") from None
 
 
 def _decoded_line(line: str) -> str:

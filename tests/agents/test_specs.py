@@ -36,10 +36,12 @@ def test_partners_take_a_seat_each():
     ("spec", "words"),
     [
         ("heuristc", "did you mean 'heuristic'"),
+        ("expert-v1", "did you mean 'expert-v2'"),
+        ("policy-v1:level=2", "has no levels: use policy:level=2"),
         ("heuristic:depth=2", "no option 'depth'"),
         ("heuristic:deep", "write heuristic's options as"),
         ("random:a=1,a=2", "each key once"),
-        ("expert:policy=grid/lr=1,seed=0/typo", "ends a path, there is no such file"),
+        ("expert:policy=grid/lr=1,b=0/cpu", "ends a path, put that in quotes"),
         ("", "text of 1 to"),
         ("x" * 5000, "text of 1 to"),
         (None, "text of 1 to"),
@@ -60,18 +62,23 @@ def test_a_bad_spec_is_explained(spec, words):
 
 
 @pytest.mark.parametrize(
-    "folder",
-    ["grid/ppo.lr=0.001,seed=0", "my runs/a+1", "a,worlds=3", "1e+2", "it's [old]", "a:b=1,c+d"],
+    ("folder", "quote"),
+    [
+        *((each, "") for each in ("grid/ppo.lr=0.001,seed=0", "my runs", "1e+2", "it's [old]")),
+        *((each, '"') for each in ("a+1", "a,worlds=3", "a:b=1,c+d")),
+    ],
 )
-def test_a_path_may_hold_any_separator(folder, policy_path, monkeypatch):
+def test_a_path_may_hold_any_separator(folder, quote, policy_path, monkeypatch):
     monkeypatch.chdir(policy_path.parent)
     Path(folder).mkdir(parents=True)
     path = str(policy_path.rename(f"{folder}/cpu.safetensors"))
-    assert load(f"{path}:plays=sample").name == f"{path}:plays=sample"
-    expert = load(f"expert:policy={path},worlds=7")
+    typed = f"{quote}{path}{quote}"
+    assert load(path).name == path
+    assert load(f"{typed}:plays=sample").name == f"{path}:plays=sample"
+    expert = load(f"expert:policy={typed},worlds=7")
     assert (list(expert.files()), expert._budget) == ([path, *load("policy").files()], 7)
     assert load(expert.name).name == load(f'expert:worlds=7, policy="{path}"').name == expert.name
-    for partners in [(path, "random"), ("random", path), (path, path), (expert.name, expert.name)]:
+    for partners in [(typed, "random"), ("random", typed), (expert.name, expert.name)]:
         assert load("+".join(partners)).specs == partners
 
 

@@ -7,7 +7,6 @@ import safetensors.numpy
 
 from guinote_agents import load
 from guinote_agents.policy.architecture import (
-    ARCHITECTURES,
     policy_inputs,
     suit_outputs_of,
     weight_shapes,
@@ -59,14 +58,13 @@ def test_it_reads_every_released_file(path, scale):
 
 
 @pytest.mark.parametrize("players", [2, 4])
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
-def test_it_computes_every_input_of_every_architecture(architecture, players, tmp_path, scale):
+def test_it_computes_every_input(players, tmp_path, scale):
     """Random weights give each input a say, which trained ones may not."""
     rng, path = np.random.default_rng(0), tmp_path / "random.safetensors"
-    inputs, outputs = policy_inputs(players, architecture), suit_outputs_of(players, architecture)
+    inputs, outputs = policy_inputs(players), suit_outputs_of(players)
     shapes = weight_shapes(inputs, 16, 2, outputs)
     weights = {name: rng.normal(0, 0.2, shape).astype(np.float32) for name, shape in shapes.items()}
-    size = {"architecture": architecture, "width": 16, "blocks": 2}
+    size = {"width": 16, "blocks": 2}
     header = PolicyHeader(**size, players=players, decks=[36, 40, 48], plays="sample", origin={})
     write_policy(path, header, weights)
     assert_plays_like(load(path), fresh_turns(load(path), scale), partial(in_node, path=path))

@@ -112,6 +112,5 @@ def test_float16_halves_the_file_and_hardly_changes_the_play(learner, tmp_path):
     assert half.stat().st_size < 0.52 * Path(agent.name).stat().st_size
     view = Game(rules, 0).view(0)
     assert load(half).probabilities(view) == pytest.approx(agent.probabilities(view), abs=0.01)
-    for source, name in [(agent.name, "half.onnx"), ("policy-v1", "old.safetensors")]:
-        with pytest.raises(GuinoteError, match="drop --float16"):
-            export(source, tmp_path / name, float16=True)
+    with pytest.raises(GuinoteError, match="drop --float16"):
+        export(agent.name, tmp_path / "half.onnx", float16=True)

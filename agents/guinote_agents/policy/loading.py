@@ -1,16 +1,15 @@
 """From a path to a policy: a policy file, an ONNX model, a run, or `RUN@0.5`."""
 
-import hashlib
 import os
 import pkgutil
 import re
+from hashlib import sha256
 from pathlib import Path
 
 from guinote_agents.policy.agent import CompiledPolicy, Policy
-from guinote_agents.policy.file import read_policy
 from guinote_agents.policy.migration import weights_digest
-from guinote_agents.policy.onnx import OnnxPolicy, is_onnx, read_header, read_model
-from guinote_agents.policy.runs import Actor, Run, Snapshot, is_run
+from guinote_agents.policy.onnx import OnnxPolicy
+from guinote_agents.policy.runs import Actor, Run, Snapshot, is_run, read_actor
 from guinote_agents.policy.style import Style
 from guinote_agents.policy.tensor_file import digest_of, file_digest
 from guinote_env import GuinoteError
@@ -47,9 +46,8 @@ def _load_as_stored(source: Where, seed: int | None, name: str | None) -> Policy
         if fraction is None:
             return load_actor(run, run.last, name, seed)
         return load_actor(run, run.at(_read_fraction(fraction)), f"{name}@{fraction}", seed)
-    actor, digest = _read_file(path)
-    policy = _without_torch(actor, name, seed)
-    policy.digests = {name: digest}
+    policy = _without_torch(read_actor(path), name, seed)
+    policy.digests = {name: file_digest(path)}
     return policy
 
 
@@ -61,7 +59,7 @@ def load_actor(
     else:
         header, network = run.last_actor()
         of_weights = weights_digest if header.is_built_in else digest_of
-        digest = _sha256(network) if isinstance(network, bytes) else of_weights(network)
+        digest = sha256(network).hexdigest() if isinstance(network, bytes) else of_weights(network)
     if header.is_built_in or isinstance(network, bytes):
         policy = _without_torch((header, network), name, seed)
     else:
@@ -89,17 +87,6 @@ def _read_fraction(text: str) -> float:
             f"after a run's @ comes a fraction from 0 to 1, like 0.5, not {brief(text)}"
         )
     return float(text)
-
-
-def _read_file(path: Path) -> tuple[Actor, str]:
-    if is_onnx(path):
-        model = read_model(path)
-        return (read_header(path, model), model), _sha256(model)
-    return read_policy(path), file_digest(path)
-
-
-def _sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def _without_torch(actor: Actor, name: str, seed: int | None) -> Policy:

@@ -178,10 +178,9 @@ def _graph_digest(model: bytes) -> str:
     from google.protobuf.empty_pb2 import Empty
     from google.protobuf.unknown_fields import UnknownFieldSet
 
-    parts = (
-        each for each in UnknownFieldSet(Empty.FromString(model)) if each.field_number == _GRAPH
-    )
-    return hashlib.sha256(b"".join(each.data for each in parts)).hexdigest()
+    parts = UnknownFieldSet(Empty.FromString(model))
+    graph = b"".join(each.data for each in parts if each.field_number == _GRAPH)
+    return hashlib.sha256(graph).hexdigest()
 
 
 def _foreign(source: Where, what: str) -> GuinoteError:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from guinote_agents.policy.file import PolicyHeader, check_weights, parse_header, read_policy
 from guinote_agents.policy.migration import present_checkpoint
-from guinote_agents.policy.onnx import read_header, read_model
+from guinote_agents.policy.onnx import is_onnx, read_header, read_model
 from guinote_agents.policy.tensor_file import Arrays, file_digest, kind_of, read_tensors, release
 from guinote_env import GuinoteError
 
@@ -24,7 +24,7 @@ WEIGHTS_VERSION = 1  # of a kept actor that is the state dict of a user's module
 WEIGHTS_DIGEST = "weights_sha256"
 _TOLERANCE = 1e-9
 # The settings that stay as they are when a run is resumed.
-_LASTING = ("seed", "start", "teacher", "rules.", "ppo.", "network.width", "network.blocks")
+_LASTING = ("seed", "start", "rules.", "ppo.", "network.width", "network.blocks")
 
 # The weights of the built-in network or of a user's module, or an ONNX model.
 Actor: TypeAlias = tuple[PolicyHeader, Arrays | bytes]
@@ -38,8 +38,16 @@ def is_run(path: Path) -> bool:
     return os.path.exists(path / CHECKPOINT_NAME)  # noqa: PTH110
 
 
-def kept_actor_path(folder: Path, steps: int, is_onnx: bool) -> Path:
-    return folder / "actors" / f"{steps}.{'onnx' if is_onnx else 'safetensors'}"
+def read_actor(path: Path) -> Actor:
+    """From a policy file or an ONNX model. The content tells which."""
+    if is_onnx(path):
+        model = read_model(path)
+        return read_header(path, model), model
+    return read_policy(path)
+
+
+def kept_actor_path(folder: Path, steps: int, as_onnx: bool) -> Path:
+    return folder / "actors" / f"{steps}.{'onnx' if as_onnx else 'safetensors'}"
 
 
 def actor_header(recipe_name: str, settings: Mapping[str, Any], steps: int) -> PolicyHeader:
@@ -193,11 +201,8 @@ class Run:
         return found[0]
 
     def _read_kept(self, path: Path) -> Actor:
-        if path.suffix == ".onnx":
-            model = read_model(path)
-            return read_header(path, model), model
-        if self._header.is_built_in:
-            return read_policy(path)
+        if path.suffix == ".onnx" or self._header.is_built_in:
+            return read_actor(path)
         fields, weights = read_tensors(path, "weights", WEIGHTS_VERSION)
         # The run says which class this is. What a lone file names is never imported.
         return parse_header(path, fields | {"architecture": self._header.architecture}), weights

@@ -21,7 +21,6 @@ TWO = Rules(players=2)
 KERNELS = {
     "pimc:worlds": (pimc_v1, "try_worlds"),
     "ismcts:iterations": (ismcts_v1, "grow_tree"),
-    "expert-v1:worlds": (beliefs, "draw_worlds"),
     "expert:worlds": (beliefs, "belief_scores"),
 }
 

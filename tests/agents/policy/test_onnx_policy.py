@@ -93,7 +93,7 @@ def test_it_plays_without_torch_and_onnx():
 
 def test_a_missing_runtime_is_explained(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(GuinoteError, match="pip install onnxruntime"):
+    with pytest.raises(GuinoteError, match="install the `onnxruntime` extra"):
         load(saved(linear_model(seed=12345), tmp_path / "model.onnx"))
 
 
@@ -123,6 +123,7 @@ def test_foreign_unknown_and_oversized_models_are_refused(tmp_path, monkeypatch)
     model.graph.node[0].op_type = "NoSuchOperator"
     with pytest.raises(GuinoteError, match=r"cannot open.*NoSuchOperator"):
         load(saved(model, tmp_path / "model.onnx"))
+    model = linear_model()
     del model.metadata_props[:]
     with pytest.raises(GuinoteError, match=r"no Guiñote header.*guinote export"):
         load(saved(model, tmp_path / "model.onnx"))
@@ -132,14 +133,15 @@ def test_foreign_unknown_and_oversized_models_are_refused(tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize("in_a_node", [False, True])
-def test_external_data_is_refused(tmp_path, monkeypatch, in_a_node):
+@pytest.mark.parametrize("folder", ["", "{}/", "../..{}/"])
+def test_external_data_is_refused(tmp_path, monkeypatch, in_a_node, folder):
     monkeypatch.chdir(tmp_path)
     model = linear_model()
     weights = model.graph.initializer[0]
     (tmp_path / "weights.bin").write_bytes(weights.raw_data)
     weights.ClearField("raw_data")
     weights.data_location = TensorProto.EXTERNAL
-    weights.external_data.add(key="location", value="weights.bin")
+    weights.external_data.add(key="location", value=f"{folder.format(tmp_path)}weights.bin")
     if in_a_node:
         model.graph.node.insert(0, helper.make_node("Constant", [], ["weights"], value=weights))
         del model.graph.initializer[:]

@@ -98,4 +98,3 @@ def test_a_result_names_the_budget_and_the_policys_hash():
     assert result.agents == (f"expert-v2:policy={POLICY},worlds=2", "pimc-v1:worlds=7")
     own = {str(POLICY): hashlib.sha256(POLICY.read_bytes()).hexdigest()}
     assert result.files == own | load("policy").files()  # the worlds come from its belief
-    assert load(f"expert-v1:policy={POLICY}").files() == own

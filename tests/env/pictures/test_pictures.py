@@ -1,4 +1,5 @@
 import re
+import sys
 from xml.etree import ElementTree
 
 import gymnasium
@@ -73,3 +74,10 @@ def test_the_environments_render_pictures():
             frames.append(env.render())
         assert (frames[0].shape, frames[0].dtype) == ((480, 720, 3), "uint8")
         assert (frames[0] != frames[1]).any()
+
+
+def test_pixels_need_the_extra_and_svg_does_not(monkeypatch):
+    monkeypatch.setitem(sys.modules, "PIL", None)
+    assert draw_cards("1O").svg.startswith("<svg")
+    with pytest.raises(GuinoteError, match="install the `pictures` extra"):
+        draw_cards("1O").to_array()

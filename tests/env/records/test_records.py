@@ -165,7 +165,7 @@ def edited(**changes):
         (edited(deals=...), "lacks the key 'deals'"),
         (edited(deals=[["1O"] * 40]), "twice in the deal"),
         (edited(actions=["pass"]), "action 0 ('pass')"),
-        (edited(actions=[3]), "by its name"),
+        (edited(actions=[3]), "actions 0 cannot be 3"),
         (edited(leader=2), "leader must be"),
         (edited(points=[1, 2]), "states points"),
         (edited(players=["me"]), "must list 2 names"),

@@ -3,6 +3,7 @@ import io
 
 import pytest
 
+from guinote_env import GuinoteError
 from guinote_env.support.files import decoded, text_lines
 from guinote_env.support.unpacking import unpacked
 
@@ -22,8 +23,20 @@ TEXT = "año\n\n“uno” € 1\n"
 )
 def test_text_is_the_same_however_it_is_saved_and_cut(mark, encoding, line_end):
     content = mark + TEXT.replace("\n", line_end).encode(encoding)
-    assert "".join(decoded([content])) == TEXT
-    assert "".join(decoded(bytes([byte]) for byte in content)) == TEXT
+    assert decoded(content) == TEXT.strip()
+    lines = text_lines((bytes([byte]) for byte in content), 99)
+    assert list(lines) == [(1, "año"), (3, "“uno” € 1")]
+
+
+def test_odd_bytes_are_read_without_a_warning(caplog):
+    assert decoded(b"") == decoded(codecs.BOM_UTF8 * 2) == ""
+    assert decoded(b"a\x81b") == "a\x81b"
+    assert not caplog.records
+
+
+def test_utf16_that_is_cut_short_is_explained():
+    with pytest.raises(GuinoteError, match="UTF-16 text is truncated"):
+        decoded("año".encode("utf-16")[:-1])
 
 
 def test_joined_files_may_differ_in_their_encodings():

@@ -115,6 +115,7 @@ def test_a_file_system_without_locks_is_still_written_to(tmp_path, monkeypatch):
     def unsupported(*_, **__):
         raise OSError(38, "Function not implemented")
 
-    monkeypatch.setattr("filelock.lock_descriptor", unsupported)
-    write_atomically(tmp_path / ("ñ" * 120), b"")
+    monkeypatch.setattr("fcntl.flock", unsupported)
+    with pytest.warns(UserWarning, match="flock"):
+        write_atomically(tmp_path / ("ñ" * 120), b"")
     assert names_in(tmp_path) == ["ñ" * 120]

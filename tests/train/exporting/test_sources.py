@@ -4,15 +4,14 @@ from pathlib import Path
 import pytest
 
 from guinote_agents import evaluate, load, review
-from guinote_agents.policy.architecture import V2
 from guinote_agents.policy.runs import kept_actor_path
 from guinote_agents.policy.tensor_file import read_tensors, write_tensors
 from guinote_agents.specs import spec_of, stored_source
 from guinote_env import GuinoteError, Rules, read_records
 from guinote_train import export
-from guinote_train.resolving import resolve
 from guinote_train.runs.folder import new_run
 from guinote_train.runs.teachers import holds_records
+from guinote_train.start import _read
 from tests.agents.networks import write_run
 from tests.support import same
 
@@ -21,7 +20,7 @@ from tests.support import same
     ("source", "words"),
     [
         ("expert", "is a search on top of a network.*export policy$"),
-        ("Expert-v1:policy=runs/a,worlds=9", "export runs/a$"),
+        ("Expert-v2:policy=runs/a,worlds=9", "export runs/a$"),
         ("heuristic", "no network to export.*guinote imitate"),
         ("pimc:worlds=9", "no network to export"),
         ("tests.agents.mine:First", "no network to export"),
@@ -45,8 +44,7 @@ def test_a_name_means_the_same_to_every_command(tmp_path, monkeypatch):
             assert same(load(text).for_players(2).weights, weights)
             assert same(load(f"expert:policy={text}")._policy.for_players(2).weights, weights)
         started = new_run("quick-2p", {"start": spec_of("start", spec)}, Path("new"))
-        resolve(started, Path("new"))
-        assert (started.recipe.network.architecture == V2) == (weights is shipped)
+        assert same(_read(started.recipe.start, 2)[1], weights)
     assert stored_source("./policy@0.5") == Path("policy@0.5")
     with pytest.raises(GuinoteError, match="not the plain path"):
         stored_source("policy")
@@ -57,7 +55,7 @@ def test_nothing_that_is_handed_on_names_a_folder(tmp_path):
     home = tmp_path / "ana's home"
     paths = {"start": f"{home}/first", "mix.opponents": [f"expert:policy={home}/cpu.onnx"]}
     run = write_run(home / "run", **paths)
-    header, weights = read_tensors(kept_actor_path(run, 520, False), "policy", 1)
+    header, weights = read_tensors(kept_actor_path(run, 520, False), "policy", 2)
     header["origin"]["settings"] |= paths  # as the first releases wrote it
     write_tensors(home / "old", "policy", 1, header, weights)
     files = [export(run, home / "a"), export(home / "old", home / "b")]

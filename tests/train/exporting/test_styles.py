@@ -33,12 +33,6 @@ def test_a_policy_file_holds_a_level(tmp_path):
     assert load(spec).metadata.items() >= {"plays": "sample", "beginner": True}.items()
 
 
-def test_only_a_file_with_a_style_is_closed_to_the_first_release(tmp_path):
-    for temperature, version in ((0, 1), (1, 1), (3, 2)):
-        path = export(SAMPLES / "run-v1", tmp_path / "cpu", temperature=temperature, force=True)
-        assert rf"\"format_version\": {version},".encode() in path.read_bytes()
-
-
 def test_the_frozen_file_with_a_style_plays_as_it_did():
     frozen = load(SAMPLES / "policy-styled.safetensors")
     assert_same_play(

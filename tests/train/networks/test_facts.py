@@ -4,7 +4,7 @@ import torch
 
 from guinote_agents import load
 from guinote_agents.kernels.facts import SUIT_FACTS, TABLE_FACTS
-from guinote_agents.policy.architecture import ROW_SUITS, V2
+from guinote_agents.policy.architecture import ROW_SUITS
 from guinote_env import Batch, Game, GuinoteError, Rules
 from guinote_train import train
 from guinote_train.kernels.packing import pack_rows
@@ -58,11 +58,10 @@ def test_the_facts_of_a_position_worked_out_by_hand():
 
 def test_a_policy_of_version_1_starts_version_2_and_plays_as_before(tmp_path):
     old = load(SAMPLES / "policy-v1.safetensors")
-    settings = {"start": old.name, "network.architecture": V2}
+    settings = {"start": old.name}
     settings |= {f"network.{name}": old.metadata[name] for name in ("width", "blocks")}
     train("quick-2p", tmp_path / "run", settings=TINY | settings)
     new, view = load(f"{tmp_path / 'run'}@0"), Game(Rules(players=2), 1).view(0)
-    assert new.metadata["architecture"] == V2
     assert new.probabilities(view) == pytest.approx(old.probabilities(view), abs=1e-6)
     with pytest.raises(GuinoteError, match="puts out no belief"):
         old.belief(view)

@@ -134,7 +134,7 @@ def test_the_docs_list_every_setting_with_its_default():
     [
         ("mix.opponents=[mine:Bot:a=1,b=2]", ["mine:Bot:a=1,b=2"]),
         ("mix.opponents=[past, mine:Bot:a=1, b=[2,3], 7]", ["past", "mine:Bot:a=1,b=[2,3]", "7"]),
-        ("mix.opponents=[pimc:worlds=4,lr=1,seed=0/cpu]", ["pimc:worlds=4", "lr=1,seed=0/cpu"]),
+        ("mix.opponents=[pimc:worlds=4,a/lr=1,seed=0]", ["pimc:worlds=4", "a/lr=1,seed=0"]),
         ("""mix.opponents=["a,b", 'c']""", ["a,b", "c"]),
         ("mix.opponents=[]", []),
         ("mix.decks=[40, 36]", [40, 36]),
@@ -145,9 +145,7 @@ def test_the_docs_list_every_setting_with_its_default():
         ("network.compiled=False", False),
     ],
 )
-def test_what_a_setting_on_the_command_line_means(assignment, value, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "lr=1,seed=0" / "cpu").mkdir(parents=True)
+def test_what_a_setting_on_the_command_line_means(assignment, value):
     assert repr(*read_overrides([assignment]).values()) == repr(value)
 
 

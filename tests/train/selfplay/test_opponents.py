@@ -99,7 +99,7 @@ def test_a_frozen_agent_may_move_but_not_change_before_a_resume(tmp_path):
 
 
 def test_a_run_resumes_with_the_versions_that_it_began_with(tmp_path, monkeypatch):
-    settings = TINY | {"mix.opponents": "Policy:level=2+heuristic", "mix.opponent_share": 0.5}
+    settings = TINY | {"mix.opponents": "Policy:temperature=2+heuristic", "mix.opponent_share": 0.5}
     settings |= {"mix.partners": "policy", "mix.partner_share": 0.25}
     with monkeypatch.context() as released:
         released.setitem(BUILT_IN, "policy", BUILT_IN["policy-v1"])
@@ -107,7 +107,7 @@ def test_a_run_resumes_with_the_versions_that_it_began_with(tmp_path, monkeypatc
         run = interrupted(tmp_path / "run", 1, settings, "quick-4p")
     train("quick-4p", run, resume=True, settings=settings)
     resumed, whole = Checkpoint.read(run), Checkpoint.read(tmp_path / "whole")
-    assert resumed.opponents == ["policy-v1:level=2", "heuristic-v1", "policy-v1"]
+    assert resumed.opponents == ["policy-v1:temperature=2", "heuristic-v1", "policy-v1"]
     assert same(resumed.part("model."), whole.part("model."))
 
 
@@ -133,12 +133,6 @@ def test_a_copy_goes_on_with_the_version_of_its_teacher(tmp_path, monkeypatch, t
     train(None, run, resume=True)
     resumed, whole = Checkpoint.read(run), Checkpoint.read(tmp_path / "whole")
     assert same(resumed.part("model."), whole.part("model."))
-
-
-def test_the_first_architecture_starts_from_the_shipped_policy_that_fits_it(tmp_path):
-    network = {"network.architecture": "suit-residual-v1", "network.width": 96, "network.blocks": 4}
-    run = interrupted(tmp_path / "run", 0, TINY | network | {"start": "policy"}, "quick-2p")
-    assert same(Checkpoint.read(run).part("model.actor."), load("policy-v1").for_players(2).weights)
 
 
 def test_the_chance_of_winning_learns_from_self_play_or_else_from_all_hands():

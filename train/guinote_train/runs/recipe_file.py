@@ -14,7 +14,7 @@ from guinote_env.support.files import decoded, typed_path
 from guinote_train.runs.recipe import flatten
 
 MAX_BYTES = 2**16
-_FOR_ANY_TABLE = ("strong", "fine-tune")  # also named with their players, like strong-2p
+_FOR_ANY_TABLE = ("quick", "strong", "fine-tune")  # also named with their players, like quick-2p
 _BUDGETS = {"steps", "minutes"}
 # Specs and paths, even where they look like numbers.
 _TEXTS = {

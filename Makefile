@@ -6,9 +6,9 @@ RUN := runs/demo-$(PLAYERS)p-$(shell date +%Y%m%d-%H%M%S)
 # The extras of pyproject.toml that each target needs. `packages` installs them in one run of pip.
 extras.demo := train
 extras.serve := table
-extras.notebooks := train analysis
-extras.lint := train analysis table dev
-extras.test := train analysis table dev ray examples openspiel
+extras.notebooks := train analysis pictures
+extras.lint := train analysis pictures table dev
+extras.test := train analysis pictures table dev ray examples openspiel
 extras.test-full := $(extras.test)
 extras.test-gpu := train analysis cuda dev
 extras.bench := $(extras.test) bench

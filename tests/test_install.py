@@ -2,14 +2,17 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+import tomllib
 import venv
 import zipfile
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from packaging.version import Version
 
 from guinote_agents import load
 from tests.support import ROOT, SAMPLES, TINY
@@ -76,6 +79,44 @@ def test_pip_installs_it_without_and_then_with_the_train_extra(source, wheel, tm
         tmp_path, guinote, "eval", SAMPLES / "policy-v1.safetensors", "random", "--players=2"
     )
     assert "hands won" in played.stdout
+    refused = run(tmp_path, guinote, "eval", SAMPLES / "policy-v1.onnx", "random", "--players=2")
+    assert "install the `onnxruntime` extra" in refused.stderr
     assert "install the `train` extra" in run(tmp_path, guinote, *TRAIN).stderr
     run(tmp_path, pip, "install", "torch==2.13.0", f"guinote[train] @ {url}", check=True)
     train_export_eval(tmp_path, guinote)
+
+
+def oldest_cpu_torch(bound):
+    """Among pip's indexes. PyPI's own builds bring several GB of CUDA."""
+    listed = run(ROOT, sys.executable, "-m", "pip", "index", "versions", "torch").stdout
+    builds = [each for each in map(Version, re.findall(r"[\d.]+\+cpu", listed)) if each >= bound]
+    return min(builds) if builds else pytest.skip("pip finds no build of torch for the CPU alone")
+
+
+@pytest.mark.full
+def test_the_lowest_versions_of_the_dependencies_work(wheel, tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = (
+        project["optional-dependencies"][each]
+        for each in ("train", "table", "analysis", "pictures")
+    )
+    wanted = [*project["dependencies"], *(each for extra in extras for each in extra)]
+    lowest = dict(re.match(r"([\w-]+)>=([\d.]+)", each).groups() for each in wanted)
+    del lowest["jupyterlab"]  # nothing imports it
+    lowest["torch"] = oldest_cpu_torch(Version(lowest["torch"]))
+    # Uv reads none of pip's settings.
+    environment = os.environ | {"UV_INDEX_STRATEGY": "unsafe-best-match", "PYTHONPATH": ""}
+    for name in {"FIND_LINKS", "EXTRA_INDEX_URL"}:
+        environment[f"UV_{name}"] = os.environ.get(f"PIP_{name}", "")
+    environment = {name: value for name, value in environment.items() if value}
+    venv.create(tmp_path / "venv")
+    python, pins = (
+        tmp_path / "venv" / "bin" / "python",
+        map("{}=={}".format, lowest, lowest.values()),
+    )
+    for command in (
+        [sys.executable, "-m", "uv", "pip", "install", "--python", python, wheel, *pins],
+        [python, ROOT / "tests" / "smoke.py", SAMPLES],
+    ):
+        done = run(tmp_path, *command, env=environment)
+        assert done.returncode == 0, done.stderr

@@ -96,7 +96,7 @@ def resolve(spec: Where, expects_path: bool = False) -> BuiltIn | Imported | Sto
         )
     if len(parts) == 2:
         return Partners(parts)
-    is_one_path = ":" in spec and _exists(parts[0]) and spec.split(":")[0].lower() not in BUILT_IN
+    is_one_path = os.path.exists(spec) and spec.split(":")[0].lower() not in BUILT_IN  # noqa: PTH110
     target, options = (parts[0], {}) if is_one_path else split_options(parts[0])
     if built_in := BUILT_IN.get(target.lower()):
         return BuiltIn(target, options, built_in)

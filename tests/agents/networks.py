@@ -51,7 +51,11 @@ def saved(model, path):
 def write_run(folder, kept=(0, 520, 1010), last=1010, *, onnx=False, exported=True, **changes):
     """A run of 1,000 steps at 10 a second. The built-in actor grows into the frozen sample."""
     header, trained = read_policy(SAMPLES / "policy-v1.safetensors")
-    settings = header.origin["settings"] | {"steps": 1000} | changes
+    settings = (
+        header.origin["settings"]
+        | {"steps": 1000, "network.architecture": header.architecture}
+        | changes
+    )
     settings["network.actor"] = ARCHITECTURE if onnx else None
 
     def weights_at(steps):

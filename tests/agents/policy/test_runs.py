@@ -88,7 +88,7 @@ def test_what_is_missing_is_named(tmp_path):
     [
         (4, {}, "format version 4.*upgrade"),
         (2, {"actors": [{"steps": "../x"}]}, r"cannot use \(actors\)"),
-        (2, {"settings": {}}, r"cannot use \('network.width'\)"),
+        (2, {"settings": {}}, r"cannot use \('rules.players'\)"),
     ],
 )
 def test_a_header_that_cannot_be_used_is_refused(tmp_path, version, changes, words):

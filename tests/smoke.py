@@ -32,7 +32,6 @@ assert b"--resume" in subprocess.check_output([guinote, "train", "--help"])
 
 # The runtime itself must keep a model from reading other files.
 split = onnx.load(samples / "policy-v1.onnx")
-del split.metadata_props[:]
 onnx.save(split, "split.onnx", save_as_external_data=True, location="weights")
 for location in ("weights", str(Path("weights").absolute())):
     for tensor in split.graph.initializer:
@@ -42,6 +41,6 @@ for location in ("weights", str(Path("weights").absolute())):
     try:
         load("split.onnx")
     except GuinoteError as error:
-        assert "external data" in str(error), error
+        assert "onnxruntime cannot open" in str(error), error
     else:
-        raise AssertionError("a model without a header was opened")
+        raise AssertionError(f"a model read {location}")

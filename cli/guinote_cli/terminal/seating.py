@@ -58,7 +58,8 @@ def resumed_setup(
     seat = seat if record.seat is None else record.seat
 
     def stored(name: str, fix: str) -> str:
-        if not is_built_in(name):  # a record may come from anybody, so it loads no file or module
+        # A record may come from anybody, so it loads no file or module.
+        if not is_built_in(successor(name)):
             message = "{name} in {path} is no built-in agent: {fix}"
             raise GuinoteError(tr(message, name=brief(name), path=path, fix=fix))
         return successor(name)

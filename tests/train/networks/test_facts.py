@@ -29,7 +29,7 @@ def test_the_kernel_and_the_module_agree(table):
         actions = agent.act_batch(views, np.arange(32)) if turn % 3 else batch.random_actions()
         seen.append(batch.step(actions).observation)
     observations = np.concatenate(seen)
-    words, trumps = pack_rows(observations, TRUMP.start, np.zeros((4, 0), np.uint16), True)
+    words, trumps = pack_rows(observations, TRUMP.start, np.zeros((4, 0), np.uint16))
     bits = np.unpackbits(words.view(np.uint8), axis=1, bitorder="little")
     facts = Facts()(torch.tensor(observations)).numpy()
     by_suit = facts[:, :-TABLE_FACTS].reshape(-1, 4, SUIT_FACTS)

@@ -6,15 +6,15 @@ from guinote_env import GuinoteError
 from guinote_train import train
 from guinote_train.runs.folder import new_run
 from guinote_train.runs.recipe import SETTING_NAMES, Recipe
-from guinote_train.runs.recipe_file import overridden, read_grid, read_overrides, read_settings
+from guinote_train.runs.recipe_file import read_grid, read_overrides, read_settings
 from tests.support import ROOT
 
 CLEAN = "# Guiñote\nsteps = 5000\n\n[rules]\nplayers = 2\n\n[ppo]\nlr = 1e-3\n"
 
 
 @pytest.mark.parametrize("players", [2, 4])
-def test_the_quick_recipes_are_budgeted_in_steps(players):
-    recipe = Recipe.from_settings(read_settings(f"quick-{players}p"))
+def test_the_quick_recipes_are_budgeted_in_steps(players, tmp_path):
+    recipe = new_run(f"quick-{players}p", {}, tmp_path).recipe
     assert (recipe.rules.players, recipe.minutes) == (players, None)
 
 
@@ -111,8 +111,8 @@ def test_a_start_gets_small_steps_unless_they_are_set(tmp_path):
     assert steps(start="policy", **{"ppo.lr": 1e-3}) == (1e-3, 0.1)
 
 
-def test_a_new_budget_replaces_the_old():
-    recipe = Recipe.from_settings(overridden(read_settings("quick-2p"), {"minutes": 30}))
+def test_a_new_budget_replaces_the_old(tmp_path):
+    recipe = new_run("quick-2p", {"minutes": 30}, tmp_path).recipe
     assert (recipe.steps, recipe.minutes) == (None, 30)
 
 

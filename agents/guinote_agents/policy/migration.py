@@ -53,7 +53,7 @@ def weights_digest(weights: Arrays) -> str:
     """Of a built-in actor. Runs and evaluations know a widened one by the weights that it had."""
     if has_belief(weights):
         return digest_of(weights)
-    first = {"suit_in": np.s_[SUIT_FACTS:], "table_in": np.s_[:-TABLE_FACTS]}
+    first: dict[str, Any] = {"suit_in": np.s_[SUIT_FACTS:], "table_in": np.s_[:-TABLE_FACTS]}
     first |= dict.fromkeys(("suit_out", "suit_out_bias"), np.s_[..., :SUIT_OUTPUTS])
     return digest_of({name: each[first.get(name, ...)] for name, each in weights.items()})
 

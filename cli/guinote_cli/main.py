@@ -17,6 +17,7 @@ from guinote_cli import (
     imitate,
     ladder,
     play,
+    reset_password,
     serve,
     sweep,
     train,
@@ -36,6 +37,7 @@ app.command("ladder")(ladder.ladder)
 app.command("exploit")(exploit.exploit)
 app.command("sweep")(sweep.sweep)
 app.command("serve")(serve.serve)
+app.command("reset-password")(reset_password.reset_password)
 app.command("play")(play.play)
 app.command("advise")(advise.advise)
 app.command("analyze")(analyze.analyze)

@@ -32,6 +32,8 @@ class Pace(NamedTuple):
     absent: float = 10.0  # before a CPU plays for somebody whose connection is lost
     reading: float = 20.0  # of the count
     reviewing: float = 90.0  # in place of that, while somebody has the hand's review open
+    seat_kept: float = 60.0  # for somebody who is missing from a waiting room
+    hosts_seat_kept: float = 300.0  # he may be in another app, sending the link
 
 
 class Heartbeat(NamedTuple):

@@ -1,13 +1,15 @@
 """Starting the server."""
 
+import asyncio
 import gc
 import re
+import secrets
 import signal
 import socket
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 from guinote_agents.specs import stored_source
 from guinote_env import GuinoteError
@@ -43,7 +45,7 @@ def serve(
     Raises:
         GuinoteError: The extra is missing, or the port, the database or the policy cannot be used.
     """
-    require_extra("table", "the table", "fastapi", "uvicorn", "websockets", "argon2", "openskill")
+    _require_libraries()
     import uvicorn
 
     from guinote_table.play.cpu import Cpu
@@ -59,6 +61,7 @@ def serve(
         _exit_on_sigterm(),
         _listener(host, port) as listener,
         opened(typed_path(data)) as database,
+        closing(cpu),
     ):
         cpu.warm_up()
         address, port = listener.getsockname()[:2]
@@ -80,6 +83,25 @@ def serve(
         name = {"0.0.0.0": "localhost", "::": "localhost"}.get(address, address)
         on_ready(f"http://{f'[{name}]' if ':' in name else name}:{port}")
         uvicorn.Server(config).run([listener])
+
+
+def reset_password(name: str, data: Where = DATA) -> str:
+    """Give an account a random password, and log its devices out. The server may be running."""
+    _require_libraries()
+    from guinote_table.players.accounts import Accounts
+    from guinote_table.store.database import opened_beside_server
+
+    password = "-".join(secrets.token_hex(2) for _ in range(4))
+    with opened_beside_server(typed_path(data)) as database:
+        accounts = Accounts(database)
+        if (player := accounts.named(name)) is None:
+            raise GuinoteError(f"no account in {data} is named {brief(name)}: check its spelling")
+        asyncio.run(accounts.set_password(player, password))
+    return password
+
+
+def _require_libraries() -> None:
+    require_extra("table", "the table", "fastapi", "uvicorn", "websockets", "argon2", "openskill")
 
 
 @contextmanager

@@ -1,10 +1,10 @@
 """The CPU's levels, its hints and its reviews. All are given one seat's view."""
 
 import secrets
-from collections.abc import Collection
-from functools import partial
+from collections.abc import Callable, Collection
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -20,8 +20,11 @@ from guinote_env.game.agent import CompiledAgent
 from guinote_env.lowlevel import state_of, views_from
 from guinote_table import limits
 from guinote_table.refusals import Refusal
+from guinote_table.search_process import SearchProcess
 from guinote_table.store.matches import Terms
 from guinote_table.workers import Workers
+
+Result = TypeVar("Result")
 
 LEVELS = {
     "easy": "random",
@@ -45,24 +48,26 @@ def stand_in(is_ranked: bool) -> str:
 
 class Cpu:
     def __init__(self, policy: Path | None) -> None:
-        self._agents: dict[str, Any] = {level: load(spec) for level, spec in LEVELS.items()}
+        self._agents: dict[str, Any] = {level: _agent_of(level) for level in LEVELS}
         self._custom = None if policy is None else load_policy(policy)
         if self._custom is not None:
             self._agents[CUSTOM] = self._custom
+        self._searches = SearchProcess()
         self._thinkers = Workers(_THINKERS)
         self._advisers = Workers(2, limits.WAITING_JOBS)
         self._reviewers = Workers(1, limits.WAITING_JOBS)
 
     def warm_up(self) -> None:
         """Compiling holds the interpreter's lock, so it must be over before anybody plays."""
-        game = Game(Rules(players=2), 0)
-        for level in LEVELS:
-            game.apply(_choice(self._agents[level], game.view(game.to_move or 0)))
-        _review(game.view(0))
+        _try_every_level()
+        self._searches.submit(_try_every_level)  # it finds the kernels compiled
         if self._custom is not None:  # a model that cannot run also fails here, and not in a match
             header = self._custom.header
             game = Game(Rules(players=header.players, deck=header.decks[0]), 0)
             _choice(self._custom, game.view(game.to_move or 0))
+
+    def close(self) -> None:
+        self._searches.close()
 
     def describe(self) -> dict[str, Any]:
         custom = self._custom and {
@@ -108,14 +113,38 @@ class Cpu:
     async def choose(self, level: str, view: View) -> str:
         agent = self._agent(level, view.rules)
         if agent.is_slow:
-            return await self._thinkers.run(partial(_choice, agent, view))
+            return await self._search(self._thinkers, partial(_searched_choice, level, view))
         return _choice(agent, view)
 
     async def hint(self, view: View) -> str:
-        return await self._advisers.run(partial(quick_hint, view, ShippedPolicy(0)))
+        return await self._search(self._advisers, partial(_hint, view))
 
     async def review(self, view: View) -> dict[str, Any]:
-        return await self._reviewers.run(partial(_review, view))
+        return await self._search(self._reviewers, partial(_review, view))
+
+    async def _search(self, workers: Workers, job: Callable[[], Result]) -> Result:
+        """The workers only wait for it, and so limit how many of its kind run at once."""
+        return await workers.run(lambda: self._searches.submit(job).result())
+
+
+@cache
+def _agent_of(level: str) -> Any:
+    return load(LEVELS[level])
+
+
+def _try_every_level() -> None:
+    game = Game(Rules(players=2), 0)
+    for level in LEVELS:
+        game.apply(_choice(_agent_of(level), game.view(game.to_move or 0)))
+    _review(game.view(0))
+
+
+def _searched_choice(level: str, view: View) -> str:
+    return _choice(_agent_of(level), view)
+
+
+def _hint(view: View) -> str:
+    return quick_hint(view, ShippedPolicy(0))
 
 
 def _short_name(policy: Policy) -> str:

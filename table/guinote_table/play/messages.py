@@ -58,11 +58,18 @@ class Start(_Strict):
     level: Short | None = None  # by default that of the table's other CPUs
 
 
+class Free(_Strict):
+    type: Literal["free"]
+    seat: int
+
+
 class Signal(_Strict):
-    type: Literal["ready", "reviewing", "hint", "back", "ping"]
+    type: Literal["ready", "reviewing", "seen", "hint", "back", "ping"]
 
 
-class Message(RootModel[Annotated[Act | Queue | Start | Signal, Field(discriminator="type")]]):
+class Message(
+    RootModel[Annotated[Act | Queue | Start | Free | Signal, Field(discriminator="type")]]
+):
     pass
 
 

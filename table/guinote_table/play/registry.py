@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -77,16 +78,33 @@ class Registry:
             raise Refusal("bad_request", cause=f"others must list {rules.players - 1} seats")
         seats = [Seat(player), *(OPEN if each == PERSON else Seat(level=each) for each in others)]
         terms = Terms(rules, wish.ranked, wish.public, clock=wish.clock)
-        self._cpu.check({seat.level for seat in seats[1:] if seat != OPEN}, terms)
+        return self._open(player, terms, seats)
+
+    def _open(self, player: Player, terms: Terms, seats: list[Seat]) -> StoredMatch:
+        self._cpu.check({seat.level for seat in seats}, terms)
         self._check_limits(player, terms)
         return StoredMatch.create(self._database, terms, seats)
+
+    def rematch(self, player: Player, code: str) -> StoredMatch:
+        """The first to ask opens the table. Nobody is seated there until he asks too."""
+        old, seat = self.seated(player, code)
+        if not old.is_over or not old.terms.is_tallied:
+            raise Refusal("no_rematch", 409)
+        if (code_of_new := old.rematch) is not None:
+            return self.join(player, code_of_new, seat)
+        seats = [OPEN if each.player and n != seat else each for n, each in enumerate(old.seats)]
+        new = self._open(player, replace(old.terms, public=False), seats)
+        with self._database:
+            self._matches.set_rematch(old.code, new.code)
+        self._announce(old)
+        return new
 
     def create_guided(self, player: Player) -> StoredMatch:
         seats, game = guided_hand(player)
         self._check_limits(player, terms := Terms(game.rules, guided=True))
         return StoredMatch.create(self._database, terms, seats, [game])
 
-    async def load(self, player: Player, content: bytes) -> StoredMatch:
+    async def load(self, player: Player, content: bytes, seat: int | None) -> StoredMatch:
         """To play on, or if it is over to replay."""
         record, games = await self._readers.run(lambda: read_match(content))
         terms, score = Terms(record.rules, loaded=True), score_in(record, games)
@@ -94,11 +112,11 @@ class Registry:
         if self._matches.count_loaded(player) >= limits.LOADED_PER_PLAYER:
             raise Refusal("too_many_loaded", 409, most=limits.LOADED_PER_PLAYER)
         self._check_limits(player, terms, is_over)
-        seats = seats_in(record, player, is_over)
+        seats = seats_in(record, player, is_over, seat)
         return StoredMatch.create(self._database, terms, seats, games, score)
 
     async def download(self, match: StoredMatch, seat: int) -> bytes:
-        record, is_whole = match.record(), match.is_over
+        record, is_whole = match.record(seat), match.is_over
         return await self._readers.run(
             lambda: line_of(record if is_whole else record.one_seat(seat))
         )

@@ -3,17 +3,16 @@
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import partial
 from typing import Any, Self
 
 from guinote_env import Game, Record
 from guinote_env.lowlevel import match_record
 from guinote_table.play.announcements import marks_left
-from guinote_table.play.cpu import LEVELS, stand_in
-from guinote_table.play.openings import GIVEN_UP_BY, name_in_record
+from guinote_table.play.cpu import stand_in
+from guinote_table.play.openings import DOWNLOADED_BY, GIVEN_UP_BY, name_in_record
 from guinote_table.players.careers import Careers
 from guinote_table.players.ratings import Ratings
-from guinote_table.players.tallies import add_hand, add_match
+from guinote_table.players.tallies import hand_figures, match_figures
 from guinote_table.refusals import Refusal
 from guinote_table.store.matches import (
     OPEN,
@@ -65,6 +64,11 @@ class StoredMatch:
         return {number: seat.player for number, seat in enumerate(self.seats) if seat.player}
 
     @property
+    def host(self) -> int | None:
+        """The first seat that has a person."""
+        return min(self.people, default=None)
+
+    @property
     def is_shared(self) -> bool:
         return sum(seat.player is not None for seat in self.seats) > 1
 
@@ -83,6 +87,7 @@ class StoredMatch:
         """What anybody with the code may know."""
         seats = [seat.to_dict() for seat in self.seats]
         stage = {"has_begun": bool(self.games), "is_over": self.is_over}
+        stage |= {"has_replay": bool(self.ended_hands), "has_rematch": bool(self.rematch)}
         return {"code": self.code, "terms": asdict(self.terms), "seats": seats} | stage
 
     def rating_change(self, seat: int) -> RatingChange | None:
@@ -92,9 +97,17 @@ class StoredMatch:
         """After a player's name or account has changed."""
         self.seats = self._matches.seats(self.code) or self.seats
 
-    def note_visit(self, seat: int) -> None:
+    def note_visit(self) -> None:
         with self._database:
-            self._matches.note_visit(self.code, seat)
+            self._matches.note_visit(self.code)
+
+    def clear_news(self, seat: int) -> None:
+        with self._database:
+            self._matches.clear_news(self.code, seat)
+
+    @property
+    def rematch(self) -> str | None:
+        return self._matches.rematch(self.code) if self.is_over else None
 
     def reseat(self, changes: dict[int, Seat]) -> None:
         """The match is gone once no person is left."""
@@ -159,7 +172,7 @@ class StoredMatch:
     def _close_hand(self, game: Game, score: Score) -> Awards:
         careers, people = Careers(self._database), self.people if self.terms.is_tallied else {}
         awards = {
-            seat: careers.update(player, partial(add_hand, game=game, seat=seat, score=score))
+            seat: careers.add(player, hand_figures(game, seat, score))
             for seat, player in people.items()
         }
         for seat, more in self._close_match(score, people).items():
@@ -174,8 +187,8 @@ class StoredMatch:
         if terms.ranked:
             ratings = Ratings(self._database).rate(terms.rules, self.seats, score.winner, people)
         for seat, player in people.items():
-            change = partial(add_match, terms=terms, seats=self.seats, seat=seat, score=score)
-            awards[seat] = Careers(self._database).update(player, change)
+            figures = match_figures(terms, self.seats, seat, score)
+            awards[seat] = Careers(self._database).add(player, figures)
             self._matches.set_result(self.code, seat, ratings.get(seat))
         return awards
 
@@ -185,15 +198,11 @@ class StoredMatch:
             self._matches.add_hand(self.code, len(self.games), game)
         self.games.append(game)
 
-    def record(self) -> Record:
-        """With every seat's cards."""
+    def record(self, seat: int) -> Record:
+        """For this seat to download, with every seat's cards."""
         if not self.games or (self.terms.ranked and not self.is_over):
             raise Refusal("no_record_yet", 409)
-        notes = {} if self.score.given_up_by is None else {GIVEN_UP_BY: self.score.given_up_by}
-        return match_record(self.games, list(map(_name_in_record, self.seats)), notes)
-
-
-def _name_in_record(seat: Seat) -> str:
-    if seat.player is None:
-        return seat.alias or LEVELS.get(str(seat.level), str(seat.level))
-    return name_in_record(seat.player)
+        notes = {DOWNLOADED_BY: seat}
+        if self.score.given_up_by is not None:
+            notes[GIVEN_UP_BY] = self.score.given_up_by
+        return match_record(self.games, list(map(name_in_record, self.seats)), notes)

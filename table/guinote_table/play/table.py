@@ -15,7 +15,7 @@ from guinote_table.play.announcements import has_deal_ended
 from guinote_table.play.connection import Connection
 from guinote_table.play.cpu import Cpu
 from guinote_table.play.hints import Hints
-from guinote_table.play.messages import Act, Message, Queue, Signal, Start
+from guinote_table.play.messages import Act, Free, Message, Queue, Signal, Start
 from guinote_table.play.results import count_for
 from guinote_table.play.stored_match import StoredMatch
 from guinote_table.play.turns import Due, Step, Turns
@@ -41,7 +41,8 @@ class Table:
             same_seat[0].close(Refusal("elsewhere").to_dict())
         self.connections.append(connection)
         self._turns.mark_connected(connection.seat)
-        self._note_visit(connection.seat)
+        with suppress(sqlite3.Error):  # a full disk need not keep him from looking
+            self.match.note_visit()
         self.announce_seats()
 
     def disconnect(self, connection: Connection) -> None:
@@ -52,15 +53,11 @@ class Table:
             self._driver.cancel()
             self._hints.cancel()
 
-    def _note_visit(self, seat: int) -> None:
-        with suppress(sqlite3.Error):  # a full disk need not keep him from looking
-            self.match.note_visit(seat)
-
     def announce_seats(self) -> None:
         self._turns.take_attendance({each.seat for each in self.connections if each.is_open})
         content = self.match.describe() | self._turns.attendance()
         if not self.match.games:
-            content["levels"] = self._levels()
+            content |= {"levels": self._levels(), "host": self.match.host}
         for connection in self.connections:
             connection.tell("seats", content | {"seat": connection.seat})
         self._show_all()
@@ -76,6 +73,10 @@ class Table:
                 connection.tell("pong", {})
             case Start(level=level):
                 self._start(level or self._levels()[0])
+            case Free(seat=other):
+                if seat != self.match.host or other not in turns.missing or self.match.games:
+                    raise Refusal("cannot_free")
+                self._free(other)
             case _ if not self.match.games:
                 raise Refusal("not_started")
             case Act(action=action, turn=turn):
@@ -83,11 +84,16 @@ class Table:
             case Queue(action=action, wanted=wanted):
                 self._queue(seat, _name_of(action), wanted)
             case Signal(type="ready") if turns.is_counting:
+                was_reviewing = seat in turns.reviewers
                 turns.mark_ready(seat)
                 self._changed.set()
+                if was_reviewing:
+                    self._show_all()
             case Signal(type="reviewing") if turns.is_counting:
                 turns.mark_reviewing(seat)
                 self._show_all()
+            case Signal(type="seen") if self.match.is_over:
+                self.match.clear_news(seat)
             case Signal(type="hint"):
                 self._hint(connection)
 
@@ -105,6 +111,10 @@ class Table:
             raise Refusal("somebody_missing")
         match.reseat({n: Seat(level=level) for n, seat in enumerate(match.seats) if seat == OPEN})
         self._deal()
+
+    def _free(self, seat: int) -> None:
+        self.match.reseat({seat: OPEN})
+        self.announce_seats()
 
     def _deal(self) -> None:
         """A vuelta has been dealt already, and only waits for its count to end."""
@@ -187,9 +197,10 @@ class Table:
         scene["clock"] = [round(turns.left_of(length), 1), length] if is_timed else None
         scene["score"] = match.score._asdict()
         scene["count"] = count_for(match, connection.seat) if turns.is_counting else None
+        if turns.is_counting:
+            scene["reviewers"] = sorted(turns.reviewers)
         if match.is_over:
             scene |= {"to_move": None, "legal": []}
-            self._note_visit(connection.seat)
         connection.tell("scene", scene)
 
     async def _drive(self) -> None:
@@ -210,6 +221,8 @@ class Table:
     async def _take_step(self, due: Due) -> None:
         if due.step is Step.DEAL:
             return self._deal()
+        if due.step is Step.FREE_SEAT:
+            return self._free(due.seat)
         turns, game = self._turns, self._turns.game
         seat, turn = game.to_move or 0, self.match.turn
         match due.step:

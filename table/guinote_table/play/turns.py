@@ -10,7 +10,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from guinote_env import Game, View
-from guinote_env.lowlevel import TO_WIN, state_of
+from guinote_env.lowlevel import HAND_SIZE, TO_WIN, state_of
 from guinote_table.limits import Pace
 from guinote_table.play.announcements import has_deal_ended, next_queued, offers_to
 from guinote_table.play.cpu import stand_in
@@ -27,6 +27,7 @@ class Step(Enum):
     CPU_ANNOUNCES = auto()
     CPU_PLAYS = auto()
     STAND_IN = auto()  # for a person whose clock has run out
+    FREE_SEAT = auto()  # of somebody who is missing before the first deal
 
 
 class Due(NamedTuple):
@@ -36,6 +37,7 @@ class Due(NamedTuple):
     step: Step | None = None
     action: str = ""  # to PLAY
     level: str = ""  # of the CPU
+    seat: int = 0  # to free
 
 
 _NEVER = Due(math.inf)
@@ -53,14 +55,15 @@ class Turns:
         self._away: set[int] = set()  # people for whom a CPU plays until they are back
         self._ready: set[int] = set()  # people who have read the count
         self._reviewing: set[int] = set()  # people who have opened the hand's review
-        self._last_seen: dict[int, float] = {}
+        self._missing: dict[int, float] = {}  # people who are not present, and since when
         self._declined = _ROUTINE
 
     # What happens.
 
     def take_attendance(self, present: set[int]) -> None:
         """After any change of seats or connections."""
-        self._last_seen |= dict.fromkeys(self._present, time.monotonic())
+        now, missing = time.monotonic(), self._match.people.keys() - present
+        self._missing = {seat: self._missing.get(seat, now) for seat in missing}
         self._present = present
 
     def mark_away(self, seat: int) -> None:
@@ -97,19 +100,30 @@ class Turns:
     def due(self) -> Due:
         match = self._match
         if not match.games:
-            return (
-                Due(0, Step.DEAL) if self.is_everybody_here and OPEN not in match.seats else _NEVER
-            )
+            return self._due_before_match()
         if match.is_over:
             return _NEVER
         if not self._is_counting:
             marks = match.marks[self.game.to_move or 0]
             return self.due_in(self.game, next_queued(marks, self.game) if marks else None)
-        readers = self._present - self._away - self._ready
-        if self._ready and not readers:
+        return self._due_after_count()
+
+    def _due_before_match(self) -> Due:
+        if self.is_everybody_here and OPEN not in self._match.seats:
             return Due(0, Step.DEAL)
-        seconds = self._pace.reviewing if readers & self._reviewing else self._pace.reading
-        return Due(seconds, Step.DEAL) if match.is_shared else _NEVER
+        pace, dues = self._pace, [_NEVER]
+        for seat, since in self._missing.items():
+            kept = pace.hosts_seat_kept if seat == self._match.host else pace.seat_kept
+            dues.append(Due(since + kept - self._began, Step.FREE_SEAT, seat=seat))
+        return min(dues, key=lambda due: due.seconds)
+
+    def _due_after_count(self) -> Due:
+        """Somebody who has only just gone may be reloading his page, so he is waited for."""
+        readers = self._match.people.keys() - self._away - self._ready
+        longest = self._pace.reviewing if readers & self._reviewing else self._pace.reading
+        if not self._ready:
+            return Due(longest, Step.DEAL) if self._match.is_shared else _NEVER
+        return Due(max((self._wait_for(seat, longest) for seat in readers), default=0), Step.DEAL)
 
     def due_in(self, game: Game, queued: str | None = None) -> Due:
         """In a position of the deal in play, which may lie ahead of the stored one."""
@@ -126,17 +140,18 @@ class Turns:
             return Due(
                 seconds, Step.CPU_ANNOUNCES if "pass" in legal else Step.CPU_PLAYS, "", level
             )
-        return Due(self._clock_of(seat), Step.STAND_IN)
+        return Due(self._wait_for(seat, self._match.terms.clock), Step.STAND_IN)
 
     def left_of(self, seconds: float) -> float:
         """Until this turn has lasted so long."""
         return max(0.0, self._began + seconds - time.monotonic())
 
-    def _clock_of(self, seat: int) -> float:
-        if seat in self._present:
-            return self._match.terms.clock
-        spent_here = max(0, self._last_seen.get(seat, self._began) - self._began)
-        return min(self._match.terms.clock, round(spent_here + self._pace.absent, 1))
+    def _wait_for(self, seat: int, longest: float) -> float:
+        """From the start of the turn. It is less for somebody who is not there."""
+        if seat not in self._missing:
+            return longest
+        spent_here = max(0, self._missing[seat] - self._began)
+        return min(longest, round(spent_here + self._pace.absent, 1))
 
     # How things stand.
 
@@ -152,6 +167,15 @@ class Turns:
     @property
     def is_everybody_here(self) -> bool:
         return self._present.issuperset(self._match.people)
+
+    @property
+    def missing(self) -> set[int]:
+        return set(self._missing)
+
+    @property
+    def reviewers(self) -> set[int]:
+        """Those who keep the count waiting by reading the hand's review."""
+        return (self._reviewing & self._present) - self._ready
 
     def is_away(self, seat: int) -> bool:
         return seat in self._away and self._match.is_shared and not self._match.is_over
@@ -172,18 +196,18 @@ class Turns:
     def choices(self, view: View) -> dict[str, Any]:
         """For this seat's buttons. With `lapses` the page passes soon: he has seen them before."""
         legal, offers, marks = view.legal_actions, self.offers(view), self._match.marks[view.seat]
-        is_last_exchange = _is_last_draw_next(view) and "exchange" in legal + offers
+        # A trick before the last draw it may be his last chance too, if his side loses that one.
+        may_be_last = _is_last_draw_next(view) and "exchange" in legal
         has_enough = None if self._match.terms.ranked else view.points[view.seat % 2] >= TO_WIN
         is_routine = "pass" in legal and len(legal) > 1 and self._declined.issuperset(legal)
-        is_decisive = is_last_exchange or (has_enough and "declare" in legal)
         return {
             "offers": offers,
             "queued": [action for action in offers if marks.get(action)],
             "unmarked": [action for action in offers if action not in marks],
             "worth": worth_of_cantes(view, legal + offers),
-            "is_last_exchange": is_last_exchange,
+            "is_last_exchange": may_be_last and len(view.hand) < HAND_SIZE,
             "has_enough": has_enough,
-            "lapses": is_routine and not is_decisive and not self._match.is_shared,
+            "lapses": is_routine and not may_be_last and not self._match.is_shared,
         }
 
 

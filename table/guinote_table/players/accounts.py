@@ -23,6 +23,7 @@ _BLANKS = re.compile(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\ufe00-\ufe0f\ufffc"
     "\U00016fe4\U0001d159\U000e0100-\U000e01ef]"
 )
+_EMOJI_STYLE = re.compile(r"(?<=[^\w\s\ufe0f])\ufe0f")  # keyboards put it after a symbol like ❤
 
 
 class Accounts:
@@ -32,12 +33,14 @@ class Accounts:
         self._decoy = self._hasher.hash(secrets.token_hex())
         with database:
             database.execute("DELETE FROM sessions WHERE expires < ?", [time.time()])
+        (self.server_id,) = database.execute("SELECT id FROM server").fetchone()
 
-    def player_of(self, token: str | None) -> Player | None:
+    def player_of(self, token: str | None, *, revoked: bool = False) -> Player | None:
+        """With `revoked`, whose session it was until his password changed."""
         row = self._database.execute(
             "SELECT id, name FROM sessions JOIN players ON id = player"
-            " WHERE token_hash = ? AND expires > ?",
-            [_digest(token or ""), time.time()],
+            " WHERE token_hash = ? AND expires > ? AND is_revoked = ?",
+            [_digest(token or ""), time.time(), revoked],
         ).fetchone()
         return row and Player(*row)
 
@@ -50,7 +53,7 @@ class Accounts:
         token = secrets.token_urlsafe(32)
         with self._database:
             row = _digest(token), player.id, time.time() + SESSION_SECONDS
-            self._database.execute("INSERT INTO sessions VALUES (?, ?, ?)", row)
+            self._database.execute("INSERT INTO sessions VALUES (?, ?, ?, 0)", row)
         return token
 
     def extend_session(self, token: str) -> None:
@@ -64,19 +67,14 @@ class Accounts:
 
     async def register(self, guest: Player, name: str, password: str) -> Player:
         """Give a guest a name and a password. He keeps all that he has played."""
-        name = _tidy(name)
-        is_visible = name.isprintable() and not _BLANKS.search(name) and any(map(str.isalnum, name))
-        if len(name) not in limits.NAME_LENGTHS or not is_visible:
-            raise Refusal("bad_name", least=limits.NAME_LENGTHS[0], most=limits.NAME_LENGTHS[-1])
-        if _SERVERS_LABEL.match(name):
-            raise Refusal("name_taken", 409)
+        _check_name(name := _tidy(name))
         hashed = await self._hash(password)
         try:
             with self._database:
                 changed = self._database.execute(
                     "UPDATE players SET name = ?, name_key = ?, password_hash = ?"
                     " WHERE id = ? AND name IS NULL",
-                    [name, name.casefold(), hashed, guest.id],
+                    [name, _key(name), hashed, guest.id],
                 )
         except sqlite3.IntegrityError:
             raise Refusal("name_taken", 409) from None
@@ -85,12 +83,21 @@ class Accounts:
         return Player(guest.id, name)
 
     async def change_password(self, player: Player, old: str, new: str) -> None:
-        """It ends all his sessions."""
         await self.verify(player.name or "", old)
-        row = await self._hash(new), player.id
+        await self.set_password(player, new)
+
+    async def set_password(self, player: Player, password: str) -> None:
+        """It ends all his sessions."""
+        row = await self._hash(password), player.id
         with self._database:
             self._database.execute("UPDATE players SET password_hash = ? WHERE id = ?", row)
-            self._database.execute("DELETE FROM sessions WHERE player = ?", [player.id])
+            query = "UPDATE sessions SET is_revoked = 1 WHERE player = ?"
+            self._database.execute(query, [player.id])
+
+    def named(self, name: str) -> Player | None:
+        query = "SELECT id, name FROM players WHERE name_key = ?"
+        row = self._database.execute(query, [_key(name)]).fetchone()
+        return row and Player(*row)
 
     async def _hash(self, password: str) -> str:
         if len(password) not in (lengths := limits.PASSWORD_LENGTHS):
@@ -100,7 +107,7 @@ class Accounts:
     async def verify(self, name: str, password: str) -> Player:
         row = self._database.execute(
             "SELECT id, name, password_hash FROM players WHERE name_key = ?",
-            [_tidy(name).casefold()],
+            [_key(name)],
         ).fetchone()
         hashed = row[2] if row else self._decoy  # an unknown name takes as long
         try:
@@ -116,6 +123,21 @@ def _digest(token: str) -> str:
 
 def _tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).split())
+
+
+def _key(name: str) -> str:
+    """Names that look alike but for their case or an emoji's style are one."""
+    return _EMOJI_STYLE.sub("", _tidy(name)).casefold()
+
+
+def _check_name(name: str) -> None:
+    plain = _EMOJI_STYLE.sub("", name)
+    if not plain.isprintable() or _BLANKS.search(plain):
+        raise Refusal("name_invisible")
+    if len(plain) not in (lengths := limits.NAME_LENGTHS) or not any(map(str.isalnum, plain)):
+        raise Refusal("bad_name", least=lengths[0], most=lengths[-1])
+    if _SERVERS_LABEL.match(plain):
+        raise Refusal("name_reserved")
 
 
 def _bytes(password: str) -> bytes:

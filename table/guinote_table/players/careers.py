@@ -1,15 +1,14 @@
 """Each player's stored figures and achievements."""
 
+import json
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from guinote_table.players.achievements import ACHIEVEMENTS, experience_for, level_at
 from guinote_table.players.ratings import Ratings
-from guinote_table.players.tallies import add_career
+from guinote_table.players.tallies import career_of
 from guinote_table.store.matches import Player
 
 
@@ -19,9 +18,13 @@ class Careers:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._run, self._ratings = database.execute, Ratings(database)
 
-    def update(self, player: Player, change: Callable[[Counter[str]], None]) -> list[str]:
-        """Apply a change to his tallies. Return the achievements that it earns."""
-        change(tallies := self._tallies(player))
+    def add(self, player: Player, figures: Counter[str]) -> list[str]:
+        """Add the result of a hand or a match. Return the achievements that it earns."""
+        row = player.id, json.dumps(+figures, separators=(",", ":"))
+        self._run("INSERT INTO results (player, figures) VALUES (?, ?)", row)
+        return self._store(player, career_of([self._tallies(player), figures]))
+
+    def _store(self, player: Player, tallies: Counter[str]) -> list[str]:
         for name, value in tallies.items():
             self._run("INSERT OR REPLACE INTO tallies VALUES (?, ?, ?)", [player.id, name, value])
         earned = self._earned(player)
@@ -32,10 +35,17 @@ class Careers:
         return new
 
     def merge(self, guest: Player, player: Player) -> None:
-        """Move a guest's figures and achievements to an account. Two ratings cannot be added."""
+        """Move a guest's results and achievements to an account. His rating cannot be added."""
         query = "UPDATE OR IGNORE achievements SET player = ? WHERE player = ?"
         self._run(query, [player.id, guest.id])
-        self.update(player, partial(add_career, other=self._tallies(guest)))
+        moved = self._run(
+            "UPDATE results SET player = ?,"
+            " figures = json_remove(figures, '$.ranked', '$.won_ranked') WHERE player = ?",
+            [player.id, guest.id],
+        )
+        if moved.rowcount:
+            rows = self._run("SELECT figures FROM results WHERE player = ? ORDER BY id", [player.id])
+            self._store(player, career_of(Counter(json.loads(text)) for (text,) in rows))
         for table in ("tallies", "achievements"):
             self._run(f"DELETE FROM {table} WHERE player = ?", [guest.id])
         self._ratings.remove(guest)

@@ -47,6 +47,22 @@ def opened(folder: Path) -> Iterator[sqlite3.Connection]:
         lock.release()
 
 
+@contextmanager
+def opened_beside_server(folder: Path) -> Iterator[sqlite3.Connection]:
+    """For a small change while a server may be running, so it neither locks nor migrates."""
+    if not (path := folder / FILE_NAME).is_file():
+        raise GuinoteError(f"{folder} holds no table's database: give the --data of its server")
+    try:
+        with closing(sqlite3.connect(path)) as database:
+            if _version(database, path) < len(MIGRATIONS):
+                raise GuinoteError(
+                    f"{path} is from an earlier release: run `guinote serve` on it once first"
+                )
+            yield database
+    except sqlite3.Error as error:
+        raise GuinoteError(f"cannot change {path} ({error}): run this as its owner") from None
+
+
 def _connect(path: Path) -> sqlite3.Connection:
     try:
         database = sqlite3.connect(path, timeout=1, check_same_thread=False)
@@ -61,7 +77,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     return database
 
 
-def _migrate(database: sqlite3.Connection, path: Path) -> None:
+def _version(database: sqlite3.Connection, path: Path) -> int:
     version, owner, pages = (
         database.execute(f"PRAGMA {name}").fetchone()[0]
         for name in ("user_version", "application_id", "page_count")
@@ -73,7 +89,11 @@ def _migrate(database: sqlite3.Connection, path: Path) -> None:
             f"{path} has version {version}, and this release reads up to {len(MIGRATIONS)}:"
             " upgrade guinote"
         )
-    if pages and version < len(MIGRATIONS):
+    return version
+
+
+def _migrate(database: sqlite3.Connection, path: Path) -> None:
+    if 0 < (version := _version(database, path)) < len(MIGRATIONS):
         _back_up(database, path.with_name(f"backup-v{version}.sqlite3"))
     for number, script in enumerate(MIGRATIONS[version:], version + 1):
         stamp = f"PRAGMA user_version = {number}; PRAGMA application_id = {_APPLICATION_ID};"

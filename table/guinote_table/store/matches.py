@@ -113,7 +113,7 @@ class Matches:
 
     def add(self, code: str, terms: Terms, seats: Sequence[Seat]) -> None:
         row = code, json.dumps(asdict(terms)), json.dumps(Score()._asdict()), time.time()
-        self._run("INSERT INTO matches VALUES (?, ?, ?, 0, ?)", row)
+        self._run("INSERT INTO matches VALUES (?, ?, ?, 0, ?, NULL)", row)
         self.set_seats(code, dict(enumerate(seats)))
 
     def remove(self, code: str) -> None:
@@ -147,18 +147,32 @@ class Matches:
         self._run("UPDATE seats SET marks = ? WHERE code = ? AND seat = ?", row)
 
     def set_result(self, code: str, seat: int, rating: RatingChange | None) -> None:
-        """It is news until he visits the table."""
+        """It is news until his page says that it has shown it."""
         self._run(
             "UPDATE seats SET rating = ?, rating_change = ?, has_news = 1"
             " WHERE code = ? AND seat = ?",
             [*(rating or (None, None)), code, seat],
         )
 
-    def note_visit(self, code: str, seat: int) -> None:
+    def note_visit(self, code: str) -> None:
         self._run(
             "UPDATE matches SET updated = ? WHERE code = ? AND NOT is_over", [time.time(), code]
         )
+
+    def clear_news(self, code: str, seat: int) -> None:
         self._run("UPDATE seats SET has_news = 0 WHERE code = ? AND seat = ?", [code, seat])
+
+    def set_rematch(self, code: str, rematch: str) -> None:
+        self._run("UPDATE matches SET rematch = ? WHERE code = ?", [rematch, code])
+
+    def rematch(self, code: str) -> str | None:
+        """The code of the table that follows this one, until its match is over."""
+        row = self._run(
+            "SELECT code FROM matches"
+            " WHERE code = (SELECT rematch FROM matches WHERE code = ?) AND NOT is_over",
+            [code],
+        ).fetchone()
+        return row and row[0]
 
     def set_score(self, code: str, score: Score) -> None:
         row = json.dumps(score._asdict()), score.winner is not None, time.time(), code

@@ -66,4 +66,23 @@ MIGRATIONS = [
     UPDATE tallies SET value = 0 WHERE name = 'best_margin'
         AND player IN (SELECT player FROM tallies WHERE name = 'hands_won' AND value = 0);
     """,
+    """
+    -- What each hand and match added to a career, in order of time. `tallies` is their sum.
+    CREATE TABLE results (
+        id INTEGER PRIMARY KEY,
+        player INTEGER NOT NULL REFERENCES players,
+        figures TEXT NOT NULL
+    );
+    CREATE INDEX results_by_player ON results (player);
+    -- A career so far becomes one result, as of the player's last finished match.
+    INSERT INTO results (player, figures)
+        SELECT player, json_group_object(name, value) FROM tallies GROUP BY player ORDER BY (
+            SELECT max(updated) FROM seats JOIN matches USING (code)
+            WHERE seats.player = tallies.player AND is_over
+        );
+    CREATE TABLE server (id TEXT NOT NULL);
+    INSERT INTO server VALUES (lower(hex(randomblob(4))));
+    ALTER TABLE sessions ADD COLUMN is_revoked INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE matches ADD COLUMN rematch TEXT;
+    """,
 ]

@@ -15,7 +15,7 @@ from guinote_table.refusals import Refusal
 from guinote_table.store.flushing import Flusher
 from guinote_table.store.matches import Matches, Player
 
-COOKIE = "guinote_session"
+_COOKIE = "guinote_session"
 
 
 class Services:
@@ -23,6 +23,8 @@ class Services:
         self.cpu, self.registry = cpu, Registry(database, cpu, pace)
         self.accounts, self.careers = Accounts(database), Careers(database)
         self.matches, self.ratings = Matches(database), Ratings(database)
+        # Browsers ignore a cookie's port, so each server on a host needs a name of its own.
+        self.cookie = f"{_COOKIE}_{self.accounts.server_id}"
         self.flusher = Flusher(database)
         self.new_guests = limits.Allowance(limits.NEW_GUESTS)
         self.passwords = limits.Allowance(limits.PASSWORDS)
@@ -36,8 +38,14 @@ def services(connection: HTTPConnection) -> Services:
     return connection.app.state.services
 
 
+def token_of(connection: HTTPConnection) -> str:
+    """Sessions from before version 3 of the database are under the bare name."""
+    cookies = connection.cookies
+    return cookies.get(services(connection).cookie) or cookies.get(_COOKIE, "")
+
+
 def visitor(connection: HTTPConnection) -> Player | None:
-    return services(connection).accounts.player_of(connection.cookies.get(COOKIE))
+    return services(connection).accounts.player_of(token_of(connection))
 
 
 def player_of(connection: HTTPConnection) -> Player:

@@ -9,13 +9,13 @@ from guinote_table.players.accounts import SESSION_SECONDS
 from guinote_table.refusals import Refusal
 from guinote_table.store.matches import Player
 from guinote_table.web.guard import remote_address
-from guinote_table.web.services import COOKIE, body_of, player_of, services, visitor
+from guinote_table.web.services import body_of, player_of, services, token_of, visitor
 
 router = APIRouter(prefix="/api")
 
 
 def _end_session(request: Request) -> None:
-    if token := request.cookies.get(COOKIE):
+    if token := token_of(request):
         services(request).accounts.close_session(token)
         services(request).registry.close_connections_of(token)
 
@@ -28,7 +28,8 @@ def _begin_session(request: Request, response: Response, player: Player) -> dict
 
 def _set_cookie(request: Request, response: Response, token: str) -> None:
     is_secure = request.url.scheme == "https" or request.headers.get("origin", "")[:6] == "https:"
-    response.set_cookie(COOKIE, token, SESSION_SECONDS, httponly=True, secure=is_secure)
+    name = services(request).cookie
+    response.set_cookie(name, token, SESSION_SECONDS, httponly=True, secure=is_secure)
 
 
 async def _with_password(request: Request, shape: type[Shape]) -> Shape:
@@ -39,14 +40,17 @@ async def _with_password(request: Request, shape: type[Shape]) -> Shape:
 
 @router.post("/session")
 async def enter(request: Request, response: Response) -> dict[str, Any]:
+    accounts, token = services(request).accounts, token_of(request)
     if player := visitor(request):
-        services(request).accounts.extend_session(request.cookies[COOKIE])
-        _set_cookie(request, response, request.cookies[COOKIE])
+        accounts.extend_session(token)
+        _set_cookie(request, response, token)
         return player.to_dict()
+    if player := accounts.player_of(token, revoked=True):  # until he logs in, or out
+        raise Refusal("logged_out", 401, name=player.name)
     address = remote_address(request)
     if address is not None and not services(request).new_guests.take(address):
         raise Refusal("too_fast", 429)
-    return _begin_session(request, response, services(request).accounts.new_guest())
+    return _begin_session(request, response, accounts.new_guest())
 
 
 @router.post("/register")
@@ -81,7 +85,7 @@ async def change_password(request: Request, response: Response) -> dict[str, Any
 @router.post("/logout")
 async def log_out(request: Request, response: Response) -> dict[str, Any]:
     _end_session(request)
-    response.delete_cookie(COOKIE, httponly=True)
+    response.delete_cookie(services(request).cookie, httponly=True)
     return {}
 
 

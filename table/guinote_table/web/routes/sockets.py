@@ -14,7 +14,7 @@ from guinote_table.play.table import Table
 from guinote_table.refusals import Refusal
 from guinote_table.store.matches import Player
 from guinote_table.web.guard import remote_address
-from guinote_table.web.services import COOKIE, player_of, services
+from guinote_table.web.services import player_of, services, token_of
 
 router = APIRouter(prefix="/api")
 _GONE = (WebSocketDisconnect, RuntimeError)  # the second is Starlette's for a send after a close
@@ -29,7 +29,7 @@ async def sit(socket: WebSocket, code: str) -> None:
         if address is not None and already_open >= limits.CONNECTIONS_PER_ADDRESS:
             raise Refusal("busy", 503)
         player = player_of(socket)
-        table, connection = server.registry.connect(player, socket.cookies[COOKIE], code)
+        table, connection = server.registry.connect(player, token_of(socket), code)
     except Refusal as refusal:
         with suppress(*_GONE):
             await socket.send_json({"type": "closed"} | refusal.to_dict())

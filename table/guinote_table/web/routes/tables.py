@@ -37,9 +37,9 @@ async def create_guided(request: Request) -> dict[str, Any]:
 
 
 @router.post("/records")
-async def load(request: Request) -> dict[str, Any]:
+async def load(request: Request, seat: Annotated[int | None, Query(ge=0)] = None) -> dict[str, Any]:
     player, content = player_of(request), await body_of(request, limits.RECORD_BYTES)
-    return (await services(request).registry.load(player, content)).describe()
+    return (await services(request).registry.load(player, content, seat)).describe()
 
 
 @router.get("/tables/{code}")
@@ -52,6 +52,11 @@ async def look(request: Request, code: str) -> dict[str, Any]:
 async def join(request: Request, code: str) -> dict[str, Any]:
     wanted = parse(Sitting, await body_of(request)).seat
     return services(request).registry.join(player_of(request), code, wanted).describe()
+
+
+@router.post("/tables/{code}/rematch")
+async def rematch(request: Request, code: str) -> dict[str, Any]:
+    return services(request).registry.rematch(player_of(request), code).describe()
 
 
 @router.delete("/tables/{code}/seat")

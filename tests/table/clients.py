@@ -17,12 +17,12 @@ SHORT = {"players": 2, "garras": 1, "cotos": 1}
 
 
 @contextmanager
-def serving(folder, *options, port=0, window=WINDOW, without=()):
+def serving(folder, *options, port=0, window=WINDOW, seat_kept=60, without=()):
     """Yield the URL and the process. Only the pace is quicker than a user's."""
     start = (
         f"import sys; sys.modules.update(dict.fromkeys({without!r}));"
         "from guinote_table import limits; from guinote_cli.main import main;"
-        f"limits.PACE = limits.Pace({window}, 0.005, absent=1.5, reading=30);"
+        f"limits.PACE = limits.Pace({window}, 0.005, absent=1.5, reading=30, {seat_kept=});"
         "limits.MESSAGES = limits.Rate(400, 200); main()"
     )
     line = [sys.executable, "-P", "-c", start, "serve", f"--port={port}", f"--data={folder}/data"]
@@ -59,7 +59,11 @@ class Person:
         return self.ask("POST", "tables", {"rules": rules, "others": others, **terms})["code"]
 
     def load(self, source):
-        return self.ask("POST", "records", content=Record(source).to_json())["code"]
+        return self.ask("POST", "records?seat=0", content=Record(source).to_json())["code"]
+
+    def open_with(self, other, rules=SHORT, **terms):
+        other.ask("POST", f"tables/{(code := self.open(rules, ['person'], **terms))}/seat")
+        return code
 
     def record(self, code):
         return Record.from_json(self.http.get(f"tables/{code}/record").text)

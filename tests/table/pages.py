@@ -36,7 +36,11 @@ def visiting(browser, url):
 
     def open_page(viewport, locale, person=None, path="", *, site=url, is_brisk=True, **settings):
         """With a `person`, the browser has his session."""
-        contexts.append(context := browser.new_context(viewport=viewport, locale=locale))
+        contexts.append(
+            context := browser.new_context(
+                viewport=viewport, locale=locale, has_touch=viewport != DESKTOP
+            )
+        )
         stored = json.dumps(json.dumps(settings | {"animations": not is_brisk}))
         context.add_init_script(f"localStorage.guinote ??= {stored}")
         if is_brisk:
@@ -64,6 +68,32 @@ def is_fault(line):
 
 def choose(page, group, value):
     page.get_by_role("radiogroup", name=group).get_by_role("radio", name=value, exact=True).click()
+
+
+def table_of(visit, person, game, viewport=PHONE, locale="es-ES", **settings):
+    page = visit(viewport, locale, person, f"table/{person.load(game)}", **settings)
+    page.wait_for_selector(CHOICES)
+    return page
+
+
+def middle_of(locator):
+    box = locator.bounding_box()
+    return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+
+
+@contextmanager
+def holding(page, point):
+    """A finger stays on the screen, which Playwright's own tap cannot do."""
+    device = page.context.new_cdp_session(page)
+    device.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [point]})
+    yield
+    device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def click_after_a_look(locator):
+    """Sooner after a click at the same place, it would be half of a double tap."""
+    locator.page.wait_for_timeout(400)
+    locator.click()
 
 
 def step(page):

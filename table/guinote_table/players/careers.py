@@ -44,7 +44,9 @@ class Careers:
             [player.id, guest.id],
         )
         if moved.rowcount:
-            rows = self._run("SELECT figures FROM results WHERE player = ? ORDER BY id", [player.id])
+            rows = self._run(
+                "SELECT figures FROM results WHERE player = ? ORDER BY id", [player.id]
+            )
             self._store(player, career_of(Counter(json.loads(text)) for (text,) in rows))
         for table in ("tallies", "achievements"):
             self._run(f"DELETE FROM {table} WHERE player = ?", [guest.id])

@@ -40,7 +40,7 @@ def test_every_level_has_a_name(language):
 )
 def test_a_loaded_record_keeps_its_level(spec, level):
     (record,) = self_play(spec, Rules(players=2), 1, seed=0)
-    assert seats_in(record, Player(1, None), False)[1].level == level
+    assert seats_in(record, Player(1, None), False, 0)[1].level == level
 
 
 def test_the_ratings_are_the_published_ladders():

@@ -222,7 +222,7 @@ def test_an_unfinished_match_downloads_as_one_seat_and_loads_for_no_record(ana, 
 
 def test_a_name_in_a_record_is_never_loaded(ana):
     line = Record(Game(Rules(players=2)), ["me", "tests.agents.mine:Broken"]).to_json()
-    assert ana.ask("POST", "records", content=line)["seats"][1]["level"] == "hard"
+    assert ana.ask("POST", "records?seat=0", content=line)["seats"][1]["level"] == "hard"
 
 
 @pytest.mark.parametrize("table", TABLES, ids=table_id)

@@ -3,13 +3,17 @@
 import gzip
 from itertools import pairwise
 
+import pytest
+
 from guinote_env import Game, Match, Record, Rules
 from guinote_table import limits
 from guinote_table.counting import counts_of, declarer_of, reason_for
+from guinote_table.play.openings import seats_in
 from guinote_table.play.results import count_for, replay_for
 from guinote_table.play.scene import Onlooker
 from guinote_table.play.stored_match import StoredMatch
-from guinote_table.store.matches import Seat, Terms
+from guinote_table.refusals import Refusal
+from guinote_table.store.matches import Player, Seat, Terms
 from tests.support import positions
 from tests.table.clients import SHORT, new_guest
 
@@ -79,9 +83,11 @@ def test_each_trick_and_cante_brings_the_points_as_they_stood_then():
 def test_a_finished_match_loads_to_replay_hand_by_hand(ana):
     played, name = finished(Rules(players=2, garras=2, cotos=1)), f"guest {ana.id}"
     line = Record(played, ["<b>Blas", name]).to_json()
-    table = ana.ask("POST", "records", content=line)
+    assert ana.ask("POST", "records", content=line)["error"] == "which_seat"
+    table = ana.ask("POST", "records?seat=1", content=line)
     path = f"tables/{table['code']}"
     assert (table["is_over"], table["seats"][0]["alias"]) == (True, "<b>Blas")
+    line = Record(played, ["<b>Blas", name], {"downloaded_by": 1}).to_json()
     assert ana.record(table["code"]).to_json() == line
     first = ana.ask("GET", f"{path}/replay?hand=0")
     assert (first["seat"], first["winners"]) == (1, [game.winner for game in played.games])
@@ -103,6 +109,8 @@ def test_whoever_stays_is_told_that_he_has_won_and_by_how_much_he_rises(ana, bla
         scene = mine.wait("scene", lambda scene: scene["count"])
         mine.act(scene["hand"][0])
         assert mine.wait("refused")["error"] == "not_your_turn"
+        assert [each["has_news"] for each in ana.ask("GET", "tables")] == [True]
+        mine.send("seen"), mine.send("ping"), mine.wait("pong")
     count = scene["count"]
     assert (count["reason"], count["by"], scene["score"]["winner"]) == ("given_up", 1, 0)
     assert count["rating"]["rating"] == ana.ask("GET", "profile")["rating"] > 0
@@ -123,3 +131,35 @@ def test_a_match_that_was_given_up_loads_as_it_ended(ana, blas):
     assert scores[loaded]["given_up_by"] == 1
     bomb = gzip.compress(b" " * 2**19)
     assert "over the limit of 262,144" in str(ana.ask("POST", "records", content=bomb))
+
+
+@pytest.mark.parametrize("name", ["expert", "policy-v2", "random-vera", "heuristic-v1:x"])
+def test_a_download_says_whose_it_is_and_a_person_stays_one(database, name):
+    rival, guest = new_guest(database), new_guest(database)
+    database.execute("UPDATE players SET name = ? WHERE id = ?", [name, rival.id])
+    seats = [Seat(rival), Seat(guest), Seat(level="expert"), Seat(level="level2")]
+    record, named = StoredMatch.create(database, Terms(Rules()), seats).record(1), Player(9, "Ana")
+    assert seats_in(record, named, True, None) == [
+        Seat(None, "hard", name),
+        Seat(named),
+        *seats[2:],
+    ]
+    assert seats_in(record.one_seat(1), named, False, None)[0] == Seat(level="hard")
+    for loader, chosen in [(Player(rival.id, name), None), (named, 4)]:
+        with pytest.raises(Refusal, match="which seat"):
+            seats_in(record, loader, True, chosen)
+
+
+def test_a_rematch_keeps_the_terms_and_seats_only_those_who_ask(ana, blas):
+    code = ana.open({"deck": 36}, ["level2", "level2", "person"], ranked=True, clock=60)
+    assert blas.ask("POST", f"tables/{code}/rematch")["error"] == "not_seated"
+    blas.ask("POST", f"tables/{code}/seat")
+    with ana.sit(code) as mine, blas.sit(code):
+        mine.wait("scene")
+        assert blas.ask("POST", f"tables/{code}/rematch")["error"] == "no_rematch"
+        blas.ask("DELETE", f"tables/{code}/seat")
+        new = blas.ask("POST", f"tables/{code}/rematch")
+        old = mine.wait("seats", lambda table: table["has_rematch"])
+    assert (new["terms"], new["seats"][0]["player"]) == (old["terms"], None)
+    again = ana.ask("POST", f"tables/{code}/rematch")
+    assert (again["code"], again["seats"]) == (new["code"], old["seats"])

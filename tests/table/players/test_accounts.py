@@ -3,8 +3,10 @@ from collections import Counter
 
 import pytest
 
+from guinote_env import GuinoteError
+from guinote_table import reset_password
 from guinote_table.players.accounts import Accounts
-from guinote_table.players.tallies import add_career
+from guinote_table.players.tallies import career_of
 from guinote_table.refusals import Refusal
 from guinote_table.store.database import opened
 from tests.table.clients import SHORT, Person
@@ -16,7 +18,7 @@ def test_a_guest_keeps_his_matches_under_a_name_on_any_device(url, ana, blas):
     old_cookies, name = dict(ana.http.cookies), "<b>Añón'; --"
     assert (
         ana.ask("POST", "register", {"name": "a\u202eb", "password": "x" * 8})["error"]
-        == "bad_name"
+        == "name_invisible"
     )
     assert ana.ask("POST", "register", {"name": name, "password": "x"})["error"] == "bad_password"
     credentials = {"name": f" {name} ", "password": "contraseña"}
@@ -71,9 +73,9 @@ def test_a_guest_who_logs_in_brings_his_record_and_is_asked_about_the_rest(url):
 
 
 def test_two_careers_add_their_counts_and_keep_their_bests():
-    tallies = Counter(hands=3, best_score=120, hand_streak=2, ranked=1)
-    add_career(tallies, Counter(hands=4, best_score=110, hand_streak=3, ranked=5, capotes=1))
-    assert tallies == {"hands": 7, "best_score": 120, "hand_streak": 3, "ranked": 1, "capotes": 1}
+    first = Counter(hands=3, best_score=120, hand_streak=2)
+    career = career_of([first, Counter(hands=4, best_score=110, hand_streak=3, capotes=1)])
+    assert +career == Counter(hands=7, best_score=120, hand_streak=3, best_hand_streak=3, capotes=1)
 
 
 def test_a_new_password_needs_the_old_one_and_logs_the_other_devices_out(url):
@@ -88,6 +90,7 @@ def test_a_new_password_needs_the_old_one_and_logs_the_other_devices_out(url):
         assert here.ask("POST", "password", change)["name"] == "Jorge"
         chair.wait_until_closed()
     assert there.ask("GET", "profile")["error"] == "no_session"
+    assert there.ask("POST", "session")["error"] == "logged_out"
     assert here.ask("GET", "profile")["name"] == "Jorge"
     assert there.ask("POST", "login", old)["error"] == "wrong_password"
     assert there.ask("POST", "login", new)["name"] == "Jorge"
@@ -110,3 +113,42 @@ def test_a_name_has_no_invisible_character(tmp_path):
                 asyncio.run(accounts.register(accounts.new_guest(), name, "las cuarenta"))
         player = asyncio.run(accounts.register(accounts.new_guest(), "한글 Ñ", "las cuarenta"))
         assert player.name == "한글 Ñ"
+
+
+def test_a_refused_name_gets_its_own_reason_and_an_emoji_is_no_reason(database):
+    def register(name):
+        return asyncio.run(accounts.register(accounts.new_guest(), name, "las cuarenta"))
+
+    accounts = Accounts(database)
+    assert register("Toña ❤\ufe0f").name == "Toña ❤\ufe0f"
+    for name, reason in {
+        "toña ❤": "name_taken",
+        "CPU fan": "name_reserved",
+        "Invitado 7": "name_reserved",
+        "❤\ufe0f❤\ufe0f": "bad_name",
+        "Ana ❤\ufe0f\ufe0f": "name_invisible",
+    }.items():
+        with pytest.raises(Refusal) as refused:
+            register(name)
+        assert refused.value.key == reason
+
+
+def test_the_host_resets_a_password_while_the_server_holds_the_database(database, tmp_path):
+    accounts = Accounts(database)
+    ana = asyncio.run(accounts.register(accounts.new_guest(), "Ana", "las cuarenta"))
+    token = accounts.open_session(ana)
+    assert asyncio.run(accounts.verify("Ana", reset_password(" ana", tmp_path))) == ana
+    assert (accounts.player_of(token), accounts.player_of(token, revoked=True)) == (None, ana)
+    for name, folder, words in [("Eva", tmp_path, "no account"), ("Ana", tmp_path / "x", "--data")]:
+        with pytest.raises(GuinoteError, match=words):
+            reset_password(name, folder)
+    assert not (tmp_path / "x").exists()
+
+
+def test_a_session_under_the_cookies_earlier_name_goes_on(ana):
+    ((name, token),) = ana.http.cookies.items()
+    ana.http.cookies = {"guinote_session": token}
+    with ana.sit(ana.open()) as chair:
+        chair.wait("scene")
+    assert ana.ask("POST", "session")["id"] == ana.id
+    assert ana.http.cookies[name] == token

@@ -8,7 +8,7 @@ from guinote_table.play.stored_match import StoredMatch
 from guinote_table.players.achievements import ACHIEVEMENTS, experience_for, level_at
 from guinote_table.players.careers import Careers
 from guinote_table.players.ratings import Ratings
-from guinote_table.players.tallies import add_hand, add_match
+from guinote_table.players.tallies import career_of, hand_figures, match_figures
 from guinote_table.store.matches import Matches, Score, Seat, Terms
 from tests.support import find
 from tests.table.clients import SHORT, new_guest
@@ -60,7 +60,7 @@ def figures(database, player, *names):
 
 def give_streaks(database, player):
     with database:
-        Careers(database).update(player, lambda had: had.update(hand_streak=4, match_streak=2))
+        Careers(database).add(player, Counter(hand_streak=4, match_streak=2))
 
 
 @pytest.mark.parametrize("level", LEVELS)
@@ -105,17 +105,36 @@ def test_a_partner_plays_on_with_a_cpu_and_each_match_counts_once(database):
     assert [figures(database, each, "matches", "ranked") for each in people] == [[1, 1]] * 4
 
 
+@pytest.mark.parametrize(
+    ("history", "streak", "best"),
+    [("WWllllmW", 1, 2), ("llllWWmW", 3, 3), ("WwLwm", 1, 2), ("WlWm", 1, 1), ("wWwm", 3, 3)],
+)
+def test_streaks_follow_the_order_of_time_when_a_guest_logs_in(database, history, streak, best):
+    """Capitals are the account's wins and losses, and at `m` the guest logs in."""
+    careers, player, guest = Careers(database), new_guest(database), new_guest(database)
+    for letter in history:
+        score = Score(winner=int(letter in "Ll"))
+        if letter == "m":
+            careers.merge(guest, player)
+        else:
+            result = match_figures(Terms(Rules(players=2)), [Seat(), Seat()], 0, score)
+            careers.add(player if letter.isupper() else guest, result)
+    names = "matches", "match_streak", "best_match_streak"
+    assert figures(database, player, *names) == [len(history) - 1, streak, best]
+    earned = {each["name"] for each in careers.profile(player)["achievements"] if each["earned"]}
+    assert ("match_streak" in earned) == (best == 3)
+
+
 def test_the_widest_win_is_a_hand_that_was_won():
     game = find(Rules(), lambda game: game.winner == 1 and game.points[0] > game.points[1])
-    add_hand(tallies := Counter(), game, 0, Score(garras=(0, 1)))
-    assert tallies["best_margin"] == 0
+    assert hand_figures(game, 0, Score(garras=(0, 1)))["best_margin"] == 0
 
 
 def test_tied_players_share_a_place_and_each_sees_his_own(database):
     people, ratings = [new_guest(database) for _ in range(104)], Ratings(database)
     for number, player in enumerate(people):
         database.execute("UPDATE players SET rating = ? WHERE id = ?", [-(number // 2), player.id])
-        Careers(database).update(player, lambda had: had.update(ranked=1))
+        Careers(database).add(player, Counter(ranked=1))
     places = [row["place"] for row in ratings.ranking(people[3])]
     assert (places[:5], len(places)) == ([1, 1, 3, 3, 5], 100)
     assert places == [Careers(database).profile(each)["place"] for each in people[:100]]
@@ -137,7 +156,7 @@ def test_every_achievement_has_a_tally_that_play_can_raise():
             )
         )
 
-    tallies, rules = Counter(), Rules(deck=36)
+    results, rules = [], Rules(deck=36)
     for condition in (
         has("exchange"),
         has("declare"),
@@ -145,10 +164,11 @@ def test_every_achievement_has_a_tally_that_play_can_raise():
         has("sing", lambda game, event: not game.vuelta and event.suit != game.trump),
         wins_everything,
     ):
-        add_hand(tallies, find(rules, condition), 0, Score(cotos=(1, 0)))
+        results.append(hand_figures(find(rules, condition), 0, Score(cotos=(1, 0))))
     for deck, level in [(36, "medium"), (48, "hard"), (40, "expert"), (40, None)]:
         terms = Terms(Rules(deck=deck), ranked=True)
-        add_match(tallies, terms, [Seat(), Seat(level=level)], 0, Score(winner=0))
+        results.append(match_figures(terms, [Seat(), Seat(level=level)], 0, Score(winner=0)))
+    tallies = career_of(results)
     assert {each.tally for each in ACHIEVEMENTS.values()} - {"best_comeback"} <= set(+tallies)
     assert len(ACHIEVEMENTS) >= 25
     for level in range(2, 30):

@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from guinote_env import Game, Match, Record, Rules
-from tests.support import find, game_with, play
+from tests.support import ROOT, find, game_with, play
 from tests.table.clients import SHORT
-from tests.table.pages import CHOICES, DESKTOP, PHONE, SIDEWAYS, choose, play_out, step
+from tests.table.pages import DESKTOP, PHONE, SIDEWAYS, choose, step, table_of
 
 # Whatever covers a card that lies face up, and any scoreboard that overflows.
 COVERED = """() => {
@@ -26,6 +26,11 @@ COVERED = """() => {
   const crowded = all(".scoreboard").filter((each) => each.scrollWidth > each.clientWidth);
   return [...cards.flatMap(over), ...crowded].map((each) => each.outerHTML);
 }"""
+# Names that overflow, or whose longest word is broken over two lines.
+CUT_SHORT = """() => [...document.querySelectorAll(".who bdi, figcaption bdi")].filter((name) => {
+  const lines = name.getClientRects().length, box = name.closest("figcaption") ?? name;
+  return box.scrollWidth > box.clientWidth || lines > name.textContent.split(" ").length;
+}).map((name) => name.textContent)"""
 # Notes the score and the cards on the cloth whenever either changes.
 WATCH = """() => {
   window.seen = [];
@@ -36,16 +41,6 @@ WATCH = """() => {
   ]);
   new MutationObserver(note).observe(document.querySelector(".scores"), { childList: true });
 }"""
-NOTE_LESSONS = """() => {
-  window.lessons = [];
-  addEventListener("close", ({ target }) => lessons.push(target.ariaLabel), true);
-}"""
-
-
-def table_of(visit, person, game, viewport=PHONE, locale="es-ES", **settings):
-    page = visit(viewport, locale, person, f"table/{person.load(game)}", **settings)
-    page.wait_for_selector(CHOICES)
-    return page
 
 
 def test_nothing_covers_a_card_and_the_score_follows_the_trick(visit, ana, scale):
@@ -145,26 +140,6 @@ def test_among_people_a_turn_closes_what_hides_it(visit, ana, blas):
 
 
 @pytest.mark.full
-def test_the_guided_hand_explains_each_thing_once(visit):
-    page = visit(PHONE, "en-GB")
-    page.get_by_role("button", name="guided hand").click()
-    page.wait_for_selector(".lesson")
-    page.get_by_role("button", name="Got it").click()
-    expect(page.locator(".lesson h2")).to_have_text("The cards")
-    page.reload()
-    page.wait_for_selector(".lesson")
-    page.evaluate(NOTE_LESSONS)
-    for _ in ("cards", "trump", "lead"):
-        page.get_by_role("button", name="Got it").click()
-    page.locator('[data-card="1O"]').click()
-    play_out(page)
-    lessons = page.evaluate("lessons")
-    assert lessons[0] == "The cards"
-    assert len(lessons) == len(set(lessons))
-    assert {"Trumps", "A cante", "The exchange", "The arrastre", "The count"} <= set(lessons)
-
-
-@pytest.mark.full
 def test_a_finished_match_loads_to_replay_and_a_bad_file_is_refused_in_spanish(visit, tmp_path):
     match = Match(Rules(garras=2, cotos=1), 3)
     while match.winner is None:
@@ -172,9 +147,13 @@ def test_a_finished_match_loads_to_replay_and_a_bad_file_is_refused_in_spanish(v
     page, file = visit(SIDEWAYS, "es-ES", path="saved"), tmp_path / "match.jsonl"
     file.write_text("{")
     page.locator("[type=file]").set_input_files(file)
-    expect(page.locator(".toast")).to_have_text(re.compile(r"^La línea 1 [^(]*$"))
+    page.wait_for_timeout(4000)
+    expect(page.locator(".panel [role=alert]")).to_have_text(
+        re.compile(r"^match.jsonl: Ese archivo no es una partida[^(]*$")
+    )
     file.write_text(Record(match).to_json())
     page.locator("[type=file]").set_input_files(file)
+    page.get_by_role("button", name="seat 0").click()
     for number, game in enumerate(match.games):
         expect(page.get_by_role("slider")).to_have_value("0", timeout=30_000)
         page.get_by_role("slider").press("End")
@@ -186,3 +165,55 @@ def test_a_finished_match_loads_to_replay_and_a_bad_file_is_refused_in_spanish(v
             page.keyboard.press("Escape")
         step(page)
     expect(page.locator("h1")).to_have_text("Mis partidas")
+
+
+@pytest.mark.full
+def test_play_now_shows_unusual_rules_and_deleting_keeps_the_place_in_the_list(visit, ana):
+    codes = [ana.open() for _ in range(12)]
+    page = visit(PHONE, "en-GB", ana, setup={"rules": {"deck": 48, "open_cantes": True}})
+    expect(page.locator("#play small")).to_have_text(
+        "4 players · Level 3, club bot · 48 cards · Open cantes"
+    )
+    page.get_by_role("link", name="My matches").click()
+    page.get_by_role("button", name="Delete").nth(8).click()
+    place = page.evaluate("scrollY")
+    page.locator(".question .danger").press("Enter")
+    expect(page.locator(".list li")).to_have_count(len(codes) - 1)
+    assert page.evaluate("scrollY") == place > 0
+
+
+@pytest.mark.full
+def test_no_name_is_cut_short_and_the_focused_card_stands_out(visit, ana):
+    game = play(game_with(["1E 10C 12C", "5E", "2E", "6E"], "4O"), "1E, 5E, 2E, 6E, pass")
+    page = table_of(visit, ana, game)
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".card:focus")).to_have_css("z-index", "80")
+    page.keyboard.press("l")
+    for viewport in ({"width": 320, "height": 568}, PHONE, SIDEWAYS, DESKTOP):
+        page.set_viewport_size(viewport)
+        page.evaluate("dispatchEvent(new Event('settings'))")
+        assert page.evaluate(CUT_SHORT) == [], viewport
+
+
+@pytest.mark.full
+def test_the_last_chance_to_exchange_is_not_called_a_trick_early(visit, ana):
+    def leads_with_the_seven(game):
+        return game.to_move == 0 and "exchange" in game.legal_actions() and game.view(0).stock == 2
+
+    for held, prompt in [(6, "Te toca"), (5, "Última ocasión de cambiar")]:
+        game = find(
+            Rules(players=2),
+            lambda game, held=held: leads_with_the_seven(game) and len(game.view(0).hand) == held,
+        )
+        expect(table_of(visit, ana, game).locator(".prompt")).to_have_text(prompt)
+
+
+@pytest.mark.full
+def test_a_browser_that_is_too_old_is_told_which_ones_work(visit):
+    page = visit(PHONE, "en-GB")
+    page.wait_for_selector(".home")
+    page.add_init_script("delete AbortSignal.timeout")
+    page.reload()
+    expect(page.get_by_text("This browser is too old")).to_be_visible()
+    oldest = page.locator("#too-old p").last.inner_text()
+    assert oldest in (ROOT / "docs/table.md").read_text()

@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 import threading
+from collections import Counter
 from contextlib import closing
 
 import httpx
@@ -70,7 +71,7 @@ def test_the_frozen_database_opens_whole(tmp_path, monkeypatch, later):
             StoredMatch(database, each["code"]) for each in Matches(database).listing(ana)
         )
         assert (going.turn, going.score.winner) == (25, None)
-        assert over.record().winner == 0
+        assert over.record(0).winner == 0
         profile = Careers(database).profile(ana)
         assert (profile["place"], profile["tallies"]["matches_won"]) == (1, 1)
         assert profile["experience"] > 0
@@ -105,9 +106,41 @@ def test_the_frozen_database_of_version_2_opens_whole(tmp_path):
         listed = Matches(database).listing(Player(1, "Ana"))
         marked, guided, loaded, won = (StoredMatch(database, each["code"]) for each in listed)
         assert (marked.marks[0], guided.terms.guided) == ({"sing C": True, "sing B": False}, True)
-        assert (loaded.seats[1].alias, loaded.score.winner) == ("Blas", loaded.record().winner)
+        assert (loaded.seats[1].alias, loaded.score.winner) == ("Blas", loaded.record(0).winner)
         assert (won.score.given_up_by, listed[3]["has_news"]) == (1, True)
         assert won.rating_change(0).rating == Careers(database).profile(won.people[0])["rating"] > 0
+
+
+def test_careers_of_version_2_stay_whole_when_a_guest_joins_one(tmp_path):
+    shutil.copy(SAMPLES / "table-v2.sqlite3", tmp_path / FILE_NAME)
+    with opened(tmp_path) as database:
+        careers, ana, guest = Careers(database), Player(1, "Ana"), new_guest(database)
+        before = careers.profile(ana)["tallies"]
+        careers.add(guest, Counter(matches=1))
+        with database:
+            database.execute("DELETE FROM tallies WHERE player = 1")
+            careers.merge(guest, ana)
+        assert before["match_streak"] > 0
+        before.update(matches=1, match_streak=-before["match_streak"])
+        assert careers.profile(ana)["tallies"] == before
+
+
+def test_the_frozen_database_of_version_3_opens_whole(tmp_path):
+    shutil.copy(SAMPLES / "table-v3.sqlite3", tmp_path / FILE_NAME)
+    with opened(tmp_path) as database:
+        accounts, careers, ana = Accounts(database), Careers(database), Player(1, "Ana")
+        assert (accounts.server_id, asyncio.run(accounts.verify(*ana[1:], "las cuarenta"))) == (
+            "31606bb5",
+            ana,
+        )
+        assert database.execute("SELECT is_revoked FROM sessions").fetchall() == [(1,)]
+        waiting, over = (
+            StoredMatch(database, each["code"]) for each in Matches(database).listing(ana)
+        )
+        assert (over.rematch, waiting.seats) == (waiting.code, [Seat(ana), Seat()])
+        careers.merge(Player(2, None), ana)
+        tallies = careers.profile(ana)["tallies"]
+        assert (tallies["matches"], tallies["matches_won"], tallies["ranked"]) == (2, 1, 1)
 
 
 def contents(path):

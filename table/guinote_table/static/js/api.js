@@ -20,13 +20,19 @@ async function send(method, path, body, seconds = 15) {
 
 const offline = () => Promise.reject({ error: "offline" });
 
+/** For what needs no session. */
+export const request = async (...call) => (await send(...call)).json().catch(offline);
+
 export async function me() {
-  return (server.me ??= await (await send("POST", "session")).json().catch(offline));
+  return (server.me ??= await request("POST", "session"));
 }
 
-export async function api(method, path, body, seconds) {
+export async function api(...call) {
   await me();
-  return (await send(method, path, body, seconds)).json().catch(offline);
+  return request(...call).catch(async (refusal) => {
+    if (refusal.error === "no_session") await me(); // which may know why
+    throw refusal;
+  });
 }
 
 /** Tell `changed` of each answer that differs from the last, or that what it asks for is gone. */

@@ -1,8 +1,9 @@
 // Loads what every screen needs, and shows the screen that the address names.
 
-import { api, server } from "./api.js";
+import { request, server } from "./api.js";
 import { loadDeck } from "./cards.js";
 import { h, show } from "./dom.js";
+import { loggedOutScreen } from "./screens/account.js";
 import { helpScreen } from "./screens/help.js";
 import { homeScreen } from "./screens/home.js";
 import { lobbyScreen } from "./screens/lobby.js";
@@ -14,6 +15,7 @@ import { setupScreen } from "./screens/setup.js";
 import { applySettings, settings } from "./settings.js";
 import { replayScreen } from "./table/replay.js";
 import { tableScreen } from "./table/screen.js";
+import { guardTaps } from "./taps.js";
 import { page, panel } from "./widgets.js";
 import { errorText, loadWords, t } from "./words.js";
 
@@ -33,6 +35,11 @@ const SCREENS = new Map(
 
 let visit = new AbortController();
 
+function failureScreen(failure) {
+  const again = h("button", { onclick: route }, t("retry"));
+  return page("Guiñote", panel(null, h("p", errorText(failure)), h("footer", again)));
+}
+
 async function route() {
   visit.abort();
   const { signal } = (visit = new AbortController());
@@ -40,12 +47,11 @@ async function route() {
   const [, name, argument, detail] = location.hash.split("/");
   let content;
   try {
-    server.about ??= await api("GET", "about");
+    server.about ??= await request("GET", "about");
     content = await (SCREENS.get(name) ?? homeScreen)({ argument, detail, signal });
   } catch (failure) {
     if (!failure.error) throw failure;
-    const again = h("button", { onclick: route }, t("retry"));
-    content = page("Guiñote", panel(null, h("p", errorText(failure)), h("footer", again)));
+    content = (failure.error === "logged_out" ? loggedOutScreen : failureScreen)(failure);
   }
   if (signal.aborted) return;
   show(document.getElementById("app"), content);
@@ -58,6 +64,7 @@ async function route() {
 
 await Promise.all([loadWords(), loadDeck()]);
 applySettings();
+guardTaps();
 addEventListener("hashchange", route);
 addEventListener("refresh", route);
 addEventListener("settings", async () => {

@@ -1,6 +1,6 @@
 // Parts that several screens share.
 
-import { h, svg } from "./dom.js";
+import { h, refresh, svg } from "./dom.js";
 import { errorText, t } from "./words.js";
 
 const ICONS = {
@@ -36,7 +36,7 @@ export function toast(text) {
   const [toasts, note] = [document.getElementById("toasts"), h("p.toast", text)];
   raise(toasts);
   toasts.replaceChildren(note);
-  setTimeout(() => note.remove(), 3500);
+  setTimeout(() => note.remove(), Math.max(3500, 70 * text.length));
 }
 
 /** A handler that shows the server's refusals, and ignores a second click while it works. */
@@ -50,7 +50,8 @@ export function attempt(action) {
       await action(event);
     } catch (failure) {
       if (!failure.error) throw failure;
-      toast(errorText(failure));
+      if (failure.error === "logged_out") refresh();
+      else toast(errorText(failure));
     } finally {
       isBusy = false;
     }
@@ -64,7 +65,8 @@ export function page(title, ...content) {
 
 export const panel = (title, ...content) => h("section.panel", title && h("h2", title), content);
 
-export function dialog(title, content, { canClose = true } = {}) {
+/** One that is not modal leaves the rest of the page in use. */
+export function dialog(title, content, { canClose = true, isModal = true } = {}) {
   const close = canClose && iconButton("close", t("close"), () => box.close());
   const box = h("dialog", { "aria-label": title }, h("header", h("h2", title), close), content);
   box.addEventListener("close", () => box.remove());
@@ -74,7 +76,8 @@ export function dialog(title, content, { canClose = true } = {}) {
     if (canClose && event.target === box && !isInside) box.close();
   });
   document.body.append(box);
-  box.showModal();
+  if (isModal) box.showModal();
+  else box.show();
   return box;
 }
 

@@ -1,15 +1,21 @@
 // Creating an account, logging in and out, and changing the password.
 
-import { api, server } from "../api.js";
+import { api, request, server } from "../api.js";
 import { h, refresh, show } from "../dom.js";
 import { attempt, choice, confirmed, dialog, panel, toast } from "../widgets.js";
 import { decimal, errorText, t } from "../words.js";
 
-const field = (name, words, autocomplete) =>
+const field = (name, words, autocomplete, value) =>
   h(
     "label.stack",
     t(`profile.${words}`),
-    h("input", { name, autocomplete, type: name === "name" ? "text" : "password", autocapitalize: "off" }),
+    h("input", {
+      name,
+      value,
+      autocomplete,
+      type: name === "name" ? "text" : "password",
+      autocapitalize: "off",
+    }),
   );
 
 const newPassword = (words) => [
@@ -21,21 +27,26 @@ const newPassword = (words) => [
 /** With one button, so that Enter cannot mean another. Refusals stay in the form, in the page's language. */
 function form(fields, verb, submit) {
   const fault = h("p.fault", { role: "alert" });
+  const button = h("button.primary", t(`profile.${verb}`));
   const onsubmit = attempt(async ({ target }) => {
     const values = Object.fromEntries(new FormData(target));
+    show(fault);
+    show(button, h("i.spinner"), t("profile.working"));
     try {
       if ("again" in values && values.again !== values.password) throw { error: "passwords_differ" };
       await submit(values);
     } catch (failure) {
       if (!failure.error) throw failure;
       show(fault, errorText(failure)).scrollIntoView({ block: "center" });
+    } finally {
+      show(button, t(`profile.${verb}`));
     }
   });
-  return h("form.stack", { onsubmit }, fields, fault, h("button.primary", t(`profile.${verb}`)));
+  return h("form.stack", { onsubmit }, fields, fault, button);
 }
 
 async function become(path, credentials) {
-  await api("POST", path, credentials);
+  await request("POST", path, credentials);
   server.me = null;
   refresh();
 }
@@ -55,6 +66,13 @@ async function logIn({ name, password }) {
   }
 }
 
+const loginForm = (name) =>
+  form(
+    [field("name", "name", "username", name), field("password", "password", "current-password")],
+    "login",
+    logIn,
+  );
+
 const GUEST_FORMS = {
   register: () => [
     h("p", t("profile.keep")),
@@ -62,15 +80,17 @@ const GUEST_FORMS = {
       become("register", { name, password }),
     ),
   ],
-  login: () => [
-    h("p", t("profile.brings")),
-    form(
-      [field("name", "name", "username"), field("password", "password", "current-password")],
-      "login",
-      logIn,
-    ),
-  ],
+  login: () => [h("p", t("profile.brings")), loginForm()],
 };
+
+export function loggedOutScreen(refusal) {
+  const asGuest = h("button", { onclick: attempt(() => become("logout")) }, t("profile.as_guest"));
+  return h(
+    ".page.narrow",
+    h("header", h("h1", t("profile.login"))),
+    panel(null, h("p", errorText(refusal)), loginForm(refusal.details.name), asGuest),
+  );
+}
 
 function changePassword() {
   const fields = [field("old", "old_password", "current-password"), newPassword("new_password")];

@@ -1,9 +1,9 @@
-import { api, me } from "../api.js";
+import { api, me, server } from "../api.js";
 import { picture } from "../cards.js";
 import { h } from "../dom.js";
 import { change } from "../settings.js";
 import { attempt, confirmed, icon } from "../widgets.js";
-import { playerName, t } from "../words.js";
+import { playerName, ruleName, t } from "../words.js";
 import { guideButton } from "./help.js";
 import { rivalsText, scoreText } from "./saved.js";
 import { currentSetup, openTable } from "./setup.js";
@@ -23,6 +23,20 @@ async function playNow(setup) {
   }
 }
 
+/** With all that differs from the usual rules. */
+function summaryOf({ rules, level, ranked }) {
+  const differs = (name) => rules[name] !== server.about.rules[name];
+  const parts = [
+    t("home.players", rules),
+    t(`level.${level}`),
+    ranked && t("setup.ranked"),
+    differs("deck") && t("home.deck", rules),
+    ["garras", "cotos"].some(differs) && t("home.length", rules),
+    ...Object.keys(rules).map((name) => rules[name] === true && ruleName(name)),
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
 const matchLink = (match, words) =>
   match &&
   h(
@@ -37,11 +51,6 @@ export async function homeScreen() {
   const latest = matches.find(({ score }) => score.winner === null);
   const unseen = matches.find(({ has_news }) => has_news);
   const setup = currentSetup();
-  const summary = [
-    t("home.players", setup.rules),
-    t(`level.${setup.level}`),
-    setup.ranked && t("setup.ranked"),
-  ];
   const other = document.documentElement.lang === "es" ? "en" : "es";
   return h(
     ".home",
@@ -63,7 +72,7 @@ export async function homeScreen() {
         "button.primary.big",
         { id: "play", onclick: attempt(() => playNow(setup)) },
         t("home.play"),
-        h("small", summary.filter(Boolean).join(" · ")),
+        h("small", summaryOf(setup)),
       ),
       matches.length === 0 && guideButton("wide"),
       matchLink(unseen, "home.ended"),

@@ -12,7 +12,7 @@ const CARDS = {
   goal: ["1O", "1C", "1E", "1B"],
   tricks: ["4E", "1E", "2O", "3C"],
   cantes: ["10C", "12C"],
-  exchange: ["7O", "1O"],
+  exchange: ["7O", "3O"],
   arrastre: ["12B", "3B"],
 };
 
@@ -67,9 +67,9 @@ function buttons() {
   ]);
 }
 
-/** Nothing, for a topic that has no picture. */
-export function illustration(topic) {
+/** Nothing, for a topic that has no picture. `shown` are cards in place of the usual example. */
+export function illustration(topic, shown = CARDS[topic]) {
   const captions = t("help.captions")[topic];
-  if (topic in CARDS) return cardRow(CARDS[topic], (_, at) => h("figcaption", captions[at]));
+  if (shown) return cardRow(shown, (_, at) => h("figcaption", captions[at]));
   return { cards, seating, score, buttons }[topic]?.();
 }

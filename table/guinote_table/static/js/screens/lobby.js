@@ -6,13 +6,9 @@ import { seatName, t, termsText } from "../words.js";
 /** From a code as it is typed, or from any text with the table's link in it. */
 const codeIn = (text) => /table\/(\w+)/i.exec(text)?.[1] ?? text.replace(/[^a-z0-9]/gi, "");
 
-export async function lobbyScreen({ signal }) {
-  const list = h("ul.list");
-  const draw = (tables) => show(list, tables.length ? tables.map(row) : h("li.empty", t("online.none")));
-  const tables = await api("GET", "lobby");
-  draw(tables);
-  poll("lobby", tables, signal, draw);
+export function codeForm(value) {
   const code = h("input.code", {
+    value,
     autocapitalize: "characters",
     autocomplete: "off",
     "aria-label": t("online.code"),
@@ -23,6 +19,15 @@ export async function lobbyScreen({ signal }) {
     if (codeIn(code.value)) go(`table/${codeIn(code.value)}`);
     else code.focus();
   };
+  return h("form.row", { onsubmit: find }, code, h("button", t("online.join")));
+}
+
+export async function lobbyScreen({ signal }) {
+  const list = h("ul.list");
+  const draw = (tables) => show(list, tables.length ? tables.map(row) : h("li.empty", t("online.none")));
+  const tables = await api("GET", "lobby");
+  draw(tables);
+  poll("lobby", tables, signal, draw);
   return page(
     t("home.online"),
     h(
@@ -31,7 +36,7 @@ export async function lobbyScreen({ signal }) {
         t("online.friends"),
         h("p", t("online.invite")),
         h("a.button.primary", { href: "#/new/online" }, t("online.create")),
-        h("form.row", { onsubmit: find }, code, h("button", t("online.join"))),
+        codeForm(),
       ),
       panel(t("online.open"), list),
     ),

@@ -1,7 +1,7 @@
 import { api, download, server } from "../api.js";
-import { go, h, refresh } from "../dom.js";
-import { attempt, confirmed, page, panel, toast } from "../widgets.js";
-import { ratingText, seatName, t, termsText } from "../words.js";
+import { go, h, show } from "../dom.js";
+import { attempt, closed, confirmed, dialog, page, panel, toast } from "../widgets.js";
+import { errorText, ratingText, seatName, t, termsText } from "../words.js";
 
 export async function savedScreen() {
   const list = h("ul.list");
@@ -12,12 +12,16 @@ export async function savedScreen() {
   }
   const more = h("button", { onclick: attempt(addPage) }, t("saved.more"));
   await addPage();
+  const fault = h(".stack", { role: "alert" });
   const load = attempt(async () => {
     const [file] = picker.files;
     const content = new Blob([await file.slice(0, 2 ** 19).arrayBuffer()]);
     picker.value = "";
-    const { code, is_over } = await api("POST", "records", content);
-    go(`${is_over ? "replay" : "table"}/${code}`);
+    show(fault);
+    await loadMatch(content).catch((refusal) => {
+      if (!refusal.error) throw refusal;
+      show(fault, aboutBadFile(file, refusal));
+    });
   });
   const picker = h("input", { type: "file", hidden: true, onchange: load });
   return page(
@@ -27,9 +31,39 @@ export async function savedScreen() {
       h("p", t("saved.about")),
       picker,
       h("button", { onclick: () => picker.click() }, t("saved.load")),
+      fault,
     ),
-    panel(null, list.children.length ? list : h("p.empty", t("saved.none")), more),
+    panel(null, list, h("p.empty.no-rows", t("saved.none")), more),
   );
+}
+
+async function loadMatch(content, query = "") {
+  try {
+    const { code, is_over, has_replay } = await api("POST", `records${query}`, content);
+    go(`${is_over && has_replay ? "replay" : "table"}/${code}`);
+  } catch (failure) {
+    if (failure.error !== "which_seat") throw failure;
+    const seat = await askForSeat(failure.details.seats);
+    if (seat) await loadMatch(content, `?seat=${seat}`);
+  }
+}
+
+/** Its number as a text, which is empty if he closes the question. */
+async function askForSeat(seats) {
+  const option = (sitter, seat) =>
+    h("button", { onclick: () => box.close(String(seat)) }, `${seat + 1}.`, h("bdi", seatName(sitter)));
+  const box = dialog(t("saved.whose"), [h("p", t("error.which_seat")), h(".stack", seats.map(option))]);
+  await closed(box);
+  return box.returnValue;
+}
+
+/** The reader's own words are for whoever asks. */
+function aboutBadFile({ name }, { error, details: { cause, ...details } = {} }) {
+  const hasCause = cause && document.documentElement.lang === "en";
+  return [
+    h("p.fault", h("bdi", name), `: ${errorText({ error, details })}`),
+    hasCause && h("details", h("summary", t("saved.details")), h("small", cause)),
+  ];
 }
 
 /** All that leaving this match would cost, as it stands now. */
@@ -76,7 +110,13 @@ function row(match) {
     timeStyle: "short",
   });
   const link = (style, screen, words) => h(`a.button.${style}`, { href: `#/${screen}/${code}` }, t(words));
-  return h(
+  const remove = attempt(async () => {
+    if (!(await leave(code))) return;
+    const neighbour = item.nextElementSibling ?? item.previousElementSibling;
+    item.remove();
+    neighbour?.querySelector("a").focus({ preventScroll: true });
+  });
+  const item = h(
     "li",
     h(
       ".grow",
@@ -89,7 +129,8 @@ function row(match) {
       isOver ? link("", "table", "saved.look") : link("primary", "table", "saved.resume"),
       [...score.garras, ...score.cotos].some(Boolean) && link("", "replay", "replay.open"),
       h("button", { onclick: attempt(() => download(code)) }, t("saved.download")),
-      h("button", { onclick: attempt(async () => (await leave(code)) && refresh()) }, t("saved.delete")),
+      h("button", { onclick: remove }, t("saved.delete")),
     ),
   );
+  return item;
 }

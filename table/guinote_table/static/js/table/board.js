@@ -121,12 +121,13 @@ export class Board {
     card.ariaLabel = label ?? (mood === "barred" ? t("table.barred", { card: name }) : name);
   }
 
-  #label({ stock, trump }, layout) {
+  #label({ stock, trump, vuelta }, layout) {
     const { x, y, width } = layout.stock();
     const text = stock
       ? h("span", { "aria-label": t("table.stock", { stock }), role: "img" }, stock)
       : t("table.arrastre");
-    show(this.#stockLabel, !stock && pip(trump), text).classList.toggle("arrastre", !stock);
+    show(this.#stockLabel, !stock && pip(trump), vuelta && h("b.vuelta", t("table.vuelta")), text);
+    this.#stockLabel.classList.toggle("arrastre", !stock);
     this.#stockLabel.style.left = `${x + (stock ? 0 : 0.2 * width)}px`;
     this.#stockLabel.style.top = `${y + (stock ? 0.78 * width : 0)}px`;
   }

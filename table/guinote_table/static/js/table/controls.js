@@ -10,6 +10,9 @@ import { countdown } from "./clock.js";
 /** Without the running count the page must not tell whether the points are enough. */
 const isDeclaringSafe = ({ has_enough }) => settings.scoreboards && has_enough === true;
 
+/** Whether the page passes for him after a countdown. */
+export const lapses = (scene) => scene.lapses && !(scene.legal.includes("declare") && isDeclaringSafe(scene));
+
 export async function isSure(action, scene, seat) {
   if (action !== "declare" || isDeclaringSafe(scene)) return true;
   const points = settings.scoreboards && scene.points?.[seat % 2];
@@ -23,13 +26,11 @@ export function actionButton(action, worth, style, attributes) {
   return h(`button.${style}`, { value: action, "aria-label": name, ...attributes }, label);
 }
 
-function promptFor({ count, score, is_last_exchange, queued }, legal, isShared) {
-  if (count) return isShared && score.winner === null && "waiting";
+function promptFor({ count, score, is_last_exchange, queued, reviewers }, legal, isShared) {
+  if (count) return isShared && score.winner === null && (reviewers.length ? "reviewing" : "waiting");
   if (legal.includes("ask")) return "ask";
-  const mayExchange = is_last_exchange && !queued.includes("exchange");
-  if (mayExchange && legal.includes("exchange")) return "last_exchange";
   if (legal.some(isCard)) return "your_turn";
-  if (mayExchange && isShared) return "last_exchange"; // he may mark it before his window opens
+  if (is_last_exchange && legal.includes("exchange") && !queued.includes("exchange")) return "last_exchange";
   return legal.includes("pass") && (legal.length > 1 ? "announce" : "nothing");
 }
 
@@ -37,7 +38,7 @@ function promptFor({ count, score, is_last_exchange, queued }, legal, isShared) 
  * `legal` is what may be done at once, and `latest` the server's newest scene: among people a turn
  * for announcing does not wait for the animations.
  */
-export function controlsFor({ latest, legal, timed, hint, isShared }, { act, queue }) {
+export function controlsFor({ latest, legal, timed, hint, isShared }, { act, queue, nameOf }) {
   const { offers, queued, worth } = latest;
   const isWindow = isShared && !latest.count && latest.legal.includes("pass");
   const prompt = promptFor(latest, isWindow ? latest.legal : legal, isShared);
@@ -54,9 +55,10 @@ export function controlsFor({ latest, legal, timed, hint, isShared }, { act, que
       title: t("table.queue"),
       onclick: () => queue(action, !queued.includes(action)),
     });
+  const names = latest.reviewers?.map(nameOf).join(", ");
   const isAsked = isWindow || legal.length > 0 || latest.count;
   return [
-    prompt && h("span.prompt", t(`table.${prompt}`), isAsked && countdown(timed)),
+    prompt && h("span.prompt", t(`table.${prompt}`, { names }), isAsked && countdown(timed)),
     direct.map(directly),
     !latest.count && offers.filter((action) => !direct.includes(action)).map(queueing),
   ];

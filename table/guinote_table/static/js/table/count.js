@@ -1,7 +1,8 @@
 // The count at the end of a deal, and how a match has ended.
 
+import { api } from "../api.js";
 import { h } from "../dom.js";
-import { dialog, icon } from "../widgets.js";
+import { attempt, dialog, icon } from "../widgets.js";
 import { ratingText, saidText, t } from "../words.js";
 import { nameAt, sideNames } from "./seats.js";
 
@@ -68,11 +69,16 @@ export function countDialog(scene, table, review) {
   const { count, score, number } = scene;
   const isOver = score.winner !== null;
   const hasHandEnded = count.winner !== null && count.reason !== "given_up";
+  const rematch = attempt(async () => {
+    box.close(`table/${(await api("POST", `tables/${table.code}/rematch`)).code}`);
+  });
   const box = countBox(scene, table, [
+    h("p.note.warning", { role: "status" }),
     hasHandEnded && h("button", { onclick: review }, t("review.open")),
     isOver &&
       (hasHandEnded || number > 0) &&
       h("button", { onclick: () => box.close(`replay/${table.code}`) }, t("replay.open")),
+    isOver && !table.terms.loaded && !table.terms.guided && h("button", { onclick: rematch }, t("count.rematch")),
     h(
       "button.primary",
       { id: "go-on", autofocus: true, onclick: () => box.close() },

@@ -1,7 +1,7 @@
 // The keyboard at a table.
 
 export const isForTheTable = (event) =>
-  !(document.querySelector("dialog") || event.ctrlKey || event.metaKey || event.altKey);
+  !(document.querySelector("dialog:modal") || event.ctrlKey || event.metaKey || event.altKey);
 
 /** Arrows and digits choose among the cards in the hand, and `keys` has what the letters do. */
 export function listenToKeys(board, keys, signal) {

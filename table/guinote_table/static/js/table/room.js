@@ -1,13 +1,14 @@
 // A match in play: it takes the server's messages, and sends what this seat does.
 
-import { go, h, show } from "../dom.js";
+import { go, h, show, sleep } from "../dom.js";
 import { paced, settings } from "../settings.js";
 import { sound } from "../sounds.js";
+import { isPressing } from "../taps.js";
 import { closed, dialogsClosed, iconButton, toast } from "../widgets.js";
 import { actionName, errorText, isCard, t } from "../words.js";
 import { countdown } from "./clock.js";
 import { Coach } from "./coach.js";
-import { controlsFor, isSure } from "./controls.js";
+import { controlsFor, isSure, lapses } from "./controls.js";
 import { countDialog } from "./count.js";
 import { Dealer } from "./dealer.js";
 import { listenToKeys } from "./keys.js";
@@ -24,6 +25,7 @@ export class Room {
   #count = { key: null, box: null };
   #lapse = null;
   #drawn = null;
+  #sent = {}; // the last action, and whether it repeated the one before
 
   constructor(table, send, signal) {
     Object.assign(this, { send, signal, seat: table.seat });
@@ -44,6 +46,7 @@ export class Room {
     this.coach = table.terms.guided ? new Coach(this.view, signal) : null;
     listenToKeys(this.view.board, keys, signal);
     addEventListener("settings", () => this.#draw(), { signal });
+    document.addEventListener("visibilitychange", () => this.#updateCount(), { signal });
     for (const sign of ["pointerdown", "keydown"]) {
       addEventListener(sign, () => this.#isAway && send({ type: "back" }), { signal });
     }
@@ -74,7 +77,7 @@ export class Room {
     } else if (message.type === "hint") {
       this.#hint = message;
       this.view.narrate(t("table.hinted", { action: actionName(message.action) }));
-    } else if (message.type === "refused" && message.error !== "stale") {
+    } else if (message.type === "refused" && !(message.error === "stale" && this.#sent.isRepeat)) {
       sound("refused");
       toast(errorText(message));
     }
@@ -92,7 +95,7 @@ export class Room {
     if (turnKey(scene) !== this.#count.key) this.#count.box?.close();
     else if (!this.#count.box.open)
       this.send({ type: "ready" }); // the first may have been lost
-    else this.#showReadingTime();
+    else this.#updateCount();
     if (isNewTurn && this.isShared && !scene.count && !this.#isAway) this.#callToTurn(scene);
     for (const action of settings.autoQueue ? scene.unmarked : []) {
       if (action !== "declare" && action !== "ask") this.send({ type: "queue", action });
@@ -112,38 +115,47 @@ export class Room {
   async showCount(scene) {
     const key = turnKey(scene);
     if (key === this.#count.key || key !== turnKey(this.#latest)) return;
-    await this.coach?.beforeCount();
+    await this.coach?.beforeCount(scene);
+    if (this.signal.aborted) return;
     const review = () => {
       this.send({ type: "reviewing" });
       showReview(this.table.code, scene.number);
     };
     const box = countDialog(scene, this.table, review);
     this.#count = { key, box };
-    this.#showReadingTime();
+    this.#updateCount();
     if (scene.count.winner !== null) sound(scene.count.winner === this.seat % 2 ? "won" : "lost");
     await closed(box);
     if (scene.score.winner === null) this.send({ type: "ready" });
     else if (!this.signal.aborted) go(box.returnValue);
   }
 
-  #showReadingTime() {
-    show(this.#count.box.querySelector(".time-left"), countdown(this.#latest));
+  /** The end of a match stays news on the first page until he can have seen it here. */
+  #updateCount() {
+    const { box } = this.#count;
+    if (!box?.open) return;
+    const isOver = this.#latest.score.winner !== null;
+    const isInvited = isOver && this.isShared && this.table.has_rematch;
+    show(box.querySelector(".time-left"), countdown(this.#latest));
+    show(box.querySelector(".note"), isInvited && t("count.rematch_waits"));
+    if (isOver && !document.hidden) this.send({ type: "seen" });
   }
 
   /** Let the player answer this scene, or with null nothing. */
   offer(scene) {
     this.#offered = scene;
     this.#lapse = null;
-    if (scene?.lapses) this.#passSoon(scene);
+    if (scene && lapses(scene)) this.#passSoon(scene);
     this.#draw();
     if (this.#legal.length > 1) this.view.narrate(t("table.your_turn"));
   }
 
-  /** The time starts again if he was looking at something else. */
+  /** It waits for a tap that has begun, and starts again if he was looking at something else. */
   #passSoon(scene) {
     const seconds = paced(LAPSE_MILLISECONDS) / 1000;
     const lapse = (this.#lapse = { clock: [seconds, seconds], receivedAt: performance.now() });
     setTimeout(async () => {
+      while (isPressing()) await sleep(50);
       const wasCovered = await dialogsClosed();
       if (this.#lapse !== lapse || this.signal.aborted) return;
       if (wasCovered) this.offer(scene);
@@ -153,13 +165,21 @@ export class Room {
 
   async #act(action) {
     const scene = this.#offered;
-    if (!this.#legal.length) toast(t("error.not_your_turn"));
-    else if (await isSure(action, scene, this.seat)) this.send({ type: "act", action, turn: scene.turn });
+    if (!this.#legal.length) return toast(t("error.not_your_turn"));
+    if (!isCard(action)) this.#lapse = null; // he has answered in time, however long he takes to confirm
+    this.#draw();
+    if (!(await isSure(action, scene, this.seat))) return this.offer(this.#offered);
+    const { turn } = scene;
+    this.#sent = { action, turn, isRepeat: action === this.#sent.action && turn === this.#sent.turn };
+    this.send({ type: "act", action, turn });
+    this.coach?.afterAction();
   }
 
   async #queue(action, wanted) {
-    if (!wanted || (await isSure(action, this.#latest, this.seat)))
-      this.send({ type: "queue", action, wanted });
+    const asked = this.#latest;
+    if (wanted && !(await isSure(action, asked, this.seat))) return;
+    this.send({ type: "queue", action, wanted });
+    if (asked.legal.includes(action) && asked.turn !== this.#latest.turn) toast(t("table.queued_late"));
   }
 
   #draw() {
@@ -183,7 +203,11 @@ export class Room {
     const inputs = JSON.stringify([state, this.#isAway, settings.scoreboards]);
     if (this.#drawn === (this.#drawn = inputs)) return;
     const focused = controls.contains(document.activeElement) && document.activeElement.value;
-    const answers = { act: (action) => this.#act(action), queue: (...mark) => this.#queue(...mark) };
+    const answers = {
+      act: (action) => this.#act(action),
+      queue: (...mark) => this.#queue(...mark),
+      nameOf: (seat) => this.view.nameOf(seat),
+    };
     const comeBack = h(
       "button.primary",
       { onclick: () => this.send({ type: "back" }) },

@@ -1,8 +1,9 @@
 // A table by its code: the seats until the first deal, and then the match.
 
-import { api, poll } from "../api.js";
+import { api, poll, server } from "../api.js";
 import { go, h, refresh, show } from "../dom.js";
-import { raise, toast } from "../widgets.js";
+import { codeForm } from "../screens/lobby.js";
+import { page, panel, raise, toast } from "../widgets.js";
 import { errorText, t } from "../words.js";
 import { connect } from "./connection.js";
 import { Room } from "./room.js";
@@ -10,8 +11,11 @@ import { waitingRoom } from "./waiting.js";
 
 export async function tableScreen({ argument, signal }) {
   const path = `tables/${encodeURIComponent(argument || "-")}`;
-  const table = await api("GET", path);
+  const table = await api("GET", path).catch((refusal) =>
+    refusal.error === "no_table" ? refusal : Promise.reject(refusal),
+  );
   if (signal.aborted) return null;
+  if (table.error) return page(t("home.online"), panel(null, h("p.fault", errorText(table)), codeForm(argument)));
   return table.seat === null ? invitation(table, path, signal) : seated(table.code, signal);
 }
 
@@ -32,7 +36,10 @@ function seated(code, signal) {
   const send = connect(code, signal, (message) => {
     notice.hidden = message.type !== "lost";
     if (!notice.hidden && notice.isConnected) raise(notice);
-    if (message.type === "closed") {
+    if (message.error === "no_session") {
+      server.me = null;
+      refresh();
+    } else if (message.type === "closed") {
       if (message.error !== "not_seated") toast(errorText(message));
       go("");
     } else if (room) {

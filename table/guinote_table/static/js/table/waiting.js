@@ -10,7 +10,7 @@ const isOpen = ({ player, level }) => !player && !level;
 
 /** Only somebody with a seat has `send`, and a `wish` that keeps his choice while others come and go. */
 export function waitingRoom(table, send, wish) {
-  const { code, terms, seats, seat: mine, present } = table;
+  const { code, terms, seats, seat: mine, present, host } = table;
   const isMissing = (seat) => seats[seat].player && present?.includes(seat) === false;
   const sit = (seat) => attempt(async () => (await api("POST", `tables/${code}/seat`, { seat }), refresh()));
   const chair = (sitter, seat) =>
@@ -20,6 +20,9 @@ export function waitingRoom(table, send, wish) {
       h("bdi.grow", seatName(sitter)),
       seat === mine && h("b.badge", t("wait.you")),
       isMissing(seat) && h("b.badge", t("table.offline")),
+      isMissing(seat) &&
+        mine === host &&
+        h("button", { onclick: () => send({ type: "free", seat }) }, t("wait.free")),
       mine === null && isOpen(sitter) && h("button.primary", { onclick: sit(seat) }, t("wait.sit")),
     );
   const side = (number) =>

@@ -13,11 +13,16 @@ TAP_SOCKET = """window.sent = [];
 WebSocket = class extends WebSocket {
   constructor(url) {
     window.socket = super(url);
-    this.addEventListener("message", ({ data }) => (window[JSON.parse(data).type] = JSON.parse(data)));
+    const keep = (message) => (window[message.type] = message);
+    this.addEventListener("message", ({ data }) => keep(JSON.parse(data)));
   }
   send(text) { sent.push(JSON.parse(text)); if (!window.isMute) super.send(text); }
 };
 window.tell = (message) => socket.onmessage({ data: JSON.stringify(message) });"""
+MARK_EXCHANGE = """() => {
+  const marks = ["exchange"];
+  tell({ ...scene, events: [], legal: [], unmarked: [], offers: marks, queued: marks });
+}"""
 
 
 def listened_to(page):
@@ -44,8 +49,8 @@ def test_holding_i_am_back_leaves_the_mark_that_appears_under_it(visit, ana, bla
     code = ana.open_with(blas, SHORT)
     with blas.sit(code):
         page = listened_to(visit(PHONE, "en-GB", ana, f"table/{code}"))
-        page.evaluate("""isMute = true; tell({ ...seats, away: [0] });
-          tell({ ...scene, events: [], legal: [], offers: ["exchange"], queued: ["exchange"] })""")
+        page.evaluate("isMute = true; tell({ ...seats, away: [0] })")
+        page.evaluate(MARK_EXCHANGE)
         point = middle_of(page.get_by_role("button", name="I am back"))
         page.evaluate("sent.length = 0")
         with holding(page, point):
@@ -58,9 +63,7 @@ def test_holding_i_am_back_leaves_the_mark_that_appears_under_it(visit, ana, bla
         page.wait_for_timeout(400)
         assert (len(sent(page, "back")), sent(page, "queue")) == (1, [])
         with holding(page, point):  # the same button, drawn again, takes its tap
-            page.evaluate(
-                'tell({ ...scene, events: [], legal: [], offers: ["exchange"], queued: ["exchange"] })'
-            )
+            page.evaluate(MARK_EXCHANGE)
         page.wait_for_function("() => sent.some(({ wanted }) => wanted === false)")
 
 

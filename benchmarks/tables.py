@@ -1,12 +1,14 @@
-"""Many tables on one server: `python -m benchmarks.tables [--write]`."""
+"""Many tables on one server: `python -m benchmarks.tables [--write] [--seconds=60]`."""
 
 import asyncio
 import json
 import random
 import re
 import subprocess
+import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +18,15 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from benchmarks.page import GUINOTE, machine, publish, table
 
-TABLES, SECONDS = 500, 60
+TABLES = 500
+SECONDS = next((int(each[10:]) for each in sys.argv if each.startswith("--seconds=")), 60)
 # What each run adds to them: tables against `expert`, whose people move at once.
 EXPERTS = (0, 4)
 
 
 async def open_table(url: str, players: int, level: str) -> ClientConnection:
-    async with httpx.AsyncClient(base_url=url, trust_env=False) as client:
+    # There is no TLS, and loading certificates would take longer than the requests.
+    async with httpx.AsyncClient(base_url=url, trust_env=False, verify=False) as client:
         await client.post("/api/session")
         wish = {"rules": {"players": players, "cotos": 8}, "others": [level] * (players - 1)}
         code = (await client.post("/api/tables", json=wish)).json()["code"]
@@ -66,6 +70,16 @@ async def measure(url: str, players: int, experts: int) -> list[float]:
     return [wait for waits in (await asyncio.gather(*games))[:TABLES] for wait in waits]
 
 
+def peak_memory(pid: int) -> float:
+    """In MB, of the server and of its process for searches."""
+    statuses = []
+    for file in Path("/proc").glob("[0-9]*/status"):
+        with suppress(OSError):
+            statuses.append(file.read_text())
+    ours = "".join(each for each in statuses if re.search(rf"^P?Pid:\s*{pid}$", each, re.M))
+    return sum(map(int, re.findall(r"VmHWM:\s*(\d+)", ours))) * 1024 / 1e6
+
+
 def row(players: int, experts: int) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         line = [GUINOTE, "serve", "--port=0", f"--data={folder}"]
@@ -73,10 +87,9 @@ def row(players: int, experts: int) -> list[str]:
             try:
                 url = next(server.stdout or iter(())).split()[-1]
                 waits = 1000 * np.array(asyncio.run(measure(url, players, experts)))
-                status = Path(f"/proc/{server.pid}/status").read_text()
+                memory = peak_memory(server.pid)
             finally:
                 server.terminate()
-    memory = int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e6
     times = [f"{each:.1f} ms" for each in np.quantile(waits, [0.5, 0.99])]
     return [str(players), str(experts), f"{len(waits):,}", *times, f"{memory:.0f} MB"]
 

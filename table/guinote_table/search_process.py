@@ -19,11 +19,14 @@ from guinote_table.refusals import Refusal
 
 Result = TypeVar("Result")
 
-# Ctrl-C reaches the server too, which ends this process.
+# Ctrl-C reaches the server too, which ends this process. A low priority alone still lets searches
+# on every core delay the server's turn, so they leave one to it.
 _START = f"""import os, signal
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 if hasattr(os, "nice"):
     os.nice(10)
+if hasattr(os, "sched_setaffinity") and len(cores := sorted(os.sched_getaffinity(0))) > 1:
+    os.sched_setaffinity(0, cores[1:])
 import {__name__} as searches
 searches.serve_jobs()"""
 

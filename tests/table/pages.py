@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -88,6 +89,15 @@ def holding(page, point):
     device.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [point]})
     yield
     device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def double_tap(page, point):
+    """With its own times, so that a slow machine does not make it two taps."""
+    device, start = page.context.new_cdp_session(page), time.time()
+    for at, (kind, points) in enumerate([("touchStart", [point]), ("touchEnd", [])] * 2):
+        touch = {"type": kind, "touchPoints": points, "timestamp": start + 0.07 * at}
+        device.send("Input.dispatchTouchEvent", touch)
+        page.wait_for_timeout(70)
 
 
 def click_after_a_look(locator):

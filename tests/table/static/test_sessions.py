@@ -38,7 +38,7 @@ def test_two_servers_keep_their_guests_and_a_reset_password_asks_to_log_in(
 
         password = guinote("reset-password", "toña ❤", "--data", tmp_path / "data").stdout.strip()
         page.get_by_role("link", name="Back").click()
-        expect(page.locator(".panel")).to_contain_text("this device was logged out")
+        page.get_by_text("this device was logged out").wait_for()
         page.reload()
         page.get_by_label("Password").fill(password)
         page.keyboard.press("Enter")

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from guinote_env import Rules
 from tests.support import find
 from tests.table.clients import SHORT
-from tests.table.pages import CHOICES, PHONE, holding, middle_of, table_of
+from tests.table.pages import CHOICES, PHONE, double_tap, holding, middle_of, table_of
 
 # Notes what the page sends, and lets a test speak for the server.
 TAP_SOCKET = """window.sent = [];
@@ -74,7 +74,7 @@ def test_a_double_tap_on_a_tip_plays_no_card_and_skips_no_tip(visit, ana):
     page = visit(PHONE, "en-GB", ana, f"table/{code}", lessons={"code": code, "given": given})
     listened_to(page).wait_for_selector(".playable")
     point = middle_of(page.get_by_role("button", name="Got it"))
-    page.touchscreen.tap(**point), page.touchscreen.tap(**point)
+    double_tap(page, point)
     page.wait_for_timeout(400)
     assert (page.locator("dialog").count(), sent(page, "act")) == (0, [])
     page.touchscreen.tap(**point)
@@ -83,11 +83,12 @@ def test_a_double_tap_on_a_tip_plays_no_card_and_skips_no_tip(visit, ana):
 
 @pytest.mark.full
 def test_a_declare_that_is_held_and_confirmed_past_the_countdown_counts(visit, ana):
-    page = table_of(visit, ana, may_only_declare(False), speed=1)
-    expect(page.get_by_role("timer")).to_have_text("1")
-    page.wait_for_timeout(650)
-    with holding(page, middle_of(page.locator("[value=declare]"))):
-        page.wait_for_timeout(400)
+    page = table_of(visit, ana, may_only_declare(False), speed=0.6)
+    page.mouse.move(**middle_of(page.locator("[value=declare]")))
+    page.mouse.down()
+    expect(page.get_by_role("timer")).to_have_text("0", timeout=30_000)
+    page.wait_for_timeout(500)
+    page.mouse.up()
     page.wait_for_timeout(1000)
     page.locator(".question .danger").tap()
     expect(page.locator(".reason")).to_contain_text("Declaraste", timeout=30_000)

@@ -172,7 +172,7 @@ def test_play_now_shows_unusual_rules_and_deleting_keeps_the_place_in_the_list(v
     codes = [ana.open() for _ in range(12)]
     page = visit(PHONE, "en-GB", ana, setup={"rules": {"deck": 48, "open_cantes": True}})
     expect(page.locator("#play small")).to_have_text(
-        "4 players · Level 3, club bot · 48 cards · Open cantes"
+        "4 players · Level 3, club · 48 cards · Open cantes"
     )
     page.get_by_role("link", name="My matches").click()
     page.get_by_role("button", name="Delete").nth(8).click()

@@ -51,7 +51,12 @@ async function loadMatch(content, query = "") {
 /** Its number as a text, which is empty if he closes the question. */
 async function askForSeat(seats) {
   const option = (sitter, seat) =>
-    h("button", { onclick: () => box.close(String(seat)) }, `${seat + 1}.`, h("bdi", seatName(sitter)));
+    h(
+      "button",
+      { onclick: () => box.close(String(seat)) },
+      sitter.level && `${seat + 1}.`,
+      h("bdi", seatName(sitter)),
+    );
   const box = dialog(t("saved.whose"), [h("p", t("error.which_seat")), h(".stack", seats.map(option))]);
   await closed(box);
   return box.returnValue;

@@ -52,7 +52,9 @@ export class Coach {
   }
 
   atTurn(scene) {
-    return this.#teach(({ when }) => !scene.count && scene.legal.length > 0 && when?.(scene), { isHisTurn: true });
+    return this.#teach(({ when }) => !scene.count && scene.legal.length > 0 && when?.(scene), {
+      isHisTurn: true,
+    });
   }
 
   afterEvent({ kind, card }) {

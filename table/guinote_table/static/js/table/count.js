@@ -78,7 +78,10 @@ export function countDialog(scene, table, review) {
     isOver &&
       (hasHandEnded || number > 0) &&
       h("button", { onclick: () => box.close(`replay/${table.code}`) }, t("replay.open")),
-    isOver && !table.terms.loaded && !table.terms.guided && h("button", { onclick: rematch }, t("count.rematch")),
+    isOver &&
+      !table.terms.loaded &&
+      !table.terms.guided &&
+      h("button", { onclick: rematch }, t("count.rematch")),
     h(
       "button.primary",
       { id: "go-on", autofocus: true, onclick: () => box.close() },

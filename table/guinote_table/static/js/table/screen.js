@@ -15,7 +15,8 @@ export async function tableScreen({ argument, signal }) {
     refusal.error === "no_table" ? refusal : Promise.reject(refusal),
   );
   if (signal.aborted) return null;
-  if (table.error) return page(t("home.online"), panel(null, h("p.fault", errorText(table)), codeForm(argument)));
+  if (table.error)
+    return page(t("home.online"), panel(null, h("p.fault", errorText(table)), codeForm(argument)));
   return table.seat === null ? invitation(table, path, signal) : seated(table.code, signal);
 }
 

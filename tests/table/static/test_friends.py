@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.table.clients import SHORT, Person, serving
 from tests.table.pages import DESKTOP, PHONE, step
 
+pytestmark = pytest.mark.full
+
 
 def given_up(leaver, stayer, code):
     with leaver.sit(code) as chair, stayer.sit(code):
@@ -24,7 +26,6 @@ def test_a_mistyped_code_is_corrected_and_the_host_frees_a_seat(visit, ana, blas
     assert blas.ask("GET", "tables") == []
 
 
-@pytest.mark.full
 def test_the_seat_of_a_visitor_who_went_back_is_freed(visit, tmp_path):
     with serving(tmp_path, seat_kept=1) as (url, _):
         code = (ana := Person(url)).open({}, ["person"] * 3, ranked=True)
@@ -38,7 +39,6 @@ def test_the_seat_of_a_visitor_who_went_back_is_freed(visit, tmp_path):
         page.close()
 
 
-@pytest.mark.full
 def test_the_end_is_news_until_it_is_shown_and_a_rematch_has_the_same_seats(visit, ana, blas):
     given_up(ana, blas, code := ana.open_with(blas, ranked=True))
     with blas.sit(code) as lost_on_the_way:
@@ -56,7 +56,6 @@ def test_the_end_is_news_until_it_is_shown_and_a_rematch_has_the_same_seats(visi
     assert (new["seats"], new["terms"], old["has_news"]) == (old["seats"], old["terms"], False)
 
 
-@pytest.mark.full
 def test_the_count_says_who_is_reviewing_and_outlasts_a_reload(visit, ana, blas):
     code = ana.open_with(blas, SHORT | {"garras": 2})
     pages = hers, his = [visit(PHONE, "en-GB", each, f"table/{code}") for each in (ana, blas)]
@@ -76,7 +75,6 @@ def test_the_count_says_who_is_reviewing_and_outlasts_a_reload(visit, ana, blas)
     expect(hers.locator(".prompt", has_text="Waiting")).to_have_count(0)
 
 
-@pytest.mark.full
 def test_a_download_loads_from_its_seat_under_a_new_name(visit, url):
     ana, blas = (Person(url, "192.0.2.20") for _ in range(2))
     ana.ask("POST", "register", {"name": "expert", "password": "las cuarenta"})

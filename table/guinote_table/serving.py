@@ -86,7 +86,15 @@ def serve(
 
 
 def reset_password(name: str, data: Where = DATA) -> str:
-    """Give an account a random password, and log its devices out. The server may be running."""
+    """Give an account a random password, and log its devices out. The server may be running.
+
+    Args:
+        name: The account's, in any letter case.
+        data: The folder of the server's database.
+
+    Returns:
+        The new password.
+    """
     _require_libraries()
     from guinote_table.players.accounts import Accounts
     from guinote_table.store.database import opened_beside_server

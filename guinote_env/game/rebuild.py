@@ -127,7 +127,7 @@ def _replay(hand: States, seat: int, events: Sequence[Event], index: int) -> Non
     action = _action_of(hand, events, index)
     cards_held = int(state["hands"][event.seat])
     if event.seat != seat:
-        state["hands"][event.seat] |= _cards_needed(hand, action)
+        state["hands"][event.seat] |= cards_needed(hand, action)
     if state["mover"] != event.seat or not single.allows_now(hand, action):
         raise GuinoteError(f"event {index} of the history is against the rules: {event}")
     single.perform_alone(hand, action)
@@ -163,7 +163,7 @@ def _action_of(hand: States, events: Sequence[Event], index: int) -> int:
     return SING + next((suit for suit in range(SUITS) if not taken >> suit & 1), 0)
 
 
-def _cards_needed(hand: States, action: int) -> int:
+def cards_needed(hand: States, action: int) -> int:
     if action < CARDS:
         return 1 << action
     if action < EXCHANGE:

@@ -1,7 +1,9 @@
 """A hand or a match, whole or as one seat saw it."""
 
+import io
 import json
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +12,15 @@ from guinote_env.engine.chance import derive
 from guinote_env.game.hand import Game, View
 from guinote_env.game.match import Match, match_of
 from guinote_env.records.contents import Contents, Notes
-from guinote_env.records.decoding import decode
+from guinote_env.records.decoding import TOO_LONG, decode
 from guinote_env.records.encoding import encode, fields_of
+from guinote_env.records.notation.lines import BadLine, grouped, stray_line
+from guinote_env.records.notation.reading import read_written
+from guinote_env.records.notation.writing import written
 from guinote_env.records.replay import replay_of
-from guinote_env.support.errors import GuinoteError, brief, printable, whole_number
+from guinote_env.support.errors import GuinoteError, brief, of_type, printable, whole_number
 from guinote_env.support.seeds import key_from
+from guinote_env.text.language import language_code, tr
 from guinote_env.text.names import ACTION_NAMES
 
 
@@ -161,6 +167,45 @@ class Record(Contents):
             GuinoteError: The line is not a record, or its play breaks the rules.
         """
         return decode(line, Record)
+
+    def to_text(self, language: str = "en") -> str:
+        """Write it as a player would, with a line for each trick.
+
+        Args:
+            language: "en" or "es". Either is read back.
+
+        Returns:
+            Its lines in the notation of docs/notation.md, which lose nothing.
+        """
+        return written(self, language_code(language))
+
+    @staticmethod
+    def from_text(text: str) -> "Record":
+        """Read one hand or match in the notation of docs/notation.md.
+
+        Args:
+            text: Its lines, in English or Spanish.
+
+        Returns:
+            A one-seat record, or a full one if the text has everybody's cards.
+
+        Raises:
+            GuinoteError: It names the line and the card that cannot be right.
+        """
+        lines = io.StringIO(of_type("text", text, str, "a written hand"), newline=None)
+        stripped = (line.lstrip("\N{BOM}").strip() for line in lines)
+        found = list(islice(grouped(each for each in enumerate(stripped, 1) if each[1]), 2))
+        try:
+            for number, block in found:
+                if not isinstance(block, list):
+                    raise BadLine(str(stray_line()) if block else TOO_LONG, number)
+            records = [read_written(block, Record) for _, block in found if isinstance(block, list)]
+        except BadLine as error:
+            fault = tr("line {number}: {cause}", number=error.number, cause=error)
+            raise GuinoteError(fault) from None
+        if len(records) != 1:
+            raise GuinoteError("the text must hold one record: read_records reads a file of several")
+        return records[0]
 
     def _canonical(self) -> str:
         """The order of the notes means nothing, and tools that rewrite JSON change it."""

@@ -1,4 +1,4 @@
-"""Files of records, one on each line."""
+"""Files of records: a line of JSON for each, or written as a player does."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -8,6 +8,8 @@ from typing import BinaryIO, TypeAlias
 
 from guinote_env.records.decoding import TOO_LONG
 from guinote_env.records.encoding import FORMAT, MAX_LINE_LENGTH
+from guinote_env.records.notation.lines import BadLine, Line, grouped, stray_line
+from guinote_env.records.notation.reading import read_written
 from guinote_env.records.record import Record
 from guinote_env.support.errors import GuinoteError, brief
 from guinote_env.support.files import (
@@ -21,6 +23,7 @@ from guinote_env.support.files import (
     typed_path,
 )
 from guinote_env.support.unpacking import unpacked
+from guinote_env.text.language import tr
 
 Source: TypeAlias = Where | Record | Iterable[Record]
 
@@ -46,7 +49,7 @@ def read_records(
             if isinstance(record, Record):
                 yield record
                 continue
-            error = GuinoteError(f"{path}, line {number}: {record}")
+            error = GuinoteError(f"{path}, {tr('line {number}: {cause}', number=number, cause=record)}")
             if on_error is None:
                 raise error
             on_error(error)
@@ -58,14 +61,19 @@ def read_stream(
     """Each line's number, with its record or with what is wrong with it."""
     number = 0
     try:
-        for number, line in text_lines(unpacked(stream, most_unpacked), MAX_LINE_LENGTH):
-            yield number, _record_or_fault(line)
+        for number, line in grouped(text_lines(unpacked(stream, most_unpacked), MAX_LINE_LENGTH)):
+            found = _record_or_fault(line)
+            yield found.number if isinstance(found, BadLine) else number, found
     except GuinoteError as error:  # nothing after it can be unpacked
         yield number + 1, error
 
 
-def _record_or_fault(line: str | None) -> Record | GuinoteError:
+def _record_or_fault(line: str | list[Line] | None) -> Record | GuinoteError:
     try:
+        if isinstance(line, list):
+            return read_written(line, Record)
+        if line and not line.startswith(("{", "[")):
+            return stray_line()
         return GuinoteError(TOO_LONG) if line is None else Record.from_json(line)
     except GuinoteError as error:
         return error

@@ -27,7 +27,7 @@ from guinote_env.text.spelling import (
 
 MALAS = TO_WIN // 2  # the points after these are buenas
 
-_PLACES = meanings(
+PLACE_WORDS = meanings(
     {
         "me": "me i yo my mi",
         "partner": "partner companero companera compa compi pareja",
@@ -36,7 +36,7 @@ _PLACES = meanings(
         "left": "left izquierda",
     }
 )
-_WORTHS = meanings({"20": "20 veinte twenty", "40": "40 cuarenta forty"})
+WORTH_WORDS = meanings({"20": "20 veinte twenty", "40": "40 cuarenta forty"})
 _PLAYERS = meanings({"2": "2 dos two mano", "4": "4 cuatro four parejas pairs"})
 _NAMING_TRUMPS = TRUMP_WORDS | {"es", "son", "is", "are"}
 _NOTHING = {"no", "none", "nobody", "nada", "nadie", "ninguno", "ninguna"}
@@ -100,7 +100,7 @@ def read_cantes(text: str, trump: str) -> list[str]:
     for place, words in _by_place(text):
         said = _after_verb("sing", words)
         if not (cantes := _cantes_in(said, trump)):
-            unknown = (word for word in said if not (word in _WORTHS or suit_named(word, trump)))
+            unknown = (word for word in said if not (word in WORTH_WORDS or suit_named(word, trump)))
             message = "a cante is like me:copas or me:40, with 20 for an unknown suit; not {text}"
             raise GuinoteError(tr(message, text=brief(next(unknown, text))))
         found += [f"{place}:{cante.named(trump)}" for cante in cantes]
@@ -150,19 +150,19 @@ def read_score(text: str) -> tuple[int, int]:
 def _by_place(text: str) -> list[tuple[str, list[str]]]:
     """Each player who is named, with the words that follow."""
     words = words_in(text)
-    if len(text) > MAX_TEXT or not words or words[0] not in _PLACES:
+    if len(text) > MAX_TEXT or not words or words[0] not in PLACE_WORDS:
         message = "start with who it was (me, opponent, right, partner, left), not {text}"
         raise GuinoteError(tr(message, text=brief(text)))
     parts: list[tuple[str, list[str]]] = []
     for word, after in zip(words, [*words[1:], ""], strict=True):
-        if word in ("my", "mi") and after in _PLACES:
+        if word in ("my", "mi") and after in PLACE_WORDS:
             continue
-        if word not in _PLACES:
+        if word not in PLACE_WORDS:
             parts[-1][1].append(word)
-        elif _PLACES[word] in ("right", "left") and parts[-1:] == [("opponent", [])]:
-            parts[-1] = (_PLACES[word], [])  # "el rival de la derecha"
+        elif PLACE_WORDS[word] in ("right", "left") and parts[-1:] == [("opponent", [])]:
+            parts[-1] = (PLACE_WORDS[word], [])  # "el rival de la derecha"
         else:
-            parts.append((_PLACES[word], []))
+            parts.append((PLACE_WORDS[word], []))
     return parts
 
 
@@ -170,10 +170,10 @@ def _cantes_in(words: list[str], trump: str) -> list[Cante]:
     """None at all, if any word is neither a worth nor a suit."""
     cantes: list[Cante] = []
     for word in words:
-        if word in _WORTHS and cantes and cantes[-1].worth is None:
+        if word in WORTH_WORDS and cantes and cantes[-1].worth is None:
             return []  # "copas 20" may be one cante or two
-        if word in _WORTHS:
-            cantes.append(Cante(_WORTHS[word], None))
+        if word in WORTH_WORDS:
+            cantes.append(Cante(WORTH_WORDS[word], None))
         elif (suit := suit_named(word, trump)) is None:
             return []
         elif cantes and cantes[-1].suit is None:

@@ -40,10 +40,10 @@ RANK_WORDS = {str(number): str(number) for number in range(1, 13)} | meanings(
 VERB_WORDS = meanings(
     {
         "sing": "sing sings sang canto cantar cante canta cantado",
-        "exchange": "exchange exchanged cambio cambiar cambia cambie cambiado",
-        "declare": "declare declaro declarar",
-        "ask": "ask pregunto preguntar",
-        "pass": "pass paso pasar",
+        "exchange": "exchange exchanges exchanged cambio cambiar cambia cambie cambiado",
+        "declare": "declare declares declaro declara declarar",
+        "ask": "ask asks pregunto pregunta preguntar",
+        "pass": "pass passes paso pasa pasar",
     }
 )
 TRUMP_WORDS = {"trump", "trumps", "triunfo", "triunfos", "pinta", "pintan", "pinte"}

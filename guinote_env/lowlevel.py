@@ -19,7 +19,7 @@ from guinote_env.engine.state import (
     STATE, Bytes, Floats, Ints, State, States, new_states,
     ASKING, OVER, PLAYING,
     MAX_SEATS, NONE, TO_WIN, partner_of, seat_after, side_of,
-    DEALT, logged_action, split_entry,
+    DEALT, TRICK_WON, logged_action, split_entry,
 )
 
 # Cards and actions as numbers, and sets of them.

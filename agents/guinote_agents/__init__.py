@@ -3,9 +3,10 @@
 from guinote_agents.analysis.advice import Advice, advise
 from guinote_agents.analysis.appraisal import Appraisal, appraise
 from guinote_agents.analysis.inference import Belief, infer
-from guinote_agents.analysis.reviewing import Review, review
+from guinote_agents.analysis.reviewing import Review, review, review_player
 from guinote_agents.analysis.situation import Situation
 from guinote_agents.analysis.study import Study
+from guinote_agents.analysis.totals import Totals
 from guinote_agents.analysis.variation import Variation, what_if
 from guinote_agents.arena.duplicate import evaluate
 from guinote_agents.arena.evaluation import Evaluation
@@ -25,6 +26,7 @@ __all__ = [
     "Review",
     "Situation",
     "Study",
+    "Totals",
     "Variation",
     "advise",
     "appraise",
@@ -33,6 +35,7 @@ __all__ = [
     "ladder",
     "load",
     "review",
+    "review_player",
     "self_play",
     "what_if",
 ]

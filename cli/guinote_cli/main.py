@@ -11,6 +11,7 @@ import typer
 from guinote_cli import (
     advise,
     analyze,
+    convert,
     evaluate,
     exploit,
     export,
@@ -21,8 +22,10 @@ from guinote_cli import (
     sweep,
     train,
 )
+from guinote_cli.localised import Command, Group
 
 app = typer.Typer(
+    cls=Group,
     help="Train and evaluate Guiñote players, play against them, and study their games.",
     no_args_is_help=True,
     add_completion=False,
@@ -39,6 +42,9 @@ app.command("serve")(serve.serve)
 app.command("play")(play.play)
 app.command("advise")(advise.advise)
 app.command("analyze")(analyze.analyze)
+app.command("convert")(convert.convert)
+for _command in app.registered_commands:
+    _command.cls = Command
 
 
 def _show_version(wanted: bool) -> None:

@@ -204,7 +204,9 @@ class Record(Contents):
             fault = tr("line {number}: {cause}", number=error.number, cause=error)
             raise GuinoteError(fault) from None
         if len(records) != 1:
-            raise GuinoteError("the text must hold one record: read_records reads a file of several")
+            raise GuinoteError(
+                "the text must hold one record: read_records reads a file of several"
+            )
         return records[0]
 
     def _canonical(self) -> str:

@@ -49,7 +49,9 @@ def read_records(
             if isinstance(record, Record):
                 yield record
                 continue
-            error = GuinoteError(f"{path}, {tr('line {number}: {cause}', number=number, cause=record)}")
+            error = GuinoteError(
+                f"{path}, {tr('line {number}: {cause}', number=number, cause=record)}"
+            )
             if on_error is None:
                 raise error
             on_error(error)

@@ -21,6 +21,10 @@ def language_code(language: str | None) -> str:
     return code
 
 
+def present_language() -> str:
+    return _language.get()
+
+
 @contextmanager
 def speaking(language: str | None) -> Iterator[None]:
     token = _language.set(language_code(language))

@@ -100,7 +100,9 @@ def read_cantes(text: str, trump: str) -> list[str]:
     for place, words in _by_place(text):
         said = _after_verb("sing", words)
         if not (cantes := _cantes_in(said, trump)):
-            unknown = (word for word in said if not (word in WORTH_WORDS or suit_named(word, trump)))
+            unknown = (
+                word for word in said if not (word in WORTH_WORDS or suit_named(word, trump))
+            )
             message = "a cante is like me:copas or me:40, with 20 for an unknown suit; not {text}"
             raise GuinoteError(tr(message, text=brief(next(unknown, text))))
         found += [f"{place}:{cante.named(trump)}" for cante in cantes]

@@ -81,14 +81,14 @@ def trial_of(view: View, policy: AnyPolicy, worlds: int, key: int, actions: list
 
 
 def chance_in(trial: Trial, action: str) -> Measured:
-    return _with_margin(trial, trial.chance(action_number(action)))
+    return with_margin(trial, trial.chance(action_number(action)))
 
 
 def gain_in(trial: Trial, action: str, over: str) -> Measured:
-    return _with_margin(trial, trial.gain(action_number(action), action_number(over)))
+    return with_margin(trial, trial.gain(action_number(action), action_number(over)))
 
 
-def _with_margin(trial: Trial, estimate: Estimate) -> Measured:
+def with_margin(trial: Trial, estimate: Estimate) -> Measured:
     if trial.is_exact:
         return Measured(estimate.mean, 0.0)
     count = max(2, trial.distinct)

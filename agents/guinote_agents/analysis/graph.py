@@ -4,6 +4,7 @@ from html import escape
 
 from guinote_agents.analysis.verdicts import HandReview, Verdict
 from guinote_env.pictures.picture import Drawing
+from guinote_env.text.language import tr
 
 SEAT_COLOURS = ("#2f66b3", "#c9602a", "#62a5dd", "#e3a648")
 _WIDTH, _HEIGHT = 720, 270
@@ -25,20 +26,22 @@ def chance_graph(hand: HandReview) -> Drawing:
     step = (_RIGHT - _LEFT) / (len(hand.verdicts) + 1)
     placed = [(round(_LEFT + step * at, 1), each) for at, each in enumerate(hand.verdicts, 1)]
     parts = [f'<rect width="{_WIDTH}" height="{_HEIGHT}" fill="#fff"/>']
-    parts.append(label(_LEFT, 18, f"Chance that side {hand.side} wins, as judged by", "start"))
+    title = tr("Chance that side {side} wins, as judged by", side=hand.side)
+    parts.append(label(_LEFT, 18, title, "start"))
     for chance in (0, 0.25, 0.5, 0.75, 1):
         colour = "#999" if chance == 0.5 else "#e5e5e5"
         parts.append(f'<path d="M{_LEFT} {_y(chance)}H{_RIGHT}" stroke="{colour}"/>')
         parts.append(label(_LEFT - 6, _y(chance) + 4, f"{chance:.0%}", "end"))
     parts += _trick_numbers(placed)
     for index, seat in enumerate(sorted({each.view.seat for each in hand.verdicts})):
-        parts.append(label(280 + 64 * index, 18, f"● seat {seat}", "start", SEAT_COLOURS[seat]))
+        name = tr("seat {seat}", seat=seat)
+        parts.append(label(320 + 80 * index, 18, f"● {name}", "start", SEAT_COLOURS[seat]))
         parts += _line([each for each in placed if each[1].view.seat == seat], hand.side)
     return Drawing(_WIDTH, _HEIGHT, "".join(parts))
 
 
 def _trick_numbers(placed: list[tuple[float, Verdict]]) -> list[str]:
-    parts, last, last_x = [label((_LEFT + _RIGHT) / 2, _HEIGHT - 6, "trick")], None, 0.0
+    parts, last, last_x = [label((_LEFT + _RIGHT) / 2, _HEIGHT - 6, tr("tricks"))], None, 0.0
     for x, verdict in placed:
         stage = verdict.view.vuelta, verdict.trick
         if last is not None and stage[0] != last[0]:

@@ -1,5 +1,7 @@
 """The verdict on a decision. Among many losses some are luck, so a mark needs fresh worlds."""
 
+from dataclasses import replace
+
 from guinote_agents.analysis.appraisal import (
     CONFIRMING,
     FEWEST_WORLDS,
@@ -11,6 +13,7 @@ from guinote_agents.analysis.appraisal import (
     measure,
     option_of,
 )
+from guinote_agents.analysis.reasons import reasons_for
 from guinote_agents.analysis.verdicts import MARKS, Verdict
 from guinote_agents.policy.shipped import AnyPolicy
 from guinote_agents.search.baselines import MAX_BUDGET
@@ -47,10 +50,11 @@ def _confirmed(
     decision: Decision, appraisal: Appraisal, policy: AnyPolicy, worlds: int, seed: int
 ) -> Verdict:
     _, turn, view, played = decision
-    option = appraisal.options[played]
-    if _is_suspect(option) and option.loss_margin:
-        # Every action again, so that the figures shown together come from the same worlds.
-        size = min(MAX_BUDGET, _CONFIRMING_WORLDS * worlds)
-        trial = measure(view, policy, size, seed, CONFIRMING)
-        appraisal = appraisal_of(view, policy, trial, appraisal.best)
-    return Verdict(turn, view, played, appraisal)
+    if not _is_suspect(appraisal.options[played]):
+        return Verdict(turn, view, played, appraisal)
+    # Every action again, so that the figures shown together come from the same worlds.
+    trial = measure(view, policy, min(MAX_BUDGET, _CONFIRMING_WORLDS * worlds), seed, CONFIRMING)
+    verdict = Verdict(turn, view, played, appraisal_of(view, policy, trial, appraisal.best))
+    if verdict.mark is None:
+        return verdict
+    return replace(verdict, reasons=reasons_for(trial, view, appraisal.best, played))

@@ -8,12 +8,14 @@ from string import Template
 from typing import Protocol
 
 from guinote_agents.analysis.graph import chance_graph
+from guinote_agents.analysis.totals import Totals, cost_of, heading_of, tables_of
 from guinote_agents.analysis.verdicts import MARKS, HandReview, Verdict
 from guinote_env import Record
 from guinote_env.lowlevel import drawing_of
 from guinote_env.pictures.deck import definitions
 from guinote_env.support.errors import printable
 from guinote_env.support.files import Where, atomic_writer, check_writable, typed_path
+from guinote_env.text.language import present_language, tr
 from guinote_env.text.names import spoken
 
 BYTES_PER_DECISION = 8_600  # of the page, about
@@ -40,26 +42,37 @@ def check_report_path(where: Where) -> Path:
     return path
 
 
-def write_report(where: Where, reviews: Iterable[Reportable]) -> None:
-    """It holds one review at a time, so they may be made as they are asked for."""
+def write_report(where: Where, reviews: Iterable[Reportable], totals: Totals | None = None) -> None:
+    """It holds one review at a time, so they may be made as they are asked for.
+
+    `totals` are read after the last of them.
+    """
     opening, closing = map(Template, _PAGE.read_text("utf-8").split("$reviews"))
     pictured: set[str] = set()
+
+    def add(parts: Iterable[str]) -> None:
+        for markup in parts:
+            pictured.update(re.findall(r'<use href="#[\w-]+"', markup))
+            write(markup.encode())
+
+    link = f'<p><a href="#totals">{tr("Go to the totals")}</a></p>' if totals else ""
+    page = {"language": present_language(), "title": tr("Guiñote review"), "link": link}
     with atomic_writer(check_report_path(where)) as write:
         for number, review in enumerate(reviews):
             if not number:
-                write(opening.substitute(method=_text(_method(review))).encode())
-            for markup in _review(review):
-                pictured.update(re.findall(r'<use href="#[\w-]+"', markup))
-                write(markup.encode())
+                write(opening.substitute(page, method=_text(_method(review))).encode())
+            add(_review(review))
+        add(_totals(totals) if totals else ())
         write(closing.substitute(definitions=definitions("".join(sorted(pictured)))).encode())
 
 
 def _method(review: Reportable) -> str:
-    return (
-        f"Each action was played out by {review.policy} in {review.worlds:,} worlds that agree with"
+    message = (
+        "Each action was played out by {policy} in {worlds:,} worlds that agree with"
         " what its seat knew. A figure on a card is that side's chance of winning the hand, and ±"
         " gives its 95% interval. The framed card was played."
     )
+    return tr(message, policy=review.policy, worlds=review.worlds)
 
 
 def _text(value: object) -> str:
@@ -70,36 +83,57 @@ def _row(cells: Iterable[object], tag: str = "td", style: str = "") -> str:
     return f'<tr class="{style}">{"".join(f"<{tag}>{_text(cell)}</{tag}>" for cell in cells)}</tr>'
 
 
+def _totals(totals: Totals) -> Iterator[str]:
+    yield f'<h2 id="totals">{_text(heading_of(totals))}</h2>'
+    for heading, *rows in tables_of(totals):
+        yield f"<table>{_row(heading, 'th')}{''.join(map(_row, rows))}</table>"
+    if totals.costliest:
+        yield f"<h3>{tr('The costliest hands')}</h3>"
+    for hand in totals.costliest:
+        yield f"<p>{_text(cost_of(hand))}</p>{_verdict(hand.worst)}\n"
+
+
 def _review(review: Reportable) -> Iterator[str]:
-    players = review.record.players
-    sides = " against ".join(" and ".join(dict.fromkeys(players[side::2])) for side in (0, 1))
-    rows = [_row(["player", "seat", "side", "decisions", *MARKS], "th")]
+    players = names_shown(review.record)
+    first, second = (tr(" and ").join(dict.fromkeys(players[side::2])) for side in (0, 1))
+    rows = [_row([tr("player"), tr("seat"), tr("side"), tr("decisions"), *map(tr, MARKS)], "th")]
     for seat, counts in review.marks().items():
         rows.append(_row([players[seat], seat, seat % 2, *counts.values()]))
+    sides = tr("{first} against {second}", first=first, second=second)
     yield f"<h2>{_text(sides)}</h2><table>{''.join(rows)}</table>"
     for number, hand in enumerate(review.hands, 1):
-        yield f"{_hand(number, hand)}\n"
+        title, account = hand.summary(number)
+        yield f"<section><h3>{title}</h3>{chance_graph(hand).element()}<p>{account}.</p>"
+        yield "\n".join(map(_verdict, hand.verdicts)) + "</section>\n"
 
 
-def _hand(number: int, hand: HandReview) -> str:
-    return (
-        f"<section><h3>Hand {number}: {hand.outcome}</h3>{chance_graph(hand).element()}"
-        f"<p>For side {hand.side}, in points of chance: {hand.account}.</p>"
-        + "\n".join(map(_verdict, hand.verdicts))
-        + "</section>"
-    )
+def names_shown(record: Record) -> list[str]:
+    """A seat without a name is called by its number, in the present language."""
+    return [
+        tr("seat {seat}", seat=seat) if name == f"seat {seat}" else printable(name)
+        for seat, name in enumerate(record.players)
+    ]
 
 
 def _verdict(verdict: Verdict) -> str:
-    rows = [_row(["action", "chance", "loss", "policy plays it"], "th")]
+    rows = [_row([tr("action"), tr("chance"), tr("loss"), tr("policy plays it")], "th")]
     for action, each in sorted(verdict.appraisal.options.items(), key=lambda pair: pair[1].loss):
         loss = f"{100 * each.loss:z.0f} ± {100 * each.loss_margin:.0f}"
         cells = [spoken(action), f"{each.chance:.0%} ± {100 * each.margin:.0f}"]
-        cells += ["best" if action == verdict.appraisal.best else loss, f"{each.probability:.0%}"]
+        cells += [
+            tr("best") if action == verdict.appraisal.best else loss,
+            f"{each.probability:.0%}",
+        ]
         rows.append(_row(cells, style="played" if action == verdict.action else ""))
     picture = drawing_of(verdict.draw()).element(with_definitions=False)
     opening = f'<details class="{verdict.mark}" open>' if verdict.mark else "<details>"
     return (
-        f"{opening}<summary>{_text(verdict)}</summary>"
+        f"{opening}<summary>{_text(verdict)}</summary>{_reasons(verdict)}"
         f"<div>{picture}<table>{''.join(rows)}</table></div></details>"
     )
+
+
+def _reasons(verdict: Verdict) -> str:
+    opening = tr("With {best}, on average:", best=spoken(verdict.appraisal.best))
+    items = "".join(f"<li>{_text(reason)}</li>" for reason in verdict.reasons)
+    return items and f'<aside class="reasons">{opening}<ul>{items}</ul></aside>'

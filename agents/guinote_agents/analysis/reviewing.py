@@ -1,7 +1,7 @@
 """Going through a record, decision by decision."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -9,20 +9,25 @@ from guinote_agents.analysis.appraisal import WORLDS
 from guinote_agents.analysis.dealt import chance_of_deal
 from guinote_agents.analysis.graph import chance_graph
 from guinote_agents.analysis.marking import verdict_on
-from guinote_agents.analysis.report import write_report
+from guinote_agents.analysis.report import names_shown, write_report
+from guinote_agents.analysis.totals import Totals, seats_of
 from guinote_agents.analysis.verdicts import MARKS, HandReview, Verdict
 from guinote_agents.parallel.pools import in_order
 from guinote_agents.policy.tensor_file import release
 from guinote_agents.search.baselines import MAX_BUDGET
 from guinote_agents.specs import PolicySource, policy_from
-from guinote_env import Decision, Game, Match, Picture, Record, View
+from guinote_env import Decision, Game, GuinoteError, Match, Picture, Record, View
 from guinote_env.lowlevel import derive
-from guinote_env.support.errors import callback, printable, whole_number
+from guinote_env.records.storage import Source, records_in
+from guinote_env.support.errors import brief, callback, of_type, whole_number
 from guinote_env.support.files import Where
 from guinote_env.support.folders import public_name
 from guinote_env.support.seeds import key_from
 from guinote_env.support.stopping import thread_pool
 from guinote_env.support.threads import thread_count
+from guinote_env.text.language import speaking, tr
+
+_MOST_NAMES = 20  # that a hint lists
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,13 +70,15 @@ class Review:
             for seat in sorted(seats)
         }
 
-    def write_html(self, path: Where) -> None:
+    def write_html(self, path: Where, language: str = "en") -> None:
         """Write the review as one web page.
 
         Args:
             path: The file to write, like "review.html".
+            language: "en" or "es".
         """
-        write_report(path, [self])
+        with speaking(language):
+            write_report(path, [self])
 
     def to_dict(self) -> dict[str, Any]:
         """Every verdict, and all that is needed to repeat the review, ready for JSON."""
@@ -81,14 +88,15 @@ class Review:
         return fields | {"players": self.record.players, "hands": hands}
 
     def __str__(self) -> str:
-        lines = []
+        lines, names = [], names_shown(self.record)
         for seat, counts in self.marks().items():
-            tally = ", ".join(f"{name} {count}" for name, count in counts.items())
-            lines.append(f"seat {seat}, {printable(self.record.players[seat])}: {tally}")
+            tally = ", ".join(f"{tr(name)} {count}" for name, count in counts.items())
+            who = ", ".join(dict.fromkeys([tr("seat {seat}", seat=seat), names[seat]]))
+            lines.append(f"{who}: {tally}")
         for number, hand in enumerate(self.hands, 1):
-            lines.append(f"Hand {number}: {hand.outcome}")
-            lines.append(f"  For side {self.side}, in points of chance: {hand.account}")
-            lines += [f"  {verdict}" for verdict in hand.mistakes]
+            title, account = hand.summary(number)
+            lines += [title, f"  {account}"]
+            lines += [f"  {line}" for verdict in hand.mistakes for line in verdict.lines()]
         return "\n".join(lines)
 
 
@@ -155,3 +163,56 @@ def review(
             dealt = chance_of_deal(game, side, judge, worlds, derive(seed, number))
         hands.append(HandReview(side, game.winner, game.points, tuple(found), dealt))
     return Review(record, tuple(hands), side, public_name(judge.name), worlds, seed)
+
+
+def records_of(player: str, records: Iterable[Record]) -> Iterator[tuple[int, Record]]:
+    """Those that know his cards, with their places. Raises at the end if there are none."""
+    names, is_found = dict[str, None](), False
+    for number, record in enumerate(records):
+        if seats_of(player, record):
+            is_found = True
+            yield number, record
+        elif len(names) < _MOST_NAMES:
+            known = record.players if record.seat is None else [record.players[record.seat]]
+            names |= dict.fromkeys(known)
+    if not is_found:
+        message = "no record has the cards of {player}. Those of these players are there: {names}"
+        raise GuinoteError(
+            tr(message, player=brief(player), names=", ".join(map(brief, names)) or "-")
+        )
+
+
+def review_into(totals: Totals, number: int, record: Record, **options: Any) -> list[Review]:
+    """Review each seat of his in the record of that number, and count its hands."""
+    reviews = [review(record, seat, **options) for seat in seats_of(totals.player, record)]
+    for hand, seats in enumerate(zip(*(each.hands for each in reviews), strict=True)):
+        totals.add(number, hand, list(seats))
+    return reviews
+
+
+def review_player(
+    source: Source,
+    player: str,
+    *,
+    policy: PolicySource = "policy",
+    worlds: int = WORLDS,
+    seed: int = 0,
+    workers: int | None = None,
+) -> Totals:
+    """Review all of one player's hands, and total what he loses.
+
+    Args:
+        source: A file of records, a record, or several.
+        player: His name in them. One-seat records without names count as his.
+        policy: Who plays the worlds out, as for `review`.
+        worlds: In how many each action is tried.
+        seed: Decides those worlds.
+        workers: Threads to use, by default one for each core.
+
+    Returns:
+        His loss in a hand by phase and by kind of decision, and his costliest hands.
+    """
+    totals, judge = Totals(of_type("player", player, str, "a name")), policy_from(policy)
+    for number, record in records_of(player, records_in(source)):
+        review_into(totals, number, record, policy=judge, worlds=worlds, seed=seed, workers=workers)
+    return totals

@@ -6,8 +6,10 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from guinote_agents.analysis.appraisal import Appraisal, Option
+from guinote_agents.analysis.reasons import Reason
 from guinote_env import Picture, View, draw
 from guinote_env.lowlevel import state_of
+from guinote_env.text.language import tr
 from guinote_env.text.names import spoken
 
 # The least loss for each mark. It must also be larger than its own margin.
@@ -20,6 +22,7 @@ class Verdict:
     view: View
     action: str
     appraisal: Appraisal
+    reasons: tuple[Reason, ...] = ()  # for a mark: what the best action changes
 
     @property
     def played(self) -> Option:
@@ -48,18 +51,31 @@ class Verdict:
     def to_dict(self) -> dict[str, Any]:
         where = {"turn": self.turn, "vuelta": self.view.vuelta, "trick": self.trick}
         what = {"seat": self.view.seat, "action": self.action, "mark": self.mark}
-        return where | what | asdict(self.appraisal)
+        reasons = [asdict(reason) for reason in self.reasons]
+        return where | what | asdict(self.appraisal) | {"reasons": reasons}
+
+    def lines(self) -> list[str]:
+        """The verdict, and under it the reasons."""
+        if not self.reasons:
+            return [str(self)]
+        opening = tr("With {best}, on average:", best=spoken(self.appraisal.best))
+        return [str(self), f"  {opening}", *(f"  - {reason}" for reason in self.reasons)]
 
     def __str__(self) -> str:
-        stage = f"{'vuelta, ' if self.view.vuelta else ''}trick {self.trick + 1}"
-        text = f"{stage}, seat {self.view.seat}: {spoken(self.action)}, {self.played.chance:.0%}"
+        stage = tr("trick {number}, seat {seat}", number=self.trick + 1, seat=self.view.seat)
+        stage = f"vuelta, {stage}" if self.view.vuelta else stage
+        text = f"{stage}: {spoken(self.action)}, {self.played.chance:.0%}"
         if self.mark is None:
             return text
-        best = self.appraisal.best
-        return (
-            f"{text}. {self.mark.capitalize()}: {spoken(best)} gives"
-            f" {self.appraisal.options[best].chance:.0%}"
-            f" (loss {100 * self.played.loss:.0f} ± {100 * self.played.loss_margin:.0f} points)"
+        message = "{mark}: {best} gives {chance:.0%} (loss {loss:.0f} ± {margin:.0f} points)"
+        best, mark = self.appraisal.best, tr(self.mark).capitalize()
+        return f"{text}. " + tr(
+            message,
+            mark=mark,
+            best=spoken(best),
+            chance=self.appraisal.chances[best],
+            loss=100 * self.played.loss,
+            margin=100 * self.played.loss_margin,
         )
 
 
@@ -74,10 +90,11 @@ class Account(NamedTuple):
 
     def __str__(self) -> str:
         deal, ours, theirs, luck, margin = (round(100 * each) for each in self)
-        return (
-            f"the deal {deal:+}, our play {ours:+}, their play {theirs:+}, later luck {luck:+}"
-            f" (play is known to ± {margin})"
+        message = (
+            "the deal {deal:+}, our play {ours:+}, their play {theirs:+}, later luck {luck:+}"
+            " (play is known to ± {margin})"
         )
+        return tr(message, deal=deal, ours=ours, theirs=theirs, luck=luck, margin=margin)
 
 
 @dataclass(frozen=True)
@@ -107,8 +124,16 @@ class HandReview:
 
     @property
     def outcome(self) -> str:
-        state = "unfinished at" if self.winner is None else f"side {self.winner} won,"
-        return f"{state} {self.points[0]} to {self.points[1]}"
+        points = tr("{first} to {second}", first=self.points[0], second=self.points[1])
+        if self.winner is None:
+            return tr("unfinished at {points}", points=points)
+        return tr("side {side} won, {points}", side=self.winner, points=points)
+
+    def summary(self, number: int) -> tuple[str, str]:
+        """Its title as the hand of that number, and its account."""
+        message = "For side {side}, in points of chance: {account}"
+        title = tr("Hand {number}: {outcome}", number=number, outcome=self.outcome)
+        return title, tr(message, side=self.side, account=self.account)
 
     def to_dict(self) -> dict[str, Any]:
         result = {"winner": self.winner, "points": self.points, "account": self.account._asdict()}

@@ -10,6 +10,7 @@ from guinote_agents.search.beliefs import PROPOSALS, believed_candidates, weigh
 from guinote_agents.search.kernels.beliefs import resample
 from guinote_agents.search.kernels.sampling import copy_with_new_stocks, hides_nothing
 from guinote_agents.search.kernels.solver import Solver
+from guinote_agents.search.lines import play_to_the_end
 from guinote_agents.search.rollouts import roll_out
 from guinote_env.lowlevel import ACTIONS, States, derive, new_states
 from guinote_env.support.memory import check_memory
@@ -60,25 +61,32 @@ class Trial:
         )
         self.played = these.stop
 
+    def play_to_the_end(self, action: int) -> States:
+        """The worlds that were played, at the end of the deal after that action."""
+        stop_if_asked()
+        worlds = self._worlds[: self.played]
+        return play_to_the_end(self._policy, self._solver, worlds, action, self._exact_cards)
+
     @property
     def distinct(self) -> int:
         """How many candidates the worlds that were played are copies of."""
         return len(np.unique(self._sources[: self.played]))
 
     def chance(self, action: int) -> Estimate:
-        return self._estimate(self._values[: self.played, action])
+        return self.estimate(self._values[: self.played, action])
 
     def gain(self, action: int, over: int) -> Estimate:
         """World by world, which cancels most of the luck."""
         values = self._values[: self.played]
-        return self._estimate(values[:, action] - values[:, over])
+        return self.estimate(values[:, action] - values[:, over])
 
     def clear_best(self, actions: list[int], usual: int, caution: float) -> int:
         """`usual`, unless another action beats it by more than `caution` standard errors."""
         gains = {action: self.gain(action, usual) for action in (usual, *actions)}
         return max(gains, key=lambda action: gains[action].mean - caution * gains[action].error)
 
-    def _estimate(self, values: NDArray[np.float64]) -> Estimate:
+    def estimate(self, values: NDArray[np.float64]) -> Estimate:
+        """Of the mean of a figure that each world has."""
         # Copies of one candidate share the hidden hands, so their deviations add up as one.
         mean = values.sum() / len(values)
         sources = self._sources[: len(values)]

@@ -143,7 +143,11 @@ def _rules(text: str, players: int) -> Rules:
     options: dict[str, Any] = {}
     for word, number in said:
         name = "deck" if word == "baraja" else word.replace("-", "_")
-        if name not in OPTIONS or name in (*options, "players") or (name in HOUSE_RULES) == bool(number):
+        if (
+            name not in OPTIONS
+            or name in (*options, "players")
+            or (name in HOUSE_RULES) == bool(number)
+        ):
             message = "{text} is no rule, or is repeated: write like `Rules: deck 48, open_cantes`"
             raise GuinoteError(tr(message, text=brief(f"{word} {number}".strip())))
         options[name] = int(number) if number else True
@@ -166,7 +170,9 @@ def _check_match(games: list[Game], hands: list[list[_Deal]]) -> None:
             "this hand cannot follow the one before: that is unfinished, it ends the match,"
             " or another player leads after it"
         )
-        raise BadLine(tr(message), hands[bisect_left(range(len(games)), True, key=is_broken)][0].line)
+        raise BadLine(
+            tr(message), hands[bisect_left(range(len(games)), True, key=is_broken)][0].line
+        )
 
 
 @dataclass
@@ -221,12 +227,16 @@ class _HandReader:
             raise BadLine(tr(message), deal.heads[key].number)
         for key, (start, count) in parts.items():
             if key not in deal.heads:
-                raise BadLine(_missing(key) or tr(message), deal.plays[0].number if deal.plays else deal.line)
+                raise BadLine(
+                    _missing(key) or tr(message), deal.plays[0].number if deal.plays else deal.line
+                )
             trump = None if key == "face_up" else CARD_NAMES[order[face_up]][-1]
             order[start : start + count] = self._cards(deal.heads[key], count, order, trump)
         return order
 
-    def _cards(self, line: Line, count: int, dealt: list[int], trump: str | None = None) -> list[int]:
+    def _cards(
+        self, line: Line, count: int, dealt: list[int], trump: str | None = None
+    ) -> list[int]:
         with blaming_line(line.number):
             names = self.wording.cards(self.wording.words(line.text), trump)
             cards = list(map(action_number, names))

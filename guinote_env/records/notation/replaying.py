@@ -79,7 +79,9 @@ class HandReplay:
             for action in single.chosen_actions(self._hand):
                 game.apply(action)
         except GuinoteError:
-            message = "no deal fits this hand: check its cantes, and who played what in the arrastre"
+            message = (
+                "no deal fits this hand: check its cantes, and who played what in the arrastre"
+            )
             raise GuinoteError(tr(message)) from None
         return game
 
@@ -99,7 +101,9 @@ class HandReplay:
         fault = self._why_not_held(seat, cards_needed(self._hand, action))
         if not fault:
             self.state["hands"][seat] |= cards_needed(self._hand, action)
-            fault = "" if single.allows_now(self._hand, action) else str(why_not(self._hand, action))
+            fault = (
+                "" if single.allows_now(self._hand, action) else str(why_not(self._hand, action))
+            )
         elif action < CARDS:
             message = "{fault}; check the cards and their order (this trick's leader: {who})"
             fault = tr(message, fault=fault, who=self.who(self.state["leader"]))
@@ -179,7 +183,9 @@ class HandReplay:
         if self.state["phase"] == OVER or not self.state["tricks_done"]:
             raise GuinoteError(tr("nothing is announced after a deal's last trick"))
         steps = self._wording.steps(deed.place) if deed.place else range(players)
-        seats = [(self._me + step) % players for step in steps if (self._me + step + winner) % 2 == 0]
+        seats = [
+            (self._me + step) % players for step in steps if (self._me + step + winner) % 2 == 0
+        ]
         if not seats:
             message = "only the side that won the trick may announce (its winner: {who})"
             raise GuinoteError(tr(message, who=self.who(winner)))

@@ -53,7 +53,9 @@ def _as_json(value: object) -> str:
 def _is_plain(name: str) -> bool:
     """Whether it reads back the same without quotes."""
     words = name.replace("-", "_").split(" ")
-    return all(word.replace("_", "a").isalnum() and word.lower() not in ("y", "and") for word in words)
+    return all(
+        word.replace("_", "a").isalnum() and word.lower() not in ("y", "and") for word in words
+    )
 
 
 class _Writer:

@@ -26,7 +26,7 @@ WORLDS = 300
 FEWEST_WORLDS = 64  # from which on the best action is searched for in full
 _ROUND = 64  # worlds at a time, which bounds the memory
 # Each purpose has its own worlds, so that neither a choice nor a mark is judged by its own luck.
-CHOOSING, MEASURING, CONFIRMING = range(3)
+CHOOSING, MEASURING, CONFIRMING, TOTALLING = range(4)
 
 
 class Measured(NamedTuple):

@@ -5,19 +5,24 @@ from dataclasses import replace
 from guinote_agents.analysis.appraisal import (
     CONFIRMING,
     FEWEST_WORLDS,
+    TOTALLING,
     Appraisal,
     Option,
     appraisal_of,
     appraise,
     best_in,
+    gain_in,
+    key_for,
     measure,
     option_of,
+    trial_of,
 )
 from guinote_agents.analysis.reasons import reasons_for
 from guinote_agents.analysis.verdicts import MARKS, Verdict
 from guinote_agents.policy.shipped import AnyPolicy
 from guinote_agents.search.baselines import MAX_BUDGET
 from guinote_env import Decision, View
+from guinote_env.text.names import action_number
 
 _SUSPECT = 0.75  # of its margin: the least loss that is measured again
 _CONFIRMING_WORLDS = 3  # for each world of the appraisal
@@ -40,6 +45,15 @@ def quick_verdict(decision: Decision, policy: AnyPolicy) -> Verdict:
     if any(_is_suspect(option_of(trial, played, other, 0)) for other in view.legal_actions):
         best = best_in(trial, view, policy, FEWEST_WORLDS, 0)
     return _confirmed(decision, appraisal_of(view, policy, trial, best), policy, FEWEST_WORLDS, 0)
+
+
+def fresh_loss(verdict: Verdict, policy: AnyPolicy, worlds: int, seed: int) -> float:
+    """For sums. Verdicts measure only high losses again, so theirs would add up too low."""
+    view, pair = verdict.view, (verdict.appraisal.best, verdict.action)
+    if not verdict.played.loss_margin:
+        return verdict.played.loss
+    key = key_for(view, seed, TOTALLING)
+    return gain_in(trial_of(view, policy, worlds, key, list(map(action_number, pair))), *pair).mean
 
 
 def _is_suspect(played: Option) -> bool:

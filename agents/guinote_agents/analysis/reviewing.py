@@ -3,16 +3,18 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 from guinote_agents.analysis.appraisal import WORLDS
 from guinote_agents.analysis.dealt import chance_of_deal
 from guinote_agents.analysis.graph import chance_graph
-from guinote_agents.analysis.marking import verdict_on
+from guinote_agents.analysis.marking import fresh_loss, verdict_on
 from guinote_agents.analysis.report import names_shown, write_report
 from guinote_agents.analysis.totals import Totals, seats_of
 from guinote_agents.analysis.verdicts import MARKS, HandReview, Verdict
 from guinote_agents.parallel.pools import in_order
+from guinote_agents.policy.shipped import AnyPolicy
 from guinote_agents.policy.tensor_file import release
 from guinote_agents.search.baselines import MAX_BUDGET
 from guinote_agents.specs import PolicySource, policy_from
@@ -182,11 +184,17 @@ def records_of(player: str, records: Iterable[Record]) -> Iterator[tuple[int, Re
         )
 
 
-def review_into(totals: Totals, number: int, record: Record, **options: Any) -> list[Review]:
+def review_into(
+    totals: Totals, number: int, record: Record, policy: AnyPolicy, **options: Any
+) -> list[Review]:
     """Review each seat of his in the record of that number, and count its hands."""
-    reviews = [review(record, seat, **options) for seat in seats_of(totals.player, record)]
-    for hand, seats in enumerate(zip(*(each.hands for each in reviews), strict=True)):
-        totals.add(number, hand, list(seats))
+    seats = seats_of(totals.player, record)
+    reviews = [review(record, seat, policy=policy, **options) for seat in seats]
+    loss_of = partial(fresh_loss, policy=policy, worlds=reviews[0].worlds, seed=reviews[0].seed)
+    with thread_pool(thread_count("workers", options["workers"])) as pool:
+        for hand, his in enumerate(zip(*(each.hands for each in reviews), strict=True)):
+            losses = pool.map(loss_of, [verdict for each in his for verdict in each.verdicts])
+            totals.add(number, hand, his, list(losses))
     return reviews
 
 

@@ -1,7 +1,8 @@
 """What one player loses, over all his hands."""
 
-from collections import Counter
-from collections.abc import Iterator
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -53,7 +54,7 @@ class CostlyHand:
     Attributes:
         record: The record's place in its source, from 0.
         hand: The hand's place in that record, from 0.
-        loss: The sum of his losses in it.
+        loss: The sum of the losses of his marked decisions in it.
         margin: Half the width of that sum's 95% interval.
         worst: His costliest decision there.
     """
@@ -98,39 +99,39 @@ class Totals:
 
     Attributes:
         player: His name.
-        costliest: The three hands in which he lost most, each a `CostlyHand`.
+        costliest: The three hands whose marked decisions lost most, each a `CostlyHand`.
     """
 
     def __init__(self, player: str) -> None:
         self.player = player
         self.costliest: list[CostlyHand] = []
-        self._losses: list[Counter[tuple[str, str]]] = []  # by hand
+        self._losses: list[defaultdict[tuple[str, str], float]] = []  # by hand
         self._decisions = Counter[tuple[str, str]]()
         self._seen: set[int] = set()
 
-    def add(self, record: int, hand: int, seats: list[HandReview]) -> None:
-        """Count a hand, once however often it comes. Several seats of his in it are averaged."""
-        seats = [each for each in seats if each.verdicts]
-        identity = hash(tuple((each.verdicts[-1].view, each.verdicts[-1].action) for each in seats))
-        if not seats or identity in self._seen:
+    def add(
+        self, record: int, hand: int, seats: Sequence[HandReview], losses: Sequence[float]
+    ) -> None:
+        """Count a hand, once however often it comes. Several seats of his in it are averaged.
+
+        `losses` has one for each of those seats' verdicts, in order.
+        """
+        verdicts = [verdict for each in seats for verdict in each.verdicts]
+        identity = hash(tuple((each.view, each.action) for each in verdicts))
+        if not verdicts or identity in self._seen:
             return
         self._seen.add(identity)
-        losses: Any = Counter()
-        for verdict in (verdict for each in seats for verdict in each.verdicts):
-            for part in (
-                ("all", ""),
-                ("phase", phase_of(verdict.view)),
-                ("kind", kind_of(verdict)),
-            ):
-                losses[part] += verdict.played.loss / len(seats)
+        self._losses.append(lost := defaultdict(float))
+        for verdict, loss in zip(verdicts, losses, strict=True):
+            phase, kind = phase_of(verdict.view), kind_of(verdict)
+            for part in (("all", ""), ("phase", phase), ("kind", kind)):
+                lost[part] += loss / len(seats)
                 self._decisions[part] += 1
-        self._losses.append(losses)
-        for each in seats:
-            worst = max(each.verdicts, key=lambda one: (bool(one.mark), one.played.loss))
-            if (loss := -each.account.our_play) > 0:
-                self.costliest.append(
-                    CostlyHand(record, hand, loss, each.account.play_margin, worst)
-                )
+        for mistakes in filter(None, (each.mistakes for each in seats)):
+            loss = sum(each.played.loss for each in mistakes)
+            margin = math.hypot(*(each.played.loss_margin for each in mistakes))
+            worst = max(mistakes, key=lambda each: each.played.loss)
+            self.costliest.append(CostlyHand(record, hand, loss, margin, worst))
         self.costliest = sorted(self.costliest, key=lambda each: -each.loss)[:_COSTLIEST]
 
     @property
@@ -199,7 +200,8 @@ def tables_of(totals: Totals) -> Iterator[list[tuple[str, str, str]]]:
 
 def cost_of(hand: CostlyHand) -> str:
     message = (
-        "Record {record}, hand {hand}: loss {loss:.0f} ± {margin:.0f} points. Its worst decision:"
+        "Record {record}, hand {hand}: its mistakes lose {loss:.0f} ± {margin:.0f} points."
+        " The worst:"
     )
     loss, margin = 100 * hand.loss, 100 * hand.margin
     return tr(message, record=hand.record + 1, hand=hand.hand + 1, loss=loss, margin=margin)

@@ -44,6 +44,7 @@ EFFECTS = {
 }
 # Six are tried, so each must pass a wider margin than its own: Bonferroni's 2.64 errors for 1.96.
 _CAUTION = 1.35
+_LARGE_CHANGE = 40  # points, as one more world might show
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,9 @@ def reasons_for(trial: Trial, view: View, best: str, played: str) -> tuple[Reaso
     )
     found = []
     for kind, (least, _) in EFFECTS.items():
-        change, margin = with_margin(trial, trial.estimate(better[kind] - worse[kind]))
+        scale = _LARGE_CHANGE if abs(least) > 1 else 1  # `with_margin` takes figures up to 1
+        scaled = with_margin(trial, trial.estimate((better[kind] - worse[kind]) / scale))
+        change, margin = scale * scaled.mean, scale * scaled.margin
         if change / least >= 1 and abs(change) > _CAUTION * margin:
             found.append(
                 Reason(kind, float(better[kind].mean()), float(worse[kind].mean()), margin)

@@ -3,8 +3,10 @@ from string import Formatter
 
 import pytest
 
+from guinote_agents.analysis import reasons, totals, verdicts
 from guinote_cli.terminal import questions, screen
 from guinote_env import ACTION_NAMES, Game, GuinoteError, Rules
+from guinote_env.records.notation.tricks import PLACES
 from guinote_env.text.language import speaking, tr, translations
 from guinote_env.text.names import action_number, spoken
 from guinote_env.text.refusal import REASONS
@@ -33,6 +35,8 @@ def test_every_text_has_a_translation_with_the_same_fields():
     texts = {*texts_in_the_code(), *REASONS.values(), *ACTION_NAMES[48:], screen.HELP}
     texts |= {*questions.QUESTIONS, *questions.QUESTIONS.values()}
     texts |= {text for each in (*screen._DEEDS.values(), *screen._PLACES.values()) for text in each}
+    texts |= {*verdicts.MARKS, *totals.PHASES.values(), *totals.KINDS.values()}
+    texts |= {*(each.text for each in reasons.EFFECTS.values()), *PLACES[2], *PLACES[4]}
     assert texts <= set(SPANISH)
     assert all(fields(english) == fields(spanish) for english, spanish in SPANISH.items())
 

@@ -11,16 +11,16 @@ from guinote_agents.search.trial import Trial
 from guinote_env import View
 from guinote_env.lowlevel import (
     CARDS,
-    EXCHANGE,
     DEALT,
+    EXCHANGE,
+    POINTS,
+    SING,
     TRICK_WON,
     Ints,
+    States,
     cante_points,
     logged_action,
     split_entry,
-    POINTS,
-    SING,
-    States,
     state_of,
 )
 from guinote_env.text.language import tr

@@ -120,9 +120,10 @@ def _json(text: str) -> Any:
 
 def _players(line: Line | None, deal: _Deal) -> tuple[int, list[str] | None]:
     if line is None:
-        if deal.plays and (count := count_cards(deal.plays[0])) in PLAYERS:
-            if count == max(PLAYERS) or len(deal.plays) > 1 or "opponent" in deal.heads:
-                return count, None
+        count = count_cards(deal.plays[0]) if deal.plays else 0
+        # Two cards alone may be half of a trick of four.
+        if count == 4 or (count == 2 and (len(deal.plays) > 1 or "opponent" in deal.heads)):
+            return count, None
         raise BadLine(tr("say how many play, like `Players: 2`"), deal.line)
     if line.text.startswith("["):
         names = _json(line.text)

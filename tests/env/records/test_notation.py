@@ -47,8 +47,8 @@ def test_any_record_goes_there_and_back(scale):
             text = record.to_text(rng.choice(("en", "es")))
             assert Record.from_text(text) == record, text
             seen += text
-    rare = (r"pregunt| ask", r"(veinte|sings 20)\n", "declar", "cambi", r"paso\n", r"Vuelta\n")
-    assert all(re.search(each, seen) for each in (*rare, "Mano 3"))
+    rare = ("pregunt| ask", r"(veinte|sings 20)\n", "declar", "cambi", r"(paso|pass)\n", "Vuelta\n")
+    assert [each for each in (*rare, "(Mano|Hand) 3") if not re.search(each, seen)] == []
 
 
 def test_the_frozen_sample_reads_as_its_json():

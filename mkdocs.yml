@@ -25,6 +25,7 @@ nav:
       - docs/strength.md
       - docs/search.md
       - docs/records.md
+      - docs/notation.md
       - docs/analysis.md
       - docs/performance.md
   - Embed:

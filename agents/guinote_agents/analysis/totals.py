@@ -97,6 +97,9 @@ def seats_of(player: str, record: Record) -> list[int]:
 class Totals:
     """What a player loses against the best actions. `review_player` makes it.
 
+    Args:
+        player: His name.
+
     Attributes:
         player: His name.
         costliest: The three hands whose marked decisions lost most, each a `CostlyHand`.
@@ -114,7 +117,11 @@ class Totals:
     ) -> None:
         """Count a hand, once however often it comes. Several seats of his in it are averaged.
 
-        `losses` has one for each of those seats' verdicts, in order.
+        Args:
+            record: The record's place in its source.
+            hand: The hand's place in that record.
+            seats: Its review for each of his seats.
+            losses: One for each of their verdicts, in order.
         """
         verdicts = [verdict for each in seats for verdict in each.verdicts]
         identity = hash(tuple((each.view, each.action) for each in verdicts))

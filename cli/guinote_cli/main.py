@@ -43,8 +43,6 @@ app.command("play")(play.play)
 app.command("advise")(advise.advise)
 app.command("analyze")(analyze.analyze)
 app.command("convert")(convert.convert)
-for _command in app.registered_commands:
-    _command.cls = Command
 
 
 def _show_version(wanted: bool) -> None:
@@ -62,6 +60,10 @@ def _options(
     ] = False,
 ) -> None:
     pass
+
+
+for _command in app.registered_commands:
+    _command.cls = Command
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """What a better action changes, measured in the worlds that showed it to be better."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -88,7 +88,7 @@ def effects_in(ends: States, view: View) -> dict[str, NDArray[np.float64]]:
     """By world, from the logs of lines that go on from the view to the end of its deal."""
     start, side = state_of(view)[0], view.seat % 2
     since = int(start["log_length"])
-    seats, codes = split_entry.py_func(ends["log"][:, since:])
+    seats, codes = _in_python(split_entry)(ends["log"][:, since:])
     is_logged = np.arange(since, ends["log"].shape[1]) < ends["log_length"][:, None]
     is_ours = seats % 2 == side
     is_trick = is_logged & (codes == TRICK_WON)
@@ -113,13 +113,13 @@ def effects_in(ends: States, view: View) -> dict[str, NDArray[np.float64]]:
 
 def _cante_points(view: View) -> Ints:
     """By a log's code."""
-    state, actions = (
-        state_of(view).view(np.recarray)[0],
-        map(logged_action.py_func, range(DEALT + 1)),
-    )
-    return np.array(
-        [
-            cante_points.py_func(state, each - SING) if SING <= each < EXCHANGE else 0
-            for each in actions
-        ]
-    )
+    state, points = state_of(view).view(np.recarray)[0], np.zeros(DEALT + 1, np.int64)
+    for code in range(len(points)):
+        if SING <= (action := _in_python(logged_action)(code)) < EXCHANGE:
+            points[code] = _in_python(cante_points)(state, action - SING)
+    return points
+
+
+def _in_python(kernel: Any) -> Any:
+    """The engine's own function, uncompiled, so that it takes arrays too."""
+    return kernel.py_func

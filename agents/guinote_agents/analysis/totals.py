@@ -128,7 +128,8 @@ class Totals:
         if not verdicts or identity in self._seen:
             return
         self._seen.add(identity)
-        self._losses.append(lost := defaultdict(float))
+        lost = defaultdict[tuple[str, str], float](float)
+        self._losses.append(lost)
         for verdict, loss in zip(verdicts, losses, strict=True):
             phase, kind = phase_of(verdict.view), kind_of(verdict)
             for part in (("all", ""), ("phase", phase), ("kind", kind)):

@@ -161,16 +161,19 @@ def _details(verb: str, said: list[str], wording: Wording, trump: str) -> list[s
         if not said:
             raise GuinoteError(tr("name the card that you drew, like: draw 7O"))
         return wording.cards(said, trump)
-    if verb == "sing" and said and (said[0] in WORTH_WORDS or suit_named(said[0], trump)):
+    unknown = [word for word in said if not (word in WORTH_WORDS or suit_named(word, trump))]
+    if verb == "sing" and not said:
+        raise GuinoteError(tr("name the cante's suit, like: sing copas"))
+    if verb == "sing" and not unknown:
         return [each.removeprefix("me:") for each in read_cantes(f"me {text}", trump)]
     if verb == "exchange" and not set(said) <= TRUMP_WORDS:
         return [read_exchange(f"me {text}", trump, wording.deck).removeprefix("me:")]
     if verb == "ask" and len(said) == 1 and (suit := suit_named(text, trump)):
         return [suit]
-    if verb == "exchange" or (verb != "sing" and not said):
+    if verb == "exchange" or not said:
         return [""]
     message = (
         "{text} is not understood: after the cards write like `draw 7O, I sing 20 in copas`"
         " or `opponent exchanges`"
     )
-    raise GuinoteError(tr(message, text=brief(text)))
+    raise GuinoteError(tr(message, text=brief(" ".join(unknown) or text)))

@@ -34,9 +34,11 @@ class _Effect(NamedTuple):
 
 EFFECTS = {
     "trick": _Effect(0.2, "the side wins this trick {best:.0%} of the time, not {played:.0%}"),
-    "given": _Effect(-2, "the rivals take {best:.0f} points in this trick, not {played:.0f}"),
-    "cantes": _Effect(3, "the side goes on to sing {best:.0f} points, not {played:.0f}"),
-    "their_cantes": _Effect(-3, "the rivals go on to sing {best:.0f} points, not {played:.0f}"),
+    "given": _Effect(-2, "points that the rivals take in this trick: {best:.0f}, not {played:.0f}"),
+    "cantes": _Effect(3, "points that the side goes on to sing: {best:.0f}, not {played:.0f}"),
+    "their_cantes": _Effect(
+        -3, "points that the rivals go on to sing: {best:.0f}, not {played:.0f}"
+    ),
     "last_trick": _Effect(
         0.1, "the side wins the last trick {best:.0%} of the time, not {played:.0%}"
     ),

@@ -70,7 +70,7 @@ def test_a_mistake_says_what_the_better_card_changes():
     assert (reasons["given"].best, reasons["given"].played) == (11, 15)
     assert reasons["cantes"].best > reasons["cantes"].played + 25
     assert "trick" not in reasons
-    assert "  - the rivals take 11 points in this trick, not 15" in verdict.lines()
+    assert "  - points that the rivals take in this trick: 11, not 15" in verdict.lines()
 
 
 def test_cards_that_differ_in_nothing_get_no_reasons():
@@ -144,7 +144,7 @@ def test_a_typed_hand_is_reviewed_and_totalled_in_spanish(tmp_path):
     text = CliRunner().invoke(app, [*line, "--language", "es", "--html", str(page)]).stdout
     assert re.findall(r"^Partida (\d)", text, re.MULTILINE) == ["1", "3"]
     for shown in (text, page.read_text("utf-8")):
-        assert "los contrarios se llevan 11 tantos en esta baza, y no 21" in shown
+        assert "tantos para los contrarios en esta baza: 11, y no 21" in shown
         assert re.search(r"pierde \d+,\d ± \d+,\d puntos de probabilidad por mano. Manos: 2", shown)
         words = re.sub(r"<style>.*</style>|<[^>]*>", " ", shown, flags=re.DOTALL).lower().split()
         assert not {"the", "seat", "trick", "side", "loss", "hand", "blunder"} & set(words)

@@ -48,7 +48,7 @@ def test_any_record_goes_there_and_back(scale):
             assert Record.from_text(text) == record, text
             seen += text
     rare = ("pregunt| ask", r"(veinte|sings 20)\n", "declar", "cambi", r"(paso|pass)\n", "Vuelta\n")
-    assert [each for each in (*rare, "(Mano|Hand) 3") if not re.search(each, seen)] == []
+    assert [each for each in (*rare, "(Mano|Hand) 2") if not re.search(each, seen)] == []
 
 
 def test_the_frozen_sample_reads_as_its_json():

@@ -11,6 +11,7 @@ import typer
 from guinote_cli import (
     advise,
     analyze,
+    convert,
     evaluate,
     exploit,
     export,
@@ -22,8 +23,10 @@ from guinote_cli import (
     sweep,
     train,
 )
+from guinote_cli.localised import Command, Group
 
 app = typer.Typer(
+    cls=Group,
     help="Train and evaluate Guiñote players, play against them, and study their games.",
     no_args_is_help=True,
     add_completion=False,
@@ -41,6 +44,7 @@ app.command("reset-password")(reset_password.reset_password)
 app.command("play")(play.play)
 app.command("advise")(advise.advise)
 app.command("analyze")(analyze.analyze)
+app.command("convert")(convert.convert)
 
 
 def _show_version(wanted: bool) -> None:
@@ -58,6 +62,10 @@ def _options(
     ] = False,
 ) -> None:
     pass
+
+
+for _command in app.registered_commands:
+    _command.cls = Command
 
 
 def main() -> None:

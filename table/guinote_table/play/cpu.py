@@ -174,5 +174,10 @@ def _review(view: View) -> dict[str, Any]:
 def _mistake(verdict: Verdict) -> dict[str, Any]:
     view, appraisal = verdict.view, verdict.appraisal
     seen = {name: getattr(view, name) for name in ("hand", "trick", "trump", "vuelta")}
-    found = {"mark": verdict.mark, "best": appraisal.best, "chances": appraisal.chances}
+    found: dict[str, Any] = {
+        "mark": verdict.mark,
+        "best": appraisal.best,
+        "chances": appraisal.chances,
+    }
+    found["reasons"] = [vars(each) for each in verdict.reasons]
     return seen | found | {"number": verdict.trick + 1, "played": verdict.action}

@@ -7,7 +7,9 @@ from itertools import islice
 
 from guinote_env import Game, GuinoteError, Record, Rules
 from guinote_env.lowlevel import HAND_SIZE
+from guinote_env.records.notation.lines import BadLine
 from guinote_env.records.storage import read_stream
+from guinote_env.text.language import speaking
 from guinote_table import limits
 from guinote_table.play.cpu import LEVELS, USUAL_LEVEL
 from guinote_table.refusals import Refusal
@@ -34,9 +36,12 @@ def guided_hand(learner: Player) -> tuple[list[Seat], Game]:
     return [Seat(learner), *(Seat(level=each) for each in ("level1", USUAL_LEVEL, "level1"))], game
 
 
-def read_match(content: bytes) -> tuple[Record, list[Game]]:
-    lines = list(islice(read_stream(io.BytesIO(content), limits.RECORD_BYTES), 2))
+def read_match(content: bytes, language: str = "en") -> tuple[Record, list[Game]]:
+    with speaking(language):
+        lines = list(islice(read_stream(io.BytesIO(content), limits.RECORD_BYTES), 2))
     for number, record in lines:
+        if isinstance(record, BadLine):
+            raise Refusal("bad_line", line=number, reason=str(record))
         if isinstance(record, GuinoteError):
             raise Refusal("bad_record", line=number, cause=str(record))
     if len(lines) != 1 or not isinstance(record, Record):

@@ -104,9 +104,11 @@ class Registry:
         self._check_limits(player, terms := Terms(game.rules, guided=True))
         return StoredMatch.create(self._database, terms, seats, [game])
 
-    async def load(self, player: Player, content: bytes, seat: int | None) -> StoredMatch:
+    async def load(
+        self, player: Player, content: bytes, seat: int | None, language: str = "en"
+    ) -> StoredMatch:
         """To play on, or if it is over to replay."""
-        record, games = await self._readers.run(lambda: read_match(content))
+        record, games = await self._readers.run(lambda: read_match(content, language))
         terms, score = Terms(record.rules, loaded=True), score_in(record, games)
         is_over = score.winner is not None
         if self._matches.count_loaded(player) >= limits.LOADED_PER_PLAYER:

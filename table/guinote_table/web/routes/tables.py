@@ -1,6 +1,6 @@
 """Opening, joining, saving and reviewing matches."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 
@@ -37,9 +37,13 @@ async def create_guided(request: Request) -> dict[str, Any]:
 
 
 @router.post("/records")
-async def load(request: Request, seat: Annotated[int | None, Query(ge=0)] = None) -> dict[str, Any]:
+async def load(
+    request: Request,
+    seat: Annotated[int | None, Query(ge=0)] = None,
+    language: Literal["en", "es"] = "en",
+) -> dict[str, Any]:
     player, content = player_of(request), await body_of(request, limits.RECORD_BYTES)
-    return (await services(request).registry.load(player, content, seat)).describe()
+    return (await services(request).registry.load(player, content, seat, language)).describe()
 
 
 @router.get("/tables/{code}")

@@ -2,6 +2,7 @@ import { api, download, server } from "../api.js";
 import { go, h, show } from "../dom.js";
 import { attempt, closed, confirmed, dialog, page, panel, toast } from "../widgets.js";
 import { errorText, ratingText, seatName, t, termsText } from "../words.js";
+import { pasteButton } from "./paste.js";
 
 export async function savedScreen() {
   const list = h("ul.list");
@@ -31,20 +32,22 @@ export async function savedScreen() {
       h("p", t("saved.about")),
       picker,
       h("button", { onclick: () => picker.click() }, t("saved.load")),
+      pasteButton((content) => loadMatch(content, { isToReview: true })),
       fault,
     ),
     panel(null, list, h("p.empty.no-rows", t("saved.none")), more),
   );
 }
 
-async function loadMatch(content, query = "") {
+async function loadMatch(content, { isToReview = false, seat } = {}) {
+  const query = `?language=${document.documentElement.lang}${seat ? `&seat=${seat}` : ""}`;
   try {
     const { code, is_over, has_replay } = await api("POST", `records${query}`, content);
-    go(`${is_over && has_replay ? "replay" : "table"}/${code}`);
+    go(`${(is_over || isToReview) && has_replay ? "replay" : "table"}/${code}`);
   } catch (failure) {
     if (failure.error !== "which_seat") throw failure;
-    const seat = await askForSeat(failure.details.seats);
-    if (seat) await loadMatch(content, `?seat=${seat}`);
+    const his = await askForSeat(failure.details.seats);
+    if (his) await loadMatch(content, { isToReview, seat: his });
   }
 }
 

@@ -52,7 +52,12 @@ function graph(decisions) {
   );
 }
 
-function mistake({ mark, number, vuelta, hand, trick, trump, played, best, chances }) {
+function reason({ kind, best, played }) {
+  const shown = kind.endsWith("trick") ? percent : Math.round;
+  return h("li", t(`review.reason.${kind}`, { best: shown(best), played: shown(played) }));
+}
+
+function mistake({ mark, number, vuelta, hand, trick, trump, played, best, chances, reasons }) {
   const caption = (card) =>
     h(`figcaption.${card === best ? "best" : card === played ? "played" : ""}`, percent(chances[card]));
   const option = (action) => `${actionName(action)} (${percent(chances[action])})`;
@@ -64,6 +69,10 @@ function mistake({ mark, number, vuelta, hand, trick, trump, played, best, chanc
       `${t(vuelta ? "review.vuelta_trick" : "review.trick", { number })} · ${t(`review.${mark}`)}`,
     ),
     h("p", t("review.verdict", { played: option(played), best: option(best) })),
+    reasons.length > 0 && [
+      h("small", t("review.because", { best: actionName(best) })),
+      h("ul", reasons.map(reason)),
+    ],
     trick.length > 0 && h(".row.on-table", h("small", t("review.on_table")), cardRow(trick)),
     cardRow(hand, caption),
   );

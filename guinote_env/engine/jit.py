@@ -19,6 +19,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 class Kernel(CPUDispatcher):  # type: ignore[misc]
     """Machine code for a call from Python, and bitcode for a call from another kernel."""
 
+    is_linked: bool
+
     def enable_caching(self) -> None:
         self._cache = KernelCache(self.py_func)
         self.callees: dict[tuple[Any, ...], Callee] = {}
@@ -69,16 +71,16 @@ class Compiler:
         """Compile a small kernel into each of its callers."""
         return self._compile(function, forceinline=True)
 
-    def merged(self, function: Function) -> Function:
-        """Compile a kernel only as part of its caller."""
-        return self._compile(function, inline="always")
+    def linked(self, function: Function) -> Function:
+        """Compile a large kernel once, and let all its callers share that machine code."""
+        return self._compile(function, is_linked=True)
 
-    def _compile(self, function: Function, **options: Any) -> Function:
+    def _compile(self, function: Function, is_linked: bool = False, **options: Any) -> Function:
         function.__qualname__ += f"_{self.digest}"
         options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
         compiled = numba.njit(**options)(function)
         if isinstance(compiled, CPUDispatcher):  # not under NUMBA_DISABLE_JIT
-            compiled.__class__ = Kernel
+            compiled.__class__, compiled.is_linked = Kernel, is_linked
             compiled.enable_caching()
         return cast(Function, compiled)
 

@@ -50,7 +50,7 @@ LAST_TRICK_POINTS = 10
 CARD_POINTS_NEEDED = 30
 
 
-@kernel
+@kernel.linked
 def start_hand(state: State, leader: int) -> None:
     """Begin a hand from the rules and the deals that `state` holds."""
     state.points[:] = 0
@@ -297,7 +297,7 @@ def _pass(state: State) -> None:
         _draw_and_announce(state)
 
 
-@kernel
+@kernel.linked
 def perform(state: State, action: int) -> None:
     """Carry out one legal action, without the automatic announcements that may follow it."""
     if action < CARDS:

@@ -121,7 +121,7 @@ def copy_rows(source: States, source_rows: Ints, target: States, target_rows: In
         target[target_rows[index]] = source[source_rows[index]]
 
 
-@kernel
+@kernel.linked
 def erase_rows(states: States, rows: Ints, views: States) -> None:
     """The mover's view of each row."""
     for index, row in enumerate(rows):

@@ -225,7 +225,9 @@ def _replays(world: State, script: Log, stop: int) -> bool:
         if not allows(world.legal, action):
             return False
         apply(world, action)
-    return np.array_equal(world.log[:stop], script[:stop])
+    while stop and world.log[stop - 1] == script[stop - 1]:  # np.array_equal is slow to compile
+        stop -= 1
+    return stop == 0
 
 
 @kernel
@@ -250,7 +252,7 @@ def _sample_deal(
     return False
 
 
-@kernel
+@kernel.linked
 def sample_world(views: States, row: int, worlds: States, world_row: int, key: int) -> bool:
     """Write into `worlds` a state that gives this view. False if there is none."""
     worlds[world_row] = views[row]

@@ -89,7 +89,7 @@ def _bit(fact: int, suit: int, trump: int) -> int:
     return SUITS * fact + (0 if suit == trump else suit + (suit < trump))
 
 
-@kernel.merged
+@kernel.inline
 def _put_own_suits(observation: Bytes, hand: int, out: int, trump: int, words: Ints) -> None:
     for suit in range(SUITS):
         mine, others = count(hand & suit_cards(suit)), count(out & suit_cards(suit))
@@ -110,7 +110,7 @@ def _put_own_suits(observation: Bytes, hand: int, out: int, trump: int, words: I
         _put(words, _bit(_PATTERN + pattern, suit, trump))
 
 
-@kernel.merged
+@kernel.inline
 def _put_other_seats(observation: Bytes, out: int, trump: int, words: Ints) -> tuple[int, int]:
     """Returns the cards that the rivals who are still to play may hold, and those they may ruff."""
     players = 2 + 2 * observation[_FOUR_PLAYERS]
@@ -136,7 +136,7 @@ def _put_other_seats(observation: Bytes, out: int, trump: int, words: Ints) -> t
     return threats, ruffed
 
 
-@kernel.merged
+@kernel.inline
 def _put_score(observation: Bytes, unplayed: int, words: Ints, bit: int) -> None:
     in_trick = _points_of(_cards(observation, _TRICK))
     in_play = _points_of(unplayed) + in_trick + LAST_TRICK_POINTS

@@ -76,7 +76,7 @@ def deduplicate(inputs: Ints) -> tuple[int, Ints]:
     return distinct, places
 
 
-@kernel
+@kernel.linked
 def outputs_of(network: Network, states: States, rows: Ints) -> tuple[Floats, Ints]:
     """The outputs for what the rows' movers see, and which of them belongs to each row."""
     positions, _, weights = network

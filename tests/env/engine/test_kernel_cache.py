@@ -35,6 +35,15 @@ kernel = Compiler(Path(__file__).parent)
 def answer():
     return {}
 """
+LINKED = """
+@kernel.linked
+def shared(number):
+    return number + 1
+
+@kernel
+def answer():
+    return shared(0)
+"""
 WIDTHS = """
 import numpy as np
 from guinote_env.engine.jit import kernel
@@ -96,6 +105,18 @@ def test_a_zeroed_block_of_machine_code_is_compiled_again(caller, tmp_path):
     content[start : start + 512] = bytes(512)  # inside one string, so the pickle stays sound
     file.write_bytes(content)
     assert [caller()[0], caller()[0]] == ["1 0\n", "1 1\n"]
+
+
+def test_a_caller_finds_a_linked_kernel_whatever_part_of_the_cache_is_lost(caller, tmp_path):
+    with (tmp_path / "callee.py").open("a") as file:
+        file.write(LINKED)
+    outputs = [caller()[0]]
+    for lost in ("callee.shared*.nbc", "caller*.nbc"):
+        (file,) = (tmp_path / "__pycache__").glob(lost)
+        assert b"\x7fELF" in file.read_bytes()  # machine code of its own
+        file.unlink()
+        outputs.append(caller()[0])
+    assert outputs == ["1 0\n", "1 1\n", "1 0\n"]
 
 
 def test_kernels_run_where_no_folder_can_be_written(caller, tmp_path):

@@ -139,9 +139,9 @@ def is_degenerate(weights: Weights, fewest: float) -> bool:
 
 
 @kernel
-def prune(weights: Weights, key: int) -> None:
+def prune(weights: Weights, with_weight: int, key: int) -> None:
     """Drop light worlds at random and make up for it in the rest, which saves work at no bias."""
-    floor = _PRUNING_THRESHOLD * weights.sum() / np.count_nonzero(weights)
+    floor = _PRUNING_THRESHOLD * weights.sum() / with_weight
     for row in range(len(weights)):
         if 0 < weights[row] < floor:
             weights[row] = floor if fraction(derive(key, row)) * floor < weights[row] else 0

@@ -57,7 +57,7 @@ def _best_child(tree: States, parent: int, cards: int) -> tuple[int, int]:
     return best, cards
 
 
-@kernel.merged
+@kernel.inline
 def _descend(tree: States, size: int, world: State, key: int) -> int:
     """Play down the tree, and add node `size` on leaving it. Return the last node reached."""
     node, vuelta = _ROOT, world.vuelta

@@ -26,7 +26,7 @@ _ENDING = 12  # cards left, from which a position is solved whole
 _EXACT_TRICKS = 2  # at the end of a rollout from any earlier position
 
 
-@kernel.merged
+@kernel.inline
 def play_out(solver: Solver, worlds: States, row: int, vuelta: int, exact_cards: int) -> float:
     """Follow the heuristic until `exact_cards` are left, then solve. It uses the world up."""
     state = worlds[row]

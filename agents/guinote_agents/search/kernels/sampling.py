@@ -8,7 +8,7 @@ from guinote_env.lowlevel import Ints, State, States, below, derive, sample_worl
 _TRIES = 100
 
 
-@kernel.merged
+@kernel.inline
 def draw_world(views: States, row: int, worlds: States, world_row: int, key: int) -> None:
     for attempt in range(_TRIES):
         if sample_world(views, row, worlds, world_row, derive(key, attempt)):

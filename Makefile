@@ -9,6 +9,7 @@ extras.serve := table
 extras.notebooks := train analysis pictures
 extras.lint := train analysis pictures table dev
 extras.test := train analysis pictures table dev ray examples openspiel
+extras.test-quick := $(extras.test)
 extras.test-full := $(extras.test)
 extras.test-gpu := train analysis cuda dev
 extras.bench := $(extras.test) bench
@@ -22,7 +23,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # With glibc, freed memory is overwritten, so a kernel that reads it fails its tests.
 PYTEST := MALLOC_PERTURB_=165 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo serve test test-full test-gpu lint docs bench notebooks browser system-browser proxy firefox install packages
+.PHONY: demo serve test test-quick test-full test-gpu lint docs bench notebooks browser system-browser proxy firefox install packages
 
 demo: packages
 	$(BIN)/guinote train quick-$(PLAYERS)p --out $(RUN)
@@ -35,6 +36,10 @@ serve: packages
 
 test: packages browser proxy
 	$(PYTEST)
+
+# The environment and the agents' play, but for the tests that run a compiler each time.
+test-quick: packages
+	$(PYTEST) tests/env tests/agents/policy tests/agents/test_*.py -k "not gpu and not kernel_cache"
 
 test-full: packages browser proxy firefox
 	$(PYTEST) --full

@@ -25,7 +25,7 @@ def test_an_example_trains_and_is_evaluated(name, tmp_path, scale):
     done = guinote("eval", f"{name}:Player:path={weights}", "random", *options, cwd=EXAMPLES)
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
-    assert name in result["a"]
+    assert result["agents"][0].startswith(f"{name}:Player")
     if is_full:
         assert result["win_rate"] >= 0.7
 

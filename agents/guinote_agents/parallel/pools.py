@@ -50,8 +50,7 @@ def pool_for(
     agents: list[Agent], workers: int, executor: Executor | None, processes: Executor
 ) -> Iterator[Executor | None]:
     """`processes` are from `process_pool`, and may serve many calls."""
-    if executor is not None and not hasattr(executor, "submit"):
-        raise WrongArgument(f"executor must be like RayExecutor(), not {brief(executor)}")
+    check_executor(executor)
     users = {id(agent): agent for agent in agents if users_objects(agent)}
     if _stays_here(workers, executor):
         yield executor
@@ -62,6 +61,11 @@ def pool_for(
         for agent in users.values():
             check_picklable(agent, agent_name(agent), "or play in this process with --workers 1")
         yield executor or processes  # Python agents hold the interpreter's lock
+
+
+def check_executor(executor: Executor | None) -> None:
+    if executor is not None and not hasattr(executor, "submit"):
+        raise WrongArgument(f"executor must be like RayExecutor(), not {brief(executor)}")
 
 
 def _stays_here(workers: int, executor: Executor | None) -> bool:

@@ -17,7 +17,7 @@ from guinote_agents import Evaluation, evaluate
 from guinote_agents.arena.charts import check_plot_path
 from guinote_agents.arena.duplicate import MAX_DEALS
 from guinote_agents.parallel.cluster import enter_folder
-from guinote_agents.parallel.pools import check_picklable, process_pool
+from guinote_agents.parallel.pools import check_executor, check_picklable, process_pool
 from guinote_agents.policy.file import NotFinite
 from guinote_agents.policy.runs import is_run
 from guinote_agents.policy.users import is_module
@@ -108,6 +108,7 @@ def sweep(
         for number in range(seeds)
     ]
     workers = min(thread_count("workers", workers), len(jobs))
+    check_executor(executor)
     _check(jobs, folder, resume)
 
     folder.mkdir(parents=True, exist_ok=True)

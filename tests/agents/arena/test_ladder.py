@@ -6,6 +6,7 @@ import pytest
 
 from guinote_agents import evaluate, ladder
 from guinote_agents.arena import ratings
+from guinote_agents.arena.timing import summarise
 from guinote_env import GuinoteError, Rules
 from tests.agents import mine
 
@@ -79,3 +80,8 @@ def test_a_ladder_orders_its_agents_and_agrees_with_evaluate(tmp_path):
 def test_a_ladder_needs_two_different_agents(entrants, words):
     with pytest.raises(GuinoteError, match=words):
         ladder(entrants)
+
+
+def test_times_are_summed_up_in_milliseconds():
+    seconds = [0.001] * 98 + [0.101] * 2
+    assert summarise(seconds) == pytest.approx({"ms_mean": 3, "ms_p99": 101})

@@ -78,5 +78,5 @@ def weigh(
         if is_degenerate(updated, fewest):
             break
         weights = updated
-        prune(weights, np.count_nonzero(weights), derive(key, index))
+        prune(weights, int(np.count_nonzero(weights)), derive(key, index))
     return weights

@@ -146,7 +146,8 @@ def test_both_languages_have_every_text_and_the_page_names_no_other_host():
     source = "".join(path.read_text() for path in STATIC.parent.rglob("*.py"))
     assert {*re.findall(r'Refusal\("(\w+)"', source), *REASONS} <= set(english["error"])
     page = "".join(path.read_text() for path in STATIC.rglob("*.*"))
-    assert (keys := re.findall(r'\bt\("([\w.]+)"', page))
+    keys = re.findall(r'\bt\("([\w.]+)"', page)
+    assert keys
     for key in keys:
         assert any(each.startswith(f".{key}") for each in flat(english)), key
     assert set(re.findall(r"https?://[\w.]+", page)) == {"http://www.w3.org"}  # SVG's name

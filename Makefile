@@ -41,7 +41,7 @@ test: packages browser proxy
 test-quick: packages
 	$(PYTEST) tests/env tests/agents/policy tests/agents/test_*.py -k "not gpu and not kernel_cache"
 
-test-full: packages browser proxy firefox
+test-full: packages browser proxy firefox js/node_modules .venv/native
 	$(PYTEST) --full
 
 test-gpu: packages
@@ -72,6 +72,7 @@ bench: packages browser
 	$(BIN)/python -m benchmarks.tables --write
 	$(BIN)/python -m benchmarks.javascript --write
 	$(BIN)/python -m benchmarks.levels --write
+	$(BIN)/python -m benchmarks.positions --write
 
 notebooks: packages
 	$(BIN)/jupyter-execute --inplace --timeout 3600 notebooks/*.ipynb
@@ -94,6 +95,13 @@ proxy: packages system-browser
 firefox: proxy
 	@command -v firefox >/dev/null || command -v firefox-esr >/dev/null || test "$$(id -u)" != 0 \
 		|| { apt-get update -qq && apt-get install -y -qq firefox-esr >/dev/null; } || true
+
+# For the example in C++: ONNX Runtime's headers and library, and a reader of JSON.
+.venv/native: | $(BIN)/pip
+	@command -v c++ >/dev/null || test "$$(id -u)" != 0 \
+		|| { apt-get update -qq && apt-get install -y -qq g++ >/dev/null; } || true
+	@micromamba create -qy -p $(abspath $@) -c conda-forge --override-channels 'onnxruntime-cpp=*=*_cpu' nlohmann_json \
+		|| echo "Without micromamba, the test of the example in C++ is skipped."
 
 js/node_modules: js/package-lock.json
 	@command -v npm >/dev/null || { echo "The JavaScript module's checks need Node 18 or newer, with npm."; false; }

@@ -29,6 +29,7 @@ nav:
       - docs/analysis.md
       - docs/performance.md
   - Embed:
+      - docs/positions.md
       - docs/javascript.md
       - docs/game.md
       - docs/policy-format.md

@@ -12,7 +12,7 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
 ROOT = Path(__file__).parent.parent
-SHOWN_AS_TEXT = ("", ".py", ".toml", ".js", ".ts", ".html", ".json")
+SHOWN_AS_TEXT = ("", ".py", ".toml", ".js", ".ts", ".html", ".json", ".cpp")
 
 
 class SourcePage(File):

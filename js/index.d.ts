@@ -20,15 +20,59 @@ export interface Rules {
 	exchange_any?: boolean;
 }
 
-/** What one seat has seen of a hand, up to a turn of its own. */
-export interface Position {
+/** A place is a seat counted from mine: 0 is me, 1 plays after me, and with four players 2 is my partner. */
+export type Place = number;
+
+export interface Cante {
+	readonly place: Place;
+	/** "O", "C", "E" or "B". Null for a 20 whose suit I was not told. */
+	readonly suit?: string | null;
+	/** True for a 20 whose suit only its singer knows. */
+	readonly hidden?: boolean | null;
+}
+
+/** What a seat knows at its turn. The types are wide, so that any object literal or parsed JSON fits. */
+export interface PlainPosition {
+	/** 2 or 4. */
+	readonly players: number;
+	/** 36, 40 or 48. */
+	readonly deck: number;
+	/** "O", "C", "E" or "B". */
+	readonly trump: string;
+	/** Null once it is drawn. */
+	readonly face_up: Card | null;
+	readonly hand: readonly Card[];
+	/** In order of play. */
+	readonly trick: readonly Card[];
+	/** This deal's finished tricks, in any order. */
+	readonly played: readonly Card[];
+	/** Ours and theirs, with cantes and carried points. */
+	readonly points: readonly number[];
+	readonly legal: readonly Action[];
+	readonly cantes?: readonly Cante[] | null;
+	/** By place, as are `shown` and `ruled_out`. */
+	readonly played_by?: readonly (readonly Card[])[] | null;
+	readonly shown?: readonly (readonly Card[])[] | null;
+	readonly ruled_out?: readonly (readonly Card[])[] | null;
+	readonly vuelta?: boolean | null;
+	readonly leader?: Place | null;
+	/** Who has sung since the last trick. */
+	readonly singers?: readonly Place[] | null;
+	/** The options of `Rules` that are on. */
+	readonly house_rules?: readonly string[] | null;
+}
+
+export type Position = PlainPosition | History;
+
+/** All that one seat has seen of a hand, up to a turn of its own. */
+export interface History {
 	readonly rules: Rules;
 	readonly seat: number;
 	readonly history: readonly Event[];
 }
 
-/** A position that an app builds event by event. It is plain data, so JSON stores it. */
-export class Observer implements Position {
+/** A history that an app builds event by event. It is plain data, so JSON stores it. */
+export class Observer implements History {
 	/** `history` takes up a stored hand. */
 	constructor(rules: Rules, seat: number, history?: readonly Event[]);
 	readonly rules: Rules;
@@ -54,7 +98,10 @@ export interface Metadata {
 	[field: string]: unknown;
 }
 
+/** Any other option throws. */
 export interface ChooseOptions {
+	/** Of the shipped policy, in place of the file's: from 1 to 5, its best play. */
+	level?: number;
 	/** In place of the file's: 0 plays the best action, and more plays worse. */
 	temperature?: number;
 	/** Gives numbers from 0 up to, but without, 1. By default `Math.random`. */
@@ -64,9 +111,11 @@ export interface ChooseOptions {
 export interface Policy {
 	readonly metadata: Readonly<Metadata>;
 	/** One of the `legal` actions. */
+	choose(position: PlainPosition, options?: ChooseOptions): Action;
 	choose(position: Position, legal: readonly Action[], options?: ChooseOptions): Action;
-	/** For those of the `legal` actions that it may take, at the file's temperature. */
-	logits(position: Position, legal: readonly Action[]): Record<Action, number>;
+	/** For those of the `legal` actions that it may take, divided by its temperature. */
+	logits(position: PlainPosition, options?: ChooseOptions): Record<Action, number>;
+	logits(position: Position, legal: readonly Action[], options?: ChooseOptions): Record<Action, number>;
 	/** The network's estimate, from 0 to 1, that this seat's side wins the hand. */
 	winChance(position: Position): number;
 }
@@ -74,7 +123,7 @@ export interface Policy {
 /** Bad input. The message names the cause and the fix. */
 export class GuinoteError extends Error {}
 
-/** Reads a `.safetensors` file from `guinote export`. */
+/** Reads a `.safetensors` file: one of this package's, or one from `guinote export`. */
 export function loadPolicy(bytes: ArrayBuffer | Uint8Array): Policy;
 
 /** The 1,008 values of observation 1, for a network that runs elsewhere, such as an ONNX model. */

@@ -7,7 +7,8 @@ export class GuinoteError extends Error {
 const need = (condition, message) => {
 	if (!condition) throw new GuinoteError(message);
 };
-const range = (size) => [...Array(size).keys()];
+// Babel's loose mode breaks the spread of anything but an array, so nothing else is spread.
+const range = (size) => Array.from(Array(size).keys());
 const total = (values) => values.reduce((sum, each) => sum + each, 0);
 const brief = (value) => String(JSON.stringify(value)).slice(0, 60);
 
@@ -23,6 +24,7 @@ const NUMBERS_LEFT_OUT = { 36: [2, 8, 9], 40: [8, 9], 48: [] };
 
 const suitOf = (card) => Math.floor(card / RANKS);
 const pointsOf = (card) => POINTS[card % RANKS];
+const deckOf = (size) => CARDS.filter((card) => !NUMBERS_LEFT_OUT[size].includes((card % RANKS) + 1));
 const canteOf = (suit) => [RANKS * suit + 9, RANKS * suit + 11];
 const outranks = (card, other) => suitOf(card) === suitOf(other) && STRENGTHS[card % RANKS] > STRENGTHS[other % RANKS];
 
@@ -32,7 +34,7 @@ const ACTIONS = [
 	...["exchange", "declare", "ask", "pass"],
 ];
 
-// What a seat knows.
+// What a seat knows, from its history.
 
 const HOUSE_RULES = ["auto_declare", "auto_announce", "open_cantes", "many_cantes", "exchange_any"];
 const [PLAYING, BEFORE_LAST_DRAW, PARTNER_ANNOUNCES, ASKING, OVER] = range(5);
@@ -78,9 +80,9 @@ class Deal {
 	hidden20s = [0, 0, 0, 0];
 	cantes = [0, 0];
 
-	constructor(faceUp, stock, leader) {
+	constructor(faceUp, stock, leader, trump = suitOf(faceUp)) {
 		this.faceUp = faceUp;
-		this.trump = suitOf(faceUp);
+		this.trump = trump;
 		this.stock = stock;
 		this.leader = leader;
 	}
@@ -139,7 +141,7 @@ class Knowledge {
 		need(this.seats.includes(seat), `seat must be one of ${this.seats}, not ${brief(seat)}`);
 		need(Array.isArray(history), "history must be a list of events");
 		this.seat = seat;
-		this.deck = CARDS.filter((card) => !NUMBERS_LEFT_OUT[this.rules.deck].includes((card % RANKS) + 1));
+		this.deck = deckOf(this.rules.deck);
 		for (const [at, event] of history.entries()) blaming(`event ${at}`, event, () => this.see(event));
 	}
 
@@ -372,6 +374,184 @@ export class Observer {
 	}
 }
 
+// What a seat knows, from a position without a history: docs/positions.md. Its seat is 0.
+
+const REQUIRED = ["players", "deck", "trump", "face_up", "hand", "trick", "played", "points", "legal"];
+const OPTIONAL = ["cantes", "played_by", "shown", "ruled_out", "vuelta", "leader", "singers", "house_rules"];
+const [DEAL_POINTS, MOST_POINTS] = [130, 330];
+
+function checkKeys(value, keys, what) {
+	need(typeof value === "object" && value && !Array.isArray(value), `${what} must be an object, not ${brief(value)}`);
+	const unknown = Object.keys(value).find((key) => !keys.includes(key));
+	need(unknown === undefined, `${brief(unknown)} is unknown in ${what}: choose from ${keys.join(", ")}`);
+}
+
+function oneOf(key, value, choices) {
+	need(choices.includes(value), `${key}: ${brief(value)} is not one of ${choices.join(", ")}`);
+	return value;
+}
+
+function listOf(key, values, read, size = values?.length) {
+	need(Array.isArray(values), `${key}: ${brief(values)} is no list`);
+	need(values.length === size, `${key}: it must have ${size} values, not ${values.length}`);
+	return Array.from(values, (value) => read(key, value));
+}
+
+/** The keys' values, with cards, suits and actions as numbers. */
+function parsed(position) {
+	checkKeys(position, [...REQUIRED, ...OPTIONAL], "a position");
+	for (const key of REQUIRED) need(position[key] !== undefined, `${key}: this key is required`);
+	const [players, deck] = [oneOf("players", position.players, [2, 4]), oneOf("deck", position.deck, DECKS)];
+	const cards = deckOf(deck);
+	const card = (key, name) => {
+		need(cards.includes(ACTIONS.indexOf(name)), `${key}: the ${deck}-card deck has no ${brief(name)}`);
+		return ACTIONS.indexOf(name);
+	};
+	const action = (key, name) => {
+		need(ACTIONS.includes(name), `${key}: ${brief(name)} is no action, like "1C" or "sing C"`);
+		return ACTIONS.indexOf(name);
+	};
+	const score = (key, value) => {
+		const isScore = Number.isInteger(value) && value >= 0 && value <= MOST_POINTS;
+		need(isScore, `${key}: ${brief(value)} is no whole number from 0 to ${MOST_POINTS}`);
+		return value;
+	};
+	const place = (key, value) => oneOf(key, value, range(players));
+	const suit = (key, name) => SUITS.indexOf(oneOf(key, name, SUITS));
+	const flag = (key, value) => oneOf(key, value, [true, false]);
+	const cante = (key, value) => {
+		checkKeys(value, ["place", "suit", "hidden"], "each of cantes");
+		const [seat, named] = [place(key, value.place), value.suit ?? null];
+		const isHidden = flag(key, value.hidden ?? false) || named === null;
+		return { seat, suit: named === null ? NONE : suit(key, named), isHidden };
+	};
+	const optional = (key, read) => ((position[key] ?? null) === null ? null : read(key, position[key]));
+	const list = (read, size) => (key, values) => listOf(key, values, read, size);
+	const byPlace = (key) => optional(key, list(list(card), players)) ?? [];
+	const houseRule = (key, name) => [oneOf(key, name, HOUSE_RULES), true];
+	return {
+		rules: { players, deck, ...Object.fromEntries(optional("house_rules", list(houseRule)) ?? []) },
+		trump: suit("trump", position.trump),
+		faceUp: optional("face_up", card) ?? NONE,
+		hand: listOf("hand", position.hand, card),
+		trick: listOf("trick", position.trick, card),
+		played: listOf("played", position.played, card),
+		points: listOf("points", position.points, score, 2),
+		legal: listOf("legal", position.legal, action),
+		cantes: optional("cantes", list(cante)) ?? [],
+		playedBy: byPlace("played_by"),
+		shown: byPlace("shown"),
+		ruledOut: byPlace("ruled_out"),
+		vuelta: optional("vuelta", flag),
+		leader: optional("leader", place),
+		singers: optional("singers", list(place)) ?? [],
+	};
+}
+
+/** Has the fields of `Knowledge` that the observation reads, and refuses an impossible position. */
+class Snapshot {
+	seat = 0;
+	mover = 0;
+
+	constructor(position) {
+		const given = parsed(position);
+		const { rules, trump, faceUp, hand, trick, played, points, legal } = given;
+		this.checkCards(given);
+		const [{ players }, plays] = [rules, legal.some((action) => action < SING)];
+		need(played.length % players === 0, `played: ${played.length} cards are not whole tricks of ${players}`);
+		need(trick.length < players, `trick: it holds at most ${players - 1} before my card`);
+		const [tricks, held] = [played.length / players, Math.min(HAND_SIZE, (rules.deck - played.length) / players)];
+		const toDraw = +(faceUp !== NONE && tricks > 0 && !trick.length && !plays && hand.length === HAND_SIZE - 1);
+		need(hand.length + toDraw === held, `hand: after ${tricks} tricks it holds ${held} cards, not ${hand.length}`);
+		const stock = Math.max(0, rules.deck - played.length + players * (toDraw - HAND_SIZE));
+		const left = `${stock} cards are left to draw`;
+		need(!stock === (faceUp === NONE), `face_up: it is null exactly when the stock is empty, and ${left}`);
+		const worth = total(played.map(pointsOf));
+		need(total(points) >= worth, `points: the played cards alone are worth ${worth}`);
+		const leader = trick.length ? players - trick.length : (given.leader ?? (plays ? 0 : players - 2));
+		need([null, leader].includes(given.leader), `leader: by the cards in trick, place ${leader} led`);
+
+		this.rules = rules;
+		this.deck = deckOf(rules.deck);
+		this.points = points;
+		this.actions = range(ACTIONS.length).filter((action) => legal.includes(action));
+		this.deals = 1 + +(given.vuelta ?? total(points) - worth >= DEAL_POINTS);
+		this.phase = plays ? PLAYING : legal.includes(ASK) ? ASKING : toDraw ? BEFORE_LAST_DRAW : PARTNER_ANNOUNCES;
+		this.deal = new Deal(faceUp, stock, leader, trump);
+		this.deal.trick = trick;
+		this.deal.singers = new Set(given.singers);
+		for (const card of hand) this.deal.holders.set(card, 0);
+		for (const [turn, card] of trick.entries()) this.deal.played.set(card, leader + turn);
+		if (!given.cantes.length && total(points) > worth && plays && tricks && !trick.length) {
+			// A pair that I may not sing when I have won a trick was sung before.
+			const isSung = (suit) => canteOf(suit).every((card) => hand.includes(card)) && !legal.includes(SING + suit);
+			for (const suit of range(4).filter(isSung)) given.cantes.push({ seat: 0, suit, isHidden: false });
+		}
+		this.countCantes(given);
+		this.placeCards(given);
+	}
+
+	checkCards({ trump, faceUp, hand, trick, played, legal }) {
+		const found = {};
+		for (const [key, cards] of Object.entries({ hand, trick, played, face_up: [faceUp] })) {
+			for (const card of cards) {
+				need(!found[card], `${key}: ${ACTIONS[card]} is named twice, also in ${found[card]}`);
+				found[card] = key;
+			}
+		}
+		need(faceUp === NONE || suitOf(faceUp) === trump, `face_up: ${ACTIONS[faceUp]} is not of the trump's suit`);
+		need(legal.length, "legal: it must name an action");
+		for (const card of legal) need(card >= SING || hand.includes(card), `legal: ${ACTIONS[card]} is not in hand`);
+	}
+
+	countCantes({ cantes, trump }) {
+		const { deal } = this;
+		const suits = cantes.map(({ suit }) => suit).filter((suit) => suit !== NONE);
+		need(new Set(suits).size === suits.length, "cantes: a suit is sung only once in a deal");
+		const twenties = cantes.filter(({ suit }) => suit !== trump).length;
+		for (const { seat, suit, isHidden } of cantes) {
+			need(seat || suit !== NONE, "cantes: mine need their suit");
+			need(twenties < 4 && !(isHidden && suit === trump), "cantes: there are three 20s, and the 40 is never hidden");
+			deal.cantes[seat % 2] += suit === trump ? 40 : 20;
+			deal.hidden20s[seat] += +isHidden;
+			if (!isHidden) deal.sung.add(suit);
+			else if (!seat) deal.myHidden20s.add(suit);
+		}
+	}
+
+	placeCards({ rules, hand, trick, played, cantes, playedBy, shown, ruledOut }) {
+		const { deal } = this;
+		const isGone = (card) => played.includes(card) || trick.includes(card);
+		const holderOf = (card) => deal.holders.get(card) ?? deal.played.get(card);
+		const claim = (key, seat, card, isShown = true) => {
+			const isFree = seat ? card !== deal.faceUp : played.includes(card);
+			const isHis = holderOf(card) === undefined ? isFree : holderOf(card) === seat;
+			need(key !== "played_by" || isGone(card), `${key}: ${ACTIONS[card]} is not in played`);
+			need(isHis, `${key}: place ${seat} cannot have held ${ACTIONS[card]}, by the other keys`);
+			if (isGone(card)) deal.played.set(card, seat);
+			else if (isShown) deal.show(seat, card);
+			const his = CARDS.filter((each) => holderOf(each) === seat);
+			const spent = his.filter((each) => played.includes(each)).length;
+			const fits = spent <= played.length / rules.players && his.length - spent <= hand.length;
+			need(fits, `${key}: place ${seat} cannot have had so many cards`);
+		};
+		for (const [key, lists] of Object.entries({ played_by: playedBy, shown })) {
+			for (const [seat, cards] of lists.entries()) for (const card of cards) claim(key, seat, card);
+		}
+		for (const { seat, suit, isHidden } of cantes) {
+			if (!isHidden || !seat) for (const card of canteOf(suit)) claim("cantes", seat, card, !isHidden);
+		}
+		for (const [seat, cards] of ruledOut.entries()) {
+			const held = cards.find((card) => deal.holders.get(card) === seat);
+			need(held === undefined, `ruled_out: place ${seat} holds ${ACTIONS[held]}`);
+			deal.ruledOut[seat] = new Set(cards);
+		}
+		// The network expects even shares.
+		const unplaced = CARDS.filter((card) => played.includes(card) && !deal.played.has(card));
+		for (const [turn, card] of unplaced.entries()) deal.played.set(card, turn % rules.players);
+	}
+}
+
 // The observation: docs/observation.md.
 
 function marked(size, places) {
@@ -434,7 +614,14 @@ function joined(parts) {
 	return values;
 }
 
+/** By two keys of three, so that one which is missing or stray is blamed by name. */
+const hasHistory = (position) => [position?.rules, position?.history, !position?.trump].filter(Boolean).length > 1;
+
 function turnOf(position, legal) {
+	if (!hasHistory(position)) {
+		const known = new Snapshot(legal === undefined ? position : { ...position, legal });
+		return { known, actions: known.actions, seen: observe(known) };
+	}
 	const known = new Knowledge(position);
 	if (legal !== undefined) need(Array.isArray(legal) && legal.length, 'legal must be a list like ["1C", "sing C"]');
 	const actions = known.takeTurn(legal ?? []);
@@ -496,7 +683,7 @@ function factsOf(seen, players) {
 		const aboutPlace = (place) => {
 			const held = inSuit(possible[place], suit);
 			const flags = [mayRuff(possible[place], suit), held.some((card) => !higherOut(card)), held.some(pointsOf)];
-			return place < players ? [...oneHot(5, held.length), ...flags] : new Int8Array(8);
+			return place < players ? joined([oneHot(5, held.length), flags]) : new Int8Array(8);
 		};
 		return joined([
 			cards.map((card) => seen.hand[card] && +(higherOut(card) === 0)),
@@ -565,7 +752,7 @@ function forward(header, weights, seen) {
 	return [
 		...CARDS.map((card) => bySuit[suitOf(card)][card % RANKS]),
 		...bySuit.map((outputs) => outputs[RANKS]),
-		...affine(weights.table_out_bias, mixed(blocks), weights.table_out),
+		...Array.from(affine(weights.table_out_bias, mixed(blocks), weights.table_out)),
 	];
 }
 
@@ -678,26 +865,55 @@ function candidates({ deal, points, seat }, actions, isBeginner) {
 	return actions.filter((_, at) => priorities[at] === Math.max(...priorities));
 }
 
+/** A beginner's temperature at the levels 1 to 4, by a digest that tells the shipped networks apart. */
+const LEVELS = {
+	b493239b: [41, 21, 13.6, 8], // policy-v2, 2 players
+	"6a36e3c0": [1000, 32, 15.6, 6.5],
+};
+
 /** @type {typeof Api.loadPolicy} */
 export function loadPolicy(bytes) {
 	need(bytes?.byteLength >= 0, "loadPolicy takes an ArrayBuffer or a Uint8Array");
 	const [header, weights] = readPolicy(new Uint8Array(bytes));
-	const { players, decks, plays, temperature: ownTemperature = 1 } = header;
+	const { players, decks } = header;
+	const levels = LEVELS[sha256(new Uint8Array(weights.table_out_bias.buffer)).slice(0, 8)];
+
+	function styleOf(options) {
+		checkKeys(options, ["level", "temperature", "random"], "the options");
+		const { level, random = Math.random } = options;
+		need(typeof random === "function", "random must be a function, like Math.random");
+		if (level === undefined) {
+			const { temperature = header.plays === "best" ? 0 : (header.temperature ?? 1) } = options;
+			need(Number.isFinite(temperature) && temperature >= 0, "temperature must be a number from 0 up");
+			return { temperature, isBeginner: header.beginner, random };
+		}
+		oneOf("level", level, [1, 2, 3, 4, 5]);
+		need(levels, "only the shipped policy has levels: give this one a temperature");
+		need(options.temperature === undefined, "a level sets the temperature: drop one of them");
+		return { temperature: levels[level - 1] ?? 0, isBeginner: level <= levels.length, random };
+	}
 
 	function run(position, legal) {
-		const rules = checkedRules(position?.rules);
-		const isFit = rules.players === players && decks.includes(rules.deck);
-		need(isFit, `this policy is for ${players} players with ${decks} cards: load another`);
 		const { known, actions, seen } = turnOf(position, legal);
-		return [forward(header, weights, seen), candidates(known, actions, header.beginner)];
+		const isFit = known.rules.players === players && decks.includes(known.rules.deck);
+		need(isFit, `this policy is for ${players} players with ${decks} cards: load another`);
+		return { known, actions, logits: forward(header, weights, seen) };
+	}
+
+	/** A position that holds its `legal` is followed by the options at once. */
+	function decide(position, rest) {
+		const [second, third] = rest;
+		const isApart = hasHistory(position) || Array.isArray(second) || third !== undefined;
+		const [legal, options] = isApart ? [second ?? position?.legal ?? [], third] : [undefined, second];
+		const style = styleOf(options ?? {});
+		const { known, actions, logits } = run(position, legal);
+		return { ...style, logits, actions: candidates(known, actions, style.isBeginner) };
 	}
 
 	return {
 		metadata: header,
-		choose(position, legal, options) {
-			const { temperature = plays === "best" ? 0 : ownTemperature, random = Math.random } = options ?? {};
-			need(Number.isFinite(temperature) && temperature >= 0, "temperature must be a number from 0 up");
-			const [logits, actions] = run(position, legal ?? []);
+		choose(position, ...rest) {
+			const { logits, actions, temperature, random } = decide(position, rest);
 			const best = actions.reduce((first, second) => (logits[second] > logits[first] ? second : first));
 			if (!temperature) return ACTIONS[best];
 			const odds = actions.map((action) => Math.exp((logits[action] - logits[best]) / temperature));
@@ -705,10 +921,10 @@ export function loadPolicy(bytes) {
 			need(draw >= 0 && draw < 1, "random() must give numbers from 0 up to 1");
 			return ACTIONS[actions.find((_, at) => draw * total(odds) < total(odds.slice(0, at + 1))) ?? best];
 		},
-		logits(position, legal) {
-			const [logits, actions] = run(position, legal ?? []);
-			return Object.fromEntries(actions.map((action) => [ACTIONS[action], logits[action] / ownTemperature]));
+		logits(position, ...rest) {
+			const { logits, actions, temperature } = decide(position, rest);
+			return Object.fromEntries(actions.map((action) => [ACTIONS[action], logits[action] / (temperature || 1)]));
 		},
-		winChance: (position) => 1 / (1 + Math.exp(-run(position)[0][ACTIONS.length])),
+		winChance: (position) => 1 / (1 + Math.exp(-run(position).logits[ACTIONS.length])),
 	};
 }

@@ -39,11 +39,14 @@ def advise(
     exchange: Annotated[Texts, _fact("Who took which card, like partner:1O.")] = None,
     carried: Annotated[Texts, _fact("In a vuelta, the first deal's points.")] = None,
     points: Annotated[Texts, _fact("Ours and theirs, like 45-30.")] = None,
-    agent: Annotated[str, typer.Option(help=f"Who advises. {SPEC}")] = "expert",
+    agent: Annotated[
+        str | None,
+        typer.Option(help=f"Who advises. {SPEC}", show_default="expert, or policy for a position"),
+    ] = None,
     seed: Annotated[int, typer.Option(help="Decides the agent's chances.")] = 0,
     language: Language = None,
     as_json: Annotated[
-        bool, typer.Option("--json", help="Answer records from the standard input, line by line.")
+        bool, typer.Option("--json", help="Answer each position or record on the standard input.")
     ] = False,
 ) -> None:
     """Get advice at a real table. Without --trumps and --hand, it asks you."""
@@ -54,9 +57,12 @@ def advise(
     from guinote_env.text.language import speaking
 
     with speaking(language or ("en" if as_json else None)):
-        adviser, told = guinote_agents.load(agent, seed), facts_in(context.params, context.args)
+        adviser, told = (
+            guinote_agents.load(agent or "expert", seed),
+            facts_in(context.params, context.args),
+        )
         if as_json and not any(told.values()):
-            _answer_records(adviser, seed)
+            _answer_lines(adviser, adviser if agent else guinote_agents.load("policy"), seed)
             return
         if (source := context.get_parameter_source("players")) and source.name == "COMMANDLINE":
             told["players"] = str(rules.players)
@@ -66,19 +72,33 @@ def advise(
         print(json.dumps(asdict(advice)) if as_json else advice)
 
 
-def _answer_records(agent: "Agent", seed: int) -> None:
+def _answer_lines(for_records: "Agent", for_positions: "Agent", seed: int) -> None:
+    from guinote_agents.policy.moves import move_in
+    from guinote_agents.positions.position import read_position
     from guinote_env import GuinoteError
+    from guinote_env.lowlevel import derive
+    from guinote_env.records.decoding import NoRecord
     from guinote_env.records.storage import read_stream
 
     for number, record in read_stream(sys.stdin.buffer):
         try:
-            if isinstance(record, GuinoteError):
-                raise record
             with chatter_diverted():
-                answer = _answer(agent, record, seed, number)
+                if isinstance(record, NoRecord) and _is_position(record.fields):
+                    position = read_position(record.fields)
+                    answer = move_in(position, for_positions, derive(seed, number))
+                    answer["legal"] = position.legal
+                elif isinstance(record, GuinoteError):
+                    raise record
+                else:
+                    answer = _answer(for_records, record, seed, number)
         except GuinoteError as error:
             answer = {"error": str(error)}
         print(json.dumps({"line": number} | answer), flush=True)
+
+
+def _is_position(fields: dict[str, Any]) -> bool:
+    """Or else it is a record with a bad `format`."""
+    return "trump" in fields or not fields.keys() & {"format", "rules"}
 
 
 def _answer(agent: "Agent", record: "Record", seed: int, line: int) -> dict[str, Any]:

@@ -14,6 +14,10 @@ def export(
     format: Annotated[
         str | None, typer.Option(help="safetensors or onnx.", show_default="by --out")
     ] = None,
+    inputs: Annotated[
+        str | None,
+        typer.Option(help="Of an ONNX model: observation or position.", show_default="observation"),
+    ] = None,
     players: Annotated[
         int | None, typer.Option(help="For `policy` or a module: 2 or 4.", show_default="4")
     ] = None,
@@ -39,6 +43,7 @@ def export(
         run,
         out,
         format=format,
+        inputs=inputs,
         players=players,
         sample=sample,
         temperature=temperature,

@@ -21,9 +21,17 @@ TOO_LONG = f"it is over the limit of {MAX_LINE_LENGTH:,} characters for a record
 _OTHER_KEYS = ("rules", "players", "seat", "notes", "points", "winner")
 
 
+class NoRecord(GuinoteError):
+    """A JSON object of another kind, whose `fields` a caller may have a use for."""
+
+    def __init__(self, message: str, fields: dict[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.fields = fields or {}
+
+
 def decode(line: str, kind: type[Kind]) -> Kind:
     fields = _object("a record", _parse(line))
-    _check_format(fields.pop("format", None), fields.pop("format_version", None))
+    _check_format(fields)
     rules, seat = _rules(fields.pop("rules", None)), fields.pop("seat", None)
     if seat is not None:
         seat = whole_number("seat", seat, 0, rules.players - 1)
@@ -94,9 +102,12 @@ def _unknown(name: str, known: Iterable[str]) -> GuinoteError:
     return GuinoteError(f"the key {brief(name)} does not belong here: {nearest(name, known)}")
 
 
-def _check_format(name: Any, version: Any) -> None:
-    if str(name).lower() != FORMAT:
-        raise GuinoteError(f'it is no game record: those have "format": "{FORMAT}"')
+def _check_format(fields: dict[str, Any]) -> None:
+    """Takes its two keys out of `fields`."""
+    if str(fields.get("format")).lower() != FORMAT:
+        raise NoRecord(f'it is no game record: those have "format": "{FORMAT}"', fields)
+    del fields["format"]
+    version = fields.pop("format_version", None)
     if whole_number("format_version", version, 1, 10**6) > FORMAT_VERSION:
         raise GuinoteError(
             f"it has format version {version}, and this release reads up to {FORMAT_VERSION}:"

@@ -21,6 +21,7 @@ from guinote_env import (
     write_records,
 )
 from guinote_env.text.names import spoken
+from tests.agents.positions.vectors import IMPOSSIBLE, VECTORS
 from tests.cli.running import command, guinote
 from tests.support import find
 
@@ -170,6 +171,16 @@ def test_play_speaks_the_locales_language(tmp_path, monkeypatch):
     assert "Aún no se ha jugado" in done.stdout
     assert done.stdout.endswith(" la partida.\n")
     assert not re.findall(r"(?i)\b(?:you|the|is|to|played|hand)\b", done.stdout)
+
+
+def test_advise_passes_the_vectors_of_positions(monkeypatch, capsys):
+    lines = "\n".join(json.dumps(each["position"]) for each in (*VECTORS, *IMPOSSIBLE))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(lines.encode())))
+    app(["advise", "--json"], standalone_mode=False)
+    answers = map(json.loads, capsys.readouterr().out.splitlines())
+    for vector, answer in zip((*VECTORS, *IMPOSSIBLE), answers, strict=True):
+        assert answer.get("action") == vector.get("action")
+        assert vector.get("refused", "") in answer.get("error", "")
 
 
 def test_advise_answers_each_line_before_the_next_is_sent():

@@ -16,6 +16,11 @@ export function answers({ GuinoteError, Observer, encode, loadPolicy }, bytes, c
 		winChance: (position) => policy.winChance(position),
 		choose: (position, legal, { draw, ...options } = {}) =>
 			policy.choose(position, legal, { ...options, random: () => draw }),
+		move: (position, { draw, ...options } = {}) => ({
+			action: policy.choose(position, { ...options, random: () => draw }),
+			logits: policy.logits(position, options),
+			win_chance: policy.winChance(position),
+		}),
 		load: (numbers) => loadPolicy(Uint8Array.from(numbers).buffer).metadata,
 		observe(rules, seat, events) {
 			const observer = new Observer(rules, seat);

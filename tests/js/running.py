@@ -14,8 +14,8 @@ from tests.support import ROOT, SAMPLES, positions
 JS = ROOT / "js"
 _IN_NODE = """
 import { readFileSync } from "node:fs";
-import * as module from "../../js/index.js";
 import { answers } from "./answers.mjs";
+const module = await import(process.argv[2]);
 const calls = JSON.parse(readFileSync(0, "utf8"));
 // A Buffer that does not start where its memory does.
 const bytes = Buffer.concat([Buffer.of(0), readFileSync(process.argv[1])]).subarray(1);
@@ -23,8 +23,8 @@ console.log(JSON.stringify(answers(module, bytes, calls)));
 """
 
 
-def in_node(calls, path=SAMPLES / "policy-v1.safetensors"):
-    line = ["node", "--input-type=module", "--eval", _IN_NODE, path]
+def in_node(calls, path=SAMPLES / "policy-v1.safetensors", module=JS / "index.js"):
+    line = ["node", "--input-type=module", "--eval", _IN_NODE, path, module.as_uri()]
     done = subprocess.run(
         line, cwd=ROOT / "tests" / "js", input=json.dumps(calls), capture_output=True, text=True
     )

@@ -144,7 +144,8 @@ def test_errors_name_their_cause():
     view = play(game, "4O").view(1)
     good, legal, history = position_of(view), view.legal_actions, list(view.history)
     cases = {
-        "needs `rules`": (None, legal),
+        "needs `rules`": (good | {"rules": None}, legal),
+        "must be an object": (None,),
         "players must be 2 or 4": (good | {"rules": {"players": "2"}}, legal),
         "no rule openCantes": (good | {"rules": {"players": 2, "openCantes": True}}, legal),
         "true or false": (good | {"rules": {"players": 2, "open_cantes": "no"}}, legal),

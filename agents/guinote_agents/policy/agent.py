@@ -50,6 +50,8 @@ OUTPUTS = ACTIONS + 1
 class Policy(CompiledAgent):
     """Plays under any house rules, and declares exactly when its side has 101."""
 
+    reads_history = False  # or else only the observation and the mask
+
     def __init__(self, header: PolicyHeader, name: str, seed: int | None = None) -> None:
         super().__init__(seed)
         self.header, self.name = header, name

@@ -15,6 +15,8 @@ from guinote_agents.policy.file import PolicyHeader, parse_header
 from guinote_agents.policy.migration import present_policy
 from guinote_agents.policy.style import Style
 from guinote_agents.policy.tensor_file import MAX_BYTES, foreign, header_in
+from guinote_agents.positions.encoder import INPUT_SIZES
+from guinote_agents.positions.views import inputs_of
 from guinote_env import GuinoteError, Views
 from guinote_env.lowlevel import ACTIONS, HISTORY_SHAPE, OBSERVATION_SIZE, Floats
 from guinote_env.support.errors import brief, printable
@@ -22,7 +24,7 @@ from guinote_env.support.extras import require_extra
 from guinote_env.support.files import Where, blaming
 
 FORMAT = "guinote-onnx"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3  # only a model that takes a position needs it
 # After the batch's axis. Inputs are int8, and outputs float32.
 INPUT_SHAPES = {
     "observation": (OBSERVATION_SIZE,),
@@ -53,11 +55,16 @@ class OnnxPolicy(Policy):
         self.model, self.model_header = model, header  # a model has its own style built in
         inputs, outputs = self._session.get_inputs(), self._session.get_outputs()
         self._inputs = [each.name for each in inputs]
+        self.reads_history = "history" in self._inputs
+        self.takes_position = set(self._inputs) == set(INPUT_SIZES)
         self._outputs = [each.name for each in outputs if each.name in OUTPUT_SHAPES]
         if "logits" not in self._outputs:
             raise _foreign(name, "it has no output `logits`")
         for each in inputs:
-            self._check_declared(each, "int8", INPUT_SHAPES.get(each.name))
+            if self.takes_position:
+                self._check_declared(each, "int32", (INPUT_SIZES[each.name],))
+            else:
+                self._check_declared(each, "int8", INPUT_SHAPES.get(each.name))
         for each in outputs:
             if each.name in OUTPUT_SHAPES and each.type != "tensor(float)":
                 raise _foreign(name, f"its output `{each.name}` is not float32")
@@ -86,7 +93,11 @@ class OnnxPolicy(Policy):
             )
 
     def logits(self, views: Views) -> Floats:
-        inputs = {name: _ENCODERS[name](views) for name in self._inputs}
+        inputs: dict[str, Any] = (
+            inputs_of(views)
+            if self.takes_position
+            else {name: _ENCODERS[name](views) for name in self._inputs}
+        )
         logits = np.full((len(views), OUTPUTS), np.nan, np.float32)
         for start in range(0, len(views), _MAX_BATCH):
             rows = slice(start, min(start + _MAX_BATCH, len(views)))
@@ -141,9 +152,9 @@ def _open_session(model: bytes) -> Any:
     )
 
 
-def header_text(header: PolicyHeader, graph: bytes) -> str:
+def header_text(header: PolicyHeader, graph: bytes, takes_position: bool = False) -> str:
     """What the metadata of a model with this graph holds under `HEADER_KEY`."""
-    stamp = {"format": FORMAT, "format_version": FORMAT_VERSION}
+    stamp = {"format": FORMAT, "format_version": FORMAT_VERSION if takes_position else 2}
     return json.dumps(stamp | header.to_dict() | {_CHECKSUM: hashlib.sha256(graph).hexdigest()})
 
 

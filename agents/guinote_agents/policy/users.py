@@ -77,6 +77,8 @@ def agents_policy(agent: HasProbabilities, name: str) -> UsersPolicy:
 
 
 class _Asker(Policy):
+    reads_history = True
+
     def __init__(self, header: PolicyHeader, agent: Any, name: str) -> None:
         super().__init__(header, name, 0)
         self._agent = agent

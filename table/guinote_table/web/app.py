@@ -16,14 +16,14 @@ from guinote_table.play.messages import bad_request
 from guinote_table.refusals import STATIC, Refusal
 from guinote_table.store.flushing import Flusher
 from guinote_table.web.guard import Guard
-from guinote_table.web.routes import page, players, sockets, tables
+from guinote_table.web.routes import moves, page, players, sockets, tables
 from guinote_table.web.services import Services
 
 
 def create_app(services: Services, origins: Collection[str], is_private: bool) -> ASGIApp:
     app = FastAPI(openapi_url=None)  # its pages of documentation load scripts from other hosts
     app.state.services = services
-    for routes in (page, players, tables, sockets):
+    for routes in (page, players, tables, sockets, moves):
         app.include_router(routes.router)
     for kind in (Refusal, RequestValidationError, sqlite3.Error, ClientDisconnect):
         app.add_exception_handler(kind, _refuse)

@@ -100,7 +100,7 @@ def test_a_missing_runtime_is_explained(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"format_version": 3}, "format version 3.*upgrade"),
+        ({"format_version": 4}, "format version 4.*upgrade"),
         ({"format": "other"}, "its format is 'other'"),
         ({"observation_version": 2}, "observation_version 2.*upgrade"),
         ({"players": 3}, "bad header"),

@@ -17,6 +17,7 @@ from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_agents.policy.style import Style
 from guinote_agents.policy.tensor_file import Arrays, kind_of
 from guinote_agents.policy.users import TorchModule, UsersPolicy, is_module, module_policy
+from guinote_agents.positions.encoder import DECKS
 from guinote_agents.search.expert import ExpertAgent
 from guinote_agents.specs import BuiltIn, Stored, call_with, load, resolve, spec_of
 from guinote_env import GuinoteError, Rules
@@ -25,6 +26,7 @@ from guinote_env.support.extras import require_extra
 from guinote_env.support.files import Where, sole_writer, typed_path, write_atomically
 
 FORMATS = ("safetensors", "onnx")
+INPUTS = ("observation", "position")
 VECTORS_SUFFIX = ".vectors.jsonl"
 
 
@@ -33,6 +35,7 @@ def export(
     out: str | os.PathLike[str],
     *,
     format: str | None = None,
+    inputs: str | None = None,
     players: int | None = None,
     sample: bool = False,
     temperature: float | None = None,
@@ -52,6 +55,8 @@ def export(
         out: The file to write.
         format: "safetensors", which holds only the built-in network, or "onnx". By default it is
             "onnx" if `out` ends so.
+        inputs: What an ONNX model takes: by default the "observation", or the arrays of a
+            "position", as docs/positions.md describes.
         players: The number of players to export "policy" or a module for. By default 4.
         sample: Make the policy draw its actions by their probabilities, and not play its best.
         temperature: Make it draw them at this temperature. A higher one plays more weakly, and 0
@@ -75,13 +80,19 @@ def export(
     path = typed_path(out)
     format = format or ("onnx" if path.suffix.lower() == ".onnx" else "safetensors")
     format = one_of("format", str(format).lower(), FORMATS)
+    if inputs is not None:
+        inputs = one_of("inputs", str(inputs).lower(), INPUTS)
+        if format != "onnx":
+            raise GuinoteError(
+                f"only an ONNX model has --inputs: use --out {path.with_suffix('.onnx')}"
+            )
     flags: dict[str, Any] = {"plays": "sample" if sample else None, "beginner": beginner or None}
     flags |= {"temperature": temperature, "level": level}
     policy = _read(run, players, {name: each for name, each in flags.items() if each is not None})
     if float16 and format == "onnx":
         raise GuinoteError("only a .safetensors file can be float16: drop --float16")
     if format == "onnx":
-        _write_onnx(path, policy, force)
+        _write_onnx(path, policy, inputs, force)
     elif isinstance(policy, CompiledPolicy):
         weights = _halved(policy.weights) if float16 else policy.weights
         with sole_writer(path):
@@ -189,18 +200,30 @@ def _halved(weights: Arrays) -> Arrays:
     return {name: each.astype(np.float16) for name, each in weights.items()}
 
 
-def _write_onnx(path: Path, policy: Policy, force: bool) -> None:
+def _write_onnx(path: Path, policy: Policy, inputs: str | None, force: bool) -> None:
     require_extra("onnx", "ONNX", "torch", "onnx", "onnxscript")
     from guinote_train.exporting.onnx_model import is_exported_model, model_of
     from guinote_train.exporting.vectors import is_vectors_file, vectors_text
 
+    has_encoder = isinstance(policy, OnnxPolicy) and policy.takes_position
+    if has_encoder and inputs == "observation":
+        raise GuinoteError(f"{policy.name} has its encoder built in: export from its source")
+    if policy.reads_history and inputs == "position":
+        raise GuinoteError(
+            f"{policy.name} reads the history, which a position lacks: drop --inputs"
+        )
+    if inputs == "position" and not set(policy.header.decks) <= set(DECKS):
+        raise GuinoteError(
+            f"a position has a deck of 36, 40 or 48, unlike {policy.name}: drop --inputs"
+        )
+    takes_position = has_encoder or inputs == "position"
     vectors = path.with_suffix(VECTORS_SUFFIX)
     with sole_writer(path):
         _check_free(path, "exported model", is_exported_model, force)
         _check_free(vectors, "file of test vectors", is_vectors_file, force)
         policy = _as_onnx(policy)
-        model = model_of(policy)
-        write_atomically(vectors, vectors_text(policy).encode())
+        model = model_of(policy, adds_encoder=takes_position and not has_encoder)
+        write_atomically(vectors, vectors_text(policy, takes_position).encode())
         write_atomically(path, model)
 
 

@@ -1,4 +1,4 @@
-"""A policy as one ONNX file, from the observation and the mask to the logits."""
+"""A policy as one ONNX file, from the observation and the mask, or a position, to the logits."""
 
 import contextlib
 import io
@@ -18,6 +18,7 @@ from guinote_agents.policy.file import PolicyHeader
 from guinote_agents.policy.onnx import INPUT_SHAPES, OnnxPolicy, header_text
 from guinote_agents.policy.style import EXCLUDED, styled
 from guinote_agents.policy.tensor_file import HEADER_KEY, Arrays
+from guinote_agents.positions.encoder import INPUT_SIZES, Encoder
 from guinote_env import Batch, GuinoteError, Rules, observation_fields
 from guinote_env.lowlevel import ACTIONS, DECLARE, TO_WIN
 from guinote_train.networks.actor_critic import actor_of, example_columns
@@ -64,16 +65,44 @@ class Stylist(nn.Module):
         return styled(logits, observation.float(), self.header, torch)
 
 
-def model_of(policy: Policy) -> bytes:
+class PositionReader(nn.Module):
+    """The first step of a model that takes a position."""
+
+    def __init__(self, players: int) -> None:
+        super().__init__()
+        self.encoder = Encoder(players, torch)
+
+    def forward(
+        self,
+        cards: Tensor,
+        legal: Tensor,
+        table: Tensor,
+        holders: Tensor,
+        ruled_out: Tensor,
+        cantes: Tensor,
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        arrays = cards, legal, table, holders, ruled_out, cantes
+        inputs = {name: each.float() for name, each in zip(INPUT_SIZES, arrays, strict=True)}
+        # An app may allow nothing but `declare`, which the network excludes short of 101.
+        least = torch.where(legal * legal.sum(1, keepdim=True) == 1, EXCLUDED / 1000, EXCLUDED)
+        return self.encoder(inputs).to(torch.int8), legal.to(torch.int8), least
+
+
+def model_of(policy: Policy, adds_encoder: bool) -> bytes:
+    model, header = _styled_model(policy), policy.header
+    return _with_header(_with_encoder(model, header) if adds_encoder else model, header)
+
+
+def _styled_model(policy: Policy) -> onnx.ModelProto:
     header = policy.header
     if not isinstance(policy, OnnxPolicy):
-        return _with_header(_with_style(_built_in_model(policy), header), header)
+        return _with_style(_built_in_model(policy), header)
     model, stored = onnx.load_model_from_string(policy.model), policy.model_header
     if not stored.has_style:
-        return _with_header(_with_style(model, header), header)
+        return _with_style(model, header)
     if (stored.temperature, stored.beginner) != (header.temperature, header.beginner):
         raise GuinoteError(f"{policy.name} has its own style built in: export from its source")
-    return _with_header(model, header)
+    return model
 
 
 def _built_in_model(policy: Policy) -> onnx.ModelProto:
@@ -89,12 +118,36 @@ def _with_style(model: onnx.ModelProto, header: PolicyHeader) -> onnx.ModelProto
     inputs = {_NETWORK_LOGITS: torch.zeros(len(observations), ACTIONS), "observation": observations}
     last = _exported(Stylist(header).eval(), inputs, ["logits"], optimize=True).graph
     last = onnx.compose.add_prefix_graph(last, "style.", rename_inputs=False, rename_outputs=False)
-    for node in model.graph.node:
-        for names in (node.input, node.output):
-            names[:] = [_NETWORK_LOGITS if name == "logits" else name for name in names]
+    _rename_logits(model.graph, _NETWORK_LOGITS)
     model.graph.node.extend(last.node)
     model.graph.initializer.extend(last.initializer)
     return model
+
+
+def _with_encoder(model: onnx.ModelProto, header: PolicyHeader) -> onnx.ModelProto:
+    """By nodes at the graph's start, which give the network its inputs."""
+    inputs = {name: torch.zeros(3, size, dtype=torch.int32) for name, size in INPUT_SIZES.items()}
+    reader, outputs = PositionReader(header.players).eval(), ["observation", "action_mask", "least"]
+    first = _exported(reader, inputs, outputs, optimize=True).graph
+    first = onnx.compose.add_prefix_graph(
+        first, "position.", rename_inputs=False, rename_outputs=False
+    )
+    graph = model.graph
+    _rename_logits(graph, "allowed_logits")
+    last = onnx.helper.make_node("Max", ["allowed_logits", "least"], ["logits"])
+    nodes = [*first.node, *graph.node, last]
+    for field in ("node", "input"):
+        graph.ClearField(field)
+    graph.node.extend(nodes)
+    graph.input.extend(first.input)
+    graph.initializer.extend(first.initializer)
+    return model
+
+
+def _rename_logits(graph: onnx.GraphProto, new: str) -> None:
+    for node in graph.node:
+        for names in (node.input, node.output):
+            names[:] = [new if name == "logits" else name for name in names]
 
 
 class Exporter:
@@ -178,7 +231,8 @@ def _agrees(model: bytes, actor: Network, header: PolicyHeader) -> bool:
 
 def _with_header(model: onnx.ModelProto, header: PolicyHeader) -> bytes:
     _drop_notes(model)
-    text = header_text(header, model.graph.SerializeToString())
+    takes_position = {each.name for each in model.graph.input} == set(INPUT_SIZES)
+    text = header_text(header, model.graph.SerializeToString(), takes_position)
     model.metadata_props.add(key=HEADER_KEY, value=text)
     return model.SerializeToString()
 

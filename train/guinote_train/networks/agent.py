@@ -35,7 +35,7 @@ class NetworkPolicy(Policy):
     def __init__(self, header: PolicyHeader, actor: Network, name: str) -> None:
         """It puts `actor` in evaluation mode, and follows its weights as they change."""
         super().__init__(header, name, 0)
-        self.actor = actor.eval()
+        self.actor, self.reads_history = actor.eval(), "history" in actor.needs
 
     @torch.no_grad()
     def logits(self, views: Views) -> Floats:

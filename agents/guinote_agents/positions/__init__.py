@@ -1,0 +1,1 @@
+"""A position without its history, as an app has it. docs/positions.md describes it."""

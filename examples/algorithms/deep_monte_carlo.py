@@ -7,7 +7,7 @@ plays its largest logit, so it needs no change. There is no critic and no policy
 """
 
 import torch
-from torch.nn.functional import binary_cross_entropy_with_logits, one_hot
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from guinote_train.algorithms import Algorithm, chosen, gae
 
@@ -22,10 +22,11 @@ class DeepMonteCarlo(Algorithm):
     def act(self, seen):
         """The best action, or with chance epsilon any legal one."""
         mask = seen["action_mask"]
-        best = torch.where(mask, self.actor(seen)["logits"], -torch.inf).argmax(dim=1)
+        values = torch.where(mask, self.actor(seen)["logits"], -torch.inf)
+        best = torch.zeros_like(values).scatter(1, values.argmax(dim=1, keepdim=True), 1.0)
         epsilon = self.epsilon + self.progress * (self.final_epsilon - self.epsilon)
         uniform = mask / mask.sum(dim=1, keepdim=True)
-        return {"policy": (1 - epsilon) * one_hot(best, 56) + epsilon * uniform}
+        return {"policy": (1 - epsilon) * best + epsilon * uniform}
 
     def targets(self, rollout, following):
         """Each decision's result: 1 if its side won the hand, -1 if it lost, 0 if play goes on."""

@@ -16,7 +16,7 @@ from tests.train.trainers import trainer_of
 
 LIKE_A_GPU = Device(is_gpu=True)
 SHORT = {"ppo.turns": 2, "ppo.minibatch": 16, "steps": 320}
-POOL = {"mix.opponents": ["past", "heuristic", "policy:level=2"], "mix.opponent_share": 0.75}
+POOL = {"mix.opponents": ["past", "heuristic", "policy:level=2", "policy"], "mix.opponent_share": 0.75}
 OWN = {"network.actor": "tests.train.nets:Everything"}
 KINDS = [
     pytest.param({}, id="ppo"),
@@ -32,7 +32,7 @@ KINDS = [
 
 def traced(run, _device):
     """Like a CUDA graph, it runs no Python, and a value that the host asks for is an error."""
-    graph, calls = make_fx(lambda: run())(), []
+    graph, calls = torch.no_grad()(make_fx(lambda: run())().forward), []
     # Tracing has done the first replay's work.
     return lambda: graph() if calls else calls.append(graph)
 
@@ -70,7 +70,7 @@ def test_torch_compiles_each_part_without_a_break_and_only_once(settings, monkey
     trainer.update()
     count = len(compiled)
     trainer.update()
-    assert 2 <= count == len(compiled) <= 5
+    assert 2 <= count == len(compiled) <= 6
 
 
 def test_bfloat16_follows_float32():

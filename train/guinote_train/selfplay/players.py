@@ -5,7 +5,6 @@ from typing import Protocol
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import one_hot
 
 from guinote_agents.policy.agent import CompiledPolicy, Policy
 from guinote_agents.policy.file import PolicyHeader
@@ -58,7 +57,7 @@ class NetworkPlayer:
         if self._header.has_style:
             logits = styled(logits, seen["observation"].float(), self._header, torch)
         if self._is_greedy:
-            return one_hot(logits.argmax(dim=1), ACTIONS).float()
+            return torch.zeros_like(logits).scatter(1, logits.argmax(dim=1, keepdim=True), 1.0)
         return logits.softmax(dim=1)
 
 

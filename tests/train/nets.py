@@ -11,6 +11,13 @@ class Linear(nn.Linear):
         super().__init__(1008, outputs)
 
 
+class Narrow(nn.Sequential):
+    """The actor of a frozen run, so it stays as it is."""
+
+    def __init__(self):
+        super().__init__(nn.Linear(1008, 2), nn.Linear(2, 56))
+
+
 class Everything(nn.Module):
     """All inputs, named outputs, a loss of its own, normalisation and a buffer."""
 

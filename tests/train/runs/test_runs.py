@@ -8,7 +8,7 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from guinote_agents import load
-from guinote_env import GuinoteError
+from guinote_env import Game, GuinoteError, Rules
 from guinote_train import export, read_curves, train
 from guinote_train.exporting.formats import suffix_for
 from guinote_train.runs.checkpoint import Checkpoint
@@ -170,6 +170,12 @@ def test_the_frozen_checkpoint_opens_exports_and_goes_on(tmp_path, sample):
     assert load(export(run, out)).metadata["origin"]["steps"] == 768
     assert train(None, run, resume=True).steps == 2048
     assert load(f"{run}@0.5").metadata["origin"]["steps"] == 1024
+
+
+def test_the_frozen_run_without_a_model_plays_by_torch_and_so_does_its_kept_actor():
+    run, view = SAMPLES / "run-v3-torch", Game(Rules(players=2), 0).view(0)
+    last, first = (load(f"{run}{at}").probabilities(view) for at in ("", "@0"))
+    assert last.keys() == first.keys() == set(view.legal_actions) and last != first
 
 
 def test_a_run_keeps_its_actor_at_each_part_of_its_budget(tmp_path):

@@ -26,7 +26,7 @@ from guinote_env.engine.state import (
 from guinote_env.engine.bits import bit_indices, count, has, lowest, nth, ones
 from guinote_env.engine.cards import (
     ACTIONS, ASK, DECLARE, EXCHANGE, PASS, SING,
-    ALL_CARDS, CARDS, HAND_SIZE, RANKS, SCORING_CARDS, SUITS,
+    ALL_CARDS, CARDS, HAND_SIZE, RANKS, SCORING_CARDS, SMALL_DECK, SUITS,
     HIGHER_IN_SUIT, POINTS, STRENGTH, SUIT_OF,
     cante_cards, cards_that_beat, deck_cards, exchange_card, suit_cards,
 )
@@ -44,7 +44,9 @@ from guinote_env.engine.observation_v1 import (
     HISTORY_SHAPE, OBSERVATION_FIELDS, OBSERVATION_SIZE, STATE_SIZE, seat_in_focus,
     write_full_state, write_history, write_mask, write_observation,
 )
-from guinote_env.engine.rows import copy_rows, deal_next, erase_rows
+from guinote_env.engine.rows import (
+    advance_rows, copy_rows, deal_next, erase_rows, list_actions, replay_rows,
+)
 from guinote_env.engine.worlds import sample_world
 
 # Randomness, as pure functions of a key.

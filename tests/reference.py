@@ -11,6 +11,8 @@ LEFT_OUT = {36: [2, 8, 9], 40: [8, 9], 48: []}
 
 
 def deck_of(size):
+    if size == 8:
+        return [f"{n}{suit}" for suit in "OC" for n in (1, 7, 10, 12)]
     return [f"{n}{suit}" for suit in SUITS for n in range(1, 13) if n not in LEFT_OUT[size]]
 
 
@@ -169,10 +171,10 @@ class ReferenceGame:
     # What happens.
 
     def _deal(self, cards, leader):
-        players = self.rules.players
-        self.hands = [cards[6 * seat : 6 * seat + 6] for seat in range(players)]
-        self.face_up = cards[6 * players]
-        self.stock = cards[6 * players + 1 :]
+        players, size = self.rules.players, 2 if self.rules.deck == 8 else 6
+        self.hands = [cards[size * seat : size * seat + size] for seat in range(players)]
+        self.face_up = cards[size * players]
+        self.stock = cards[size * players + 1 :]
         self.trump = suit_of(self.face_up)
         self.trick = []
         self.shown = set()
@@ -268,7 +270,10 @@ class ReferenceGame:
     def _end_deal(self):
         reached = [side for side in (0, 1) if self.points[side] >= 101]
         with_thirty = [side for side in (0, 1) if self.trick_points[side] >= 30]
-        if not reached:  # only after the first deal, as two deals hold 260 points
+        if self.rules.deck == 8:
+            ours, theirs = self.points
+            self._finish(self.last_trick_winner if ours == theirs else 0 if ours > theirs else 1)
+        elif not reached:  # only after the first deal, as two deals hold 260 points
             self.vuelta = True
             self._deal(self.deals[1], (self.last_trick_winner + 1) % self.rules.players)
         elif len(reached) == 1:

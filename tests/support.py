@@ -16,6 +16,7 @@ FLAGS = HOUSE_RULES
 # Those that observation 1 shows. A pinned result keeps to them, so that a new one cannot move it.
 FLAGS_V1 = ("auto_declare", "auto_announce", "open_cantes", "many_cantes", "exchange_any")
 TABLES = [Rules(players=players, deck=deck) for players in (2, 4) for deck in (36, 40, 48)]
+SMALL = Rules(players=2, deck=8)
 # A run that takes a second.
 TINY = {
     "steps": 2048,

@@ -21,7 +21,7 @@ class RuleOptions:
     """Unchecked values. Use `guinote_env.Rules`."""
 
     players: int = _option(4, "2 or 4.")
-    deck: int = _option(40, "36, 40 or 48 cards.")
+    deck: int = _option(40, "36, 40 or 48 cards; 8 is the small game for 2 players.")
     garras: int = _option(3, "Hands to a coto.")
     cotos: int = _option(2, "Cotos to a match.")
     auto_declare: bool = _option(False, "101 wins a vuelta at once.")

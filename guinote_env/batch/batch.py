@@ -15,13 +15,13 @@ from guinote_env.batch.gpu_hands import GpuHands
 from guinote_env.batch.snapshot import Snapshot
 from guinote_env.cuda.gpu import differs_from_cpu, gpu_index
 from guinote_env.engine import rows as kernels
-from guinote_env.engine.cards import ACTIONS
+from guinote_env.engine.cards import ACTIONS, SMALL_DECK
 from guinote_env.engine.chance import derive, derive_range
 from guinote_env.engine.observation_v1 import HISTORY_SHAPE, OBSERVATION_SIZE, STATE_SIZE
 from guinote_env.engine.state import STATE, Bytes, Floats, Ints, new_states, states_from
 from guinote_env.game.hand import Game
 from guinote_env.game.observations import DEFAULT_VERSION, check_version
-from guinote_env.game.rules import DECKS, PLAYERS, Rules, blank_states, rules_from
+from guinote_env.game.rules import ALL_DECKS, PLAYERS, Rules, blank_states, rules_from
 from guinote_env.game.views import Views
 from guinote_env.support.errors import GuinoteError, brief, one_of, whole_number
 from guinote_env.support.memory import check_memory
@@ -323,7 +323,8 @@ def _check_gpu(index: int, modes: Modes) -> None:
     tables = [
         Rules(players=players, deck=deck, **each)
         for players in PLAYERS
-        for deck in DECKS
+        for deck in ALL_DECKS
+        if deck != SMALL_DECK or players == 2
         for each in options
     ]
     on_cpu = Batch(tables, _CHECKED_HANDS, 0, state=True, history=True)

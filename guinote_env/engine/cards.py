@@ -7,7 +7,8 @@ from guinote_env.engine.jit import kernel
 SUITS = 4
 RANKS = 12
 CARDS = SUITS * RANKS
-HAND_SIZE = 6
+HAND_SIZE = 6  # with a full deck
+SMALL_DECK = 8  # of a game that is small enough to solve
 
 # A card is the action that plays it. The first of four `sing` actions follows the last card.
 SING = 48
@@ -41,11 +42,19 @@ HIGHER_IN_SUIT = np.array(
 SCORING_CARDS = _in_every_suit(*_WORTH)
 _DECK_40 = ALL_CARDS & ~_in_every_suit(8, 9)
 _DECK_36 = _DECK_40 & ~_in_every_suit(2)
+_DECK_8 = _in_every_suit(1, REY, SOTA, 7) & (1 << 2 * RANKS) - 1
 
 
 @kernel.inline
 def deck_cards(deck: int) -> int:
+    if deck == SMALL_DECK:
+        return _DECK_8
     return ALL_CARDS if deck == 48 else _DECK_40 if deck == 40 else _DECK_36
+
+
+@kernel.inline
+def hand_size(deck: int) -> int:
+    return 2 if deck == SMALL_DECK else HAND_SIZE
 
 
 @kernel.inline

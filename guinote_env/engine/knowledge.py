@@ -6,14 +6,13 @@ from guinote_env.engine.cards import (
     CARDS,
     DECLARE,
     EXCHANGE,
-    HAND_SIZE,
     PASS,
     SING,
     SUIT_OF,
     exchange_card,
 )
 from guinote_env.engine.jit import kernel
-from guinote_env.engine.play import draw_position, face_up_position, full_stock
+from guinote_env.engine.play import draw_position, face_up_position, full_stock, hand_position
 from guinote_env.engine.state import (
     ALL_DRAW,
     DEALT,
@@ -40,7 +39,7 @@ MAX_EVENTS = 208
 def _first_cards(state: State, deal: int, seat: int) -> int:
     """As a set, since the order in which they were dealt tells nothing."""
     cards = 0
-    for position in range(HAND_SIZE * seat, HAND_SIZE * (seat + 1)):
+    for position in range(hand_position(state, seat), hand_position(state, seat + 1)):
         cards |= 1 << state.deals[deal, position]
     return cards
 
@@ -67,7 +66,7 @@ def erase(states: States, row: int, seat: int, views: States, view_row: int) -> 
         if code == DEALT:
             deal, stock = deal + 1, full_stock(state)
             cards = _first_cards(state, deal, seat)
-            for position in range(HAND_SIZE * seat, HAND_SIZE * (seat + 1)):
+            for position in range(hand_position(state, seat), hand_position(state, seat + 1)):
                 view.deals[deal, position] = lowest(cards)
                 cards &= cards - 1
             view.deals[deal, face_up_position(state)] = state.deals[deal, face_up_position(state)]

@@ -7,13 +7,14 @@ from guinote_env.engine.cards import (
     CARDS,
     DECLARE,
     EXCHANGE,
-    HAND_SIZE,
     PASS,
     POINTS,
     SING,
+    SMALL_DECK,
     SUIT_OF,
     cante_cards,
     exchange_card,
+    hand_size,
 )
 from guinote_env.engine.jit import kernel
 from guinote_env.engine.legal import (
@@ -64,8 +65,14 @@ def start_hand(state: State, leader: int) -> None:
 
 
 @kernel.inline
+def hand_position(state: State, seat: int) -> int:
+    """Where in the deal that seat's first cards start."""
+    return hand_size(state.deck) * seat
+
+
+@kernel.inline
 def face_up_position(state: State) -> int:
-    return HAND_SIZE * state.players
+    return hand_position(state, state.players)
 
 
 @kernel.inline
@@ -92,8 +99,9 @@ def _deal(state: State, leader: int) -> None:
     for seat in range(MAX_SEATS):
         state.hands[seat] = state.played[seat] = state.ruled_out[seat] = 0
         state.hidden_suits[seat] = state.hidden_count[seat] = 0
-    for position in range(face_up_position(state)):
-        _take(state, position // HAND_SIZE, position)
+    for seat in range(state.players):
+        for position in range(hand_position(state, seat), hand_position(state, seat + 1)):
+            _take(state, seat, position)
     state.face_up = state.deals[state.vuelta, face_up_position(state)]
     state.trump = SUIT_OF[state.face_up]
     state.stock = full_stock(state)
@@ -198,7 +206,10 @@ def _take_face_up(state: State, seat: int, replacement: int) -> None:
 def _close_deal(state: State) -> None:
     last_side = side_of(state.leader)
     other_side = 1 - last_side
-    if state.points[other_side] < TO_WIN:
+    if state.deck == SMALL_DECK:
+        is_behind = state.points[last_side] < state.points[other_side]
+        _finish(state, other_side if is_behind else last_side)
+    elif state.points[other_side] < TO_WIN:
         if state.points[last_side] >= TO_WIN:
             _finish(state, last_side)
         else:

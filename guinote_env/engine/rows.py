@@ -121,6 +121,14 @@ def copy_rows(source: States, source_rows: Ints, target: States, target_rows: In
         target[target_rows[index]] = source[source_rows[index]]
 
 
+@kernel
+def advance_rows(states: States, actions: Ints) -> None:
+    """Apply a legal action to each row, and then all that is forced."""
+    for row in range(len(states)):
+        apply(states[row], actions[row])
+        skip_forced_turns(states[row])
+
+
 @kernel.linked
 def erase_rows(states: States, rows: Ints, views: States) -> None:
     """The mover's view of each row."""

@@ -19,6 +19,7 @@ from guinote_env.engine.cards import (
     cante_cards,
     deck_cards,
     exchange_card,
+    hand_size,
 )
 from guinote_env.engine.chance import derive, fraction, pick, shuffle
 from guinote_env.engine.jit import kernel
@@ -28,6 +29,7 @@ from guinote_env.engine.play import (
     draw_position,
     face_up_position,
     full_stock,
+    hand_position,
     start_hand,
 )
 from guinote_env.engine.state import (
@@ -62,7 +64,7 @@ def _place_seen(view: State, order: Bytes, start: int, stop: int, free: Ints, ke
     placed = deck_cards(view.deck) & ~_unplaced(view, order)
     for seat in range(MAX_SEATS):
         is_other = seat != view.seat and seat < view.players
-        free[seat] = ones(HAND_SIZE) << (HAND_SIZE * seat) if is_other else 0
+        free[seat] = ones(hand_size(view.deck)) << hand_position(view, seat) if is_other else 0
     stock = full_stock(view)
     for index in range(start, stop):
         actor, code = split_entry(view.log[index])

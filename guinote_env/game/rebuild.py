@@ -11,13 +11,13 @@ from guinote_env.engine.bits import bit_indices
 from guinote_env.engine.cards import (
     CARDS,
     EXCHANGE,
-    HAND_SIZE,
     PASS,
     SING,
     SUITS,
     cante_cards,
     deck_cards,
     exchange_card,
+    hand_size,
 )
 from guinote_env.engine.knowledge import EVENT_KINDS, MAX_EVENTS, erase
 from guinote_env.engine.state import ASKING, BEFORE_LAST_DRAW, NONE, States, new_states
@@ -36,8 +36,9 @@ def rebuild(rules: Rules, seat: int, history: Sequence[Event]) -> States:
     seat = whole_number("seat", seat, 0, rules.players - 1)
     if not 0 < len(history) <= MAX_EVENTS:
         raise GuinoteError(f"a history has 1 to {MAX_EVENTS} events, not {len(history)}")
-    events = _in_standard_order([_checked(*each, rules) for each in enumerate(history)])
-    _place_own_cards(hand, seat, events)
+    size = hand_size(rules.deck)
+    events = _in_standard_order([_checked(*each, rules) for each in enumerate(history)], size)
+    _place_own_cards(hand, seat, events, size)
     single.start(hand, events[0].seat)
     for index, event in enumerate(events):
         if event.kind == "draw" and hand["phase"].item() == BEFORE_LAST_DRAW:
@@ -80,22 +81,22 @@ def _checked(index: int, written: Event, rules: Rules) -> Event:
     return event
 
 
-def _in_standard_order(events: list[Event]) -> tuple[Event, ...]:
+def _in_standard_order(events: list[Event], size: int) -> tuple[Event, ...]:
     """A view lists a seat's first cards by their numbers, in whatever order they were dealt."""
     for index, event in enumerate(events):
-        first = slice(index + 1, index + 1 + HAND_SIZE)
+        first = slice(index + 1, index + 1 + size)
         if event.kind == "deal" and all(each.kind == "draw" for each in events[first]):
             events[first] = sorted(events[first], key=lambda each: action_number(str(each.card)))
     return tuple(events)
 
 
-def _place_own_cards(hand: States, seat: int, events: Sequence[Event]) -> None:
+def _place_own_cards(hand: States, seat: int, events: Sequence[Event], size: int) -> None:
     face_up_position, full_stock = single.stock_of_deal(hand)
     starts = [index for index, event in enumerate(events) if event.kind == "deal"]
     if starts[:1] != [0] or len(starts) > 2:
         raise GuinoteError("a history starts with a 'deal' event, and has at most two")
     for order, start, stop in zip(hand["deals"][0], starts, [*starts[1:], None], strict=False):
-        positions = [*range(HAND_SIZE * seat, HAND_SIZE * (seat + 1))]
+        positions = [*range(size * seat, size * (seat + 1))]
         cards, stock = [], full_stock
         for event in events[start:stop]:
             if event.kind == "trick" and stock > 0:
@@ -109,10 +110,8 @@ def _place_own_cards(hand: States, seat: int, events: Sequence[Event]) -> None:
                 if card in order:
                     raise GuinoteError("the history deals a card twice: check its 'draw' events")
                 order[position] = card
-        if len(cards) < HAND_SIZE:
-            raise GuinoteError(
-                f"a 'deal' event is followed by the seat's {HAND_SIZE} 'draw' events"
-            )
+        if len(cards) < size:
+            raise GuinoteError(f"a 'deal' event is followed by the seat's {size} 'draw' events")
 
 
 def _require_dealt(hand: States, events: Sequence[Event]) -> None:

@@ -8,11 +8,13 @@ import numpy as np
 
 from guinote_configs.rules import HOUSE_RULES, RuleOptions
 from guinote_configs.rules import OPTIONS as OPTIONS
+from guinote_env.engine.cards import SMALL_DECK
 from guinote_env.engine.state import NONE, STATE, States, states_from
 from guinote_env.support.errors import GuinoteError, brief, one_of, unknown_keyword, whole_number
 
 PLAYERS = (2, 4)
-DECKS = (36, 40, 48)
+DECKS = (36, 40, 48)  # that people play with
+ALL_DECKS = (SMALL_DECK, *DECKS)
 MAX_TO_WIN = 100
 
 
@@ -24,7 +26,7 @@ class Rules(RuleOptions):
 
     Attributes:
         players: 2, or 4 in two partnerships.
-        deck: The number of cards: 40, or else 36 or 48.
+        deck: The number of cards: 40, or else 36 or 48. With 2 players, 8 is the small game.
         garras: How many hands win a coto, from 1 to 100.
         cotos: How many cotos win a match, from 1 to 100.
         auto_declare: Reaching 101 points wins a vuelta at once, with no need to declare.
@@ -45,7 +47,9 @@ class Rules(RuleOptions):
 
     def __post_init__(self) -> None:
         one_of("players", self.players, PLAYERS)
-        one_of("deck", self.deck, DECKS)
+        one_of("deck", self.deck, ALL_DECKS)
+        if self.deck == SMALL_DECK and self.players != 2:
+            raise GuinoteError(f"the {SMALL_DECK}-card deck is for 2 players: set players to 2")
         for name in OPTIONS:
             value = getattr(self, name)
             if name not in HOUSE_RULES:

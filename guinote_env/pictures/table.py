@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
-from guinote_env.engine.cards import HAND_SIZE
+from guinote_env.engine.cards import hand_size
 from guinote_env.engine.state import NONE, State, States
 from guinote_env.pictures.deck import BACK, COLOURS, card_svg, pip_svg
 from guinote_env.pictures.digits import number_svg
@@ -49,7 +49,7 @@ def cards_of(state: State, seat: int, is_open: bool) -> list[str]:
     played = int(state["played"][seat]).bit_count()
     drawn = (int(state["deck"]) - int(state["stock"])) // int(state["players"])
     shown = names_in(held & int(state["shown"]))
-    return [BACK] * (min(HAND_SIZE, drawn - played) - len(shown)) + shown
+    return [BACK] * (min(hand_size(int(state["deck"])), drawn - played) - len(shown)) + shown
 
 
 def _hand(

@@ -54,6 +54,7 @@ def known_to(state, player):
     [
         "guinote",
         "guinote(players=2)",
+        "guinote(players=2,deck=8)",
         "guinote(players=2,deck=48,auto_declare=True,many_cantes=True)",
         "guinote(deck=36,auto_announce=True,exchange_any=True,open_cantes=True)",
     ],

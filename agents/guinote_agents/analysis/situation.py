@@ -15,6 +15,7 @@ from guinote_env.lowlevel import (
     POINTS,
     RANKS,
     SING,
+    SMALL_DECK,
     TO_WIN,
     bit_indices,
     cante_cards,
@@ -103,6 +104,8 @@ class Situation:
         carried: Sequence[int] | None = None,
     ) -> None:
         self._rules = replace(rules_from(rules), auto_announce=False, auto_declare=False)
+        if self._rules.deck == SMALL_DECK:
+            raise GuinoteError("advice is for a real table: use a deck of 36, 40 or 48 cards")
         shown = _read_trumps(trumps)
         self._trump = SUIT_LETTERS.index(shown[-1])
         self._face_up = NONE if shown in SUIT_LETTERS else self._cards("trumps", shown)[0]

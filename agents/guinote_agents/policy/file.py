@@ -39,7 +39,7 @@ class PolicyHeader(BaseModel):
     width: int | None = Field(default=None, gt=0, le=MAX_WIDTH, multiple_of=WIDTH_STEP)
     blocks: int | None = Field(default=None, ge=1, le=MAX_BLOCKS)
     players: Literal[2, 4]
-    decks: list[Literal[36, 40, 48]] = Field(min_length=1)
+    decks: list[Literal[8, 36, 40, 48]] = Field(min_length=1)
     plays: Literal["best", "sample"]
     temperature: float | None = Field(default=None, ge=MIN_TEMPERATURE, le=MAX_TEMPERATURE)
     beginner: Literal[True] | None = None

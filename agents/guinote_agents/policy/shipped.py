@@ -8,8 +8,9 @@ from guinote_agents.policy.agent import Policy
 from guinote_agents.policy.any_table import AnyTablePolicy
 from guinote_agents.policy.loading import load_policy
 from guinote_agents.policy.style import Style
-from guinote_env import GuinoteError
+from guinote_env import GuinoteError, Views
 from guinote_env.game.rules import PLAYERS
+from guinote_env.lowlevel import SMALL_DECK, states_of
 from guinote_env.support.errors import one_of, whole_number
 
 _FOLDER = Path(__file__).with_name("policies")
@@ -62,6 +63,14 @@ class ShippedPolicy(AnyTablePolicy):
 
     def for_players(self, players: int) -> Policy:
         return _read(self.path(players), self.style(players))
+
+    def check_views(self, views: Views) -> None:
+        super().check_views(views)
+        if SMALL_DECK in states_of(views)["deck"]:
+            raise GuinoteError(
+                f"{self.name} never learnt the {SMALL_DECK}-card deck: `guinote train small --out"
+                " RUN` makes a policy for it, to use as RUN or as expert:policy=RUN"
+            )
 
     def files(self) -> dict[str, str]:
         return {

@@ -17,7 +17,7 @@ from guinote_agents.policy.file import PolicyHeader
 from guinote_agents.policy.tensor_file import release
 from guinote_env import ACTION_NAMES, GuinoteError, View, Views
 from guinote_env.batch.asking import blaming_agent, fresh_copy, turn_of
-from guinote_env.game.rules import DECKS, PLAYERS
+from guinote_env.game.rules import ALL_DECKS, PLAYERS
 from guinote_env.lowlevel import Floats, state_of
 from guinote_env.support.errors import brief, one_of
 from guinote_env.text.names import action_number
@@ -50,7 +50,7 @@ class UsersPolicy(AnyTablePolicy):
         """`make` gives the policy that asks `source` at one table. `kind` is for its header."""
         super().__init__(0)
         self._source, self.name = source, name
-        fields: dict[str, Any] = {"architecture": kind, "decks": list(DECKS), "plays": "best"}
+        fields: dict[str, Any] = {"architecture": kind, "decks": list(ALL_DECKS), "plays": "best"}
         fields |= {"origin": {"release": release()}}
         self._policies = {
             players: make(PolicyHeader.model_validate(fields | {"players": players}))
@@ -94,24 +94,25 @@ class _Asker(Policy):
         logits = np.full((len(views), OUTPUTS), _NEVER, np.float32)
         logits[:, WINNING] = np.nan
         for row, view in enumerate(views):
-            with blaming_agent(agent, "probabilities", partial(turn_of, state_of(view), 0)):
-                answer = agent.probabilities(view)
-            for action, share in self._checked(answer, view).items():
+            for action, share in ask_probabilities(agent, self.name, view).items():
                 logits[row, action] = math.log(share)
         return logits
 
-    def _checked(self, answer: Any, view: View) -> dict[int, float]:
-        """By action, the probabilities above 0."""
-        legal = view.legal_actions
-        with suppress(AttributeError, TypeError, ValueError):
-            shares = {action_number(key): float(each) for key, each in answer.items() if each != 0}
-            if shares and all(
-                ACTION_NAMES[action] in legal and 0 < share < math.inf
-                for action, share in shares.items()
-            ):
-                return shares
-        raise GuinoteError(
-            f"{turn_of(state_of(view), 0)}: {self.name} gave the probabilities {brief(answer)}:"
-            f" return a dict from the legal actions ({', '.join(legal)}) to numbers from 0 to 1,"
-            " which are not all 0"
-        )
+
+def ask_probabilities(agent: Any, name: str, view: View) -> dict[int, float]:
+    """By action, those above 0."""
+    with blaming_agent(agent, "probabilities", partial(turn_of, state_of(view), 0)):
+        answer = agent.probabilities(view)
+    legal = view.legal_actions
+    with suppress(AttributeError, TypeError, ValueError):
+        shares = {action_number(key): float(each) for key, each in answer.items() if each != 0}
+        if shares and all(
+            ACTION_NAMES[action] in legal and 0 < share < math.inf
+            for action, share in shares.items()
+        ):
+            return shares
+    raise GuinoteError(
+        f"{turn_of(state_of(view), 0)}: {name} gave the probabilities {brief(answer)}:"
+        f" return a dict from the legal actions ({', '.join(legal)}) to numbers from 0 to 1,"
+        " which are not all 0"
+    )

@@ -39,7 +39,7 @@ def uniform_candidates(view: States, size: int, key: int) -> Candidates:
 def believed_candidates(believer: Policy, view: States, size: int, key: int) -> Candidates:
     """By the belief of a few tricks ago, so that weighing the plays since counts none twice."""
     since = own_card_back(view, view["seat"].item(), _WEIGHED_TRICKS[view["players"].item()])
-    if since == NONE or hides_nothing(view[0]):
+    if since == NONE or hides_nothing(view[0]) or view["deck"].item() not in believer.header.decks:
         return uniform_candidates(view, size, key)
     logits = believer.belief_logits(view_before(view, since))
     proposals = np.arange(PROPOSALS * size)

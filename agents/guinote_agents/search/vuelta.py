@@ -9,7 +9,7 @@ import safetensors.numpy
 from guinote_agents.search.kernels.endings import count_vueltas_won
 from guinote_env import Rules
 from guinote_env.game.rules import blank_states
-from guinote_env.lowlevel import LAST_TRICK_POINTS, POINTS, TO_WIN, Floats, Ints
+from guinote_env.lowlevel import LAST_TRICK_POINTS, POINTS, SMALL_DECK, TO_WIN, Floats, Ints
 
 FILE = Path(__file__).with_name("vuelta-v1.safetensors")
 DEALS = 10_000
@@ -29,8 +29,10 @@ def table_name(players: int, deck: int) -> str:
 @cache
 def vuelta_chances(players: int, deck: int) -> Floats:
     """The leading side's, by its points and the other side's."""
-    wins = safetensors.numpy.load_file(FILE)[table_name(players, deck)]
     chances = np.full((TO_WIN, TO_WIN), np.nan, np.float32)
+    if deck == SMALL_DECK:  # it has no vuelta
+        return chances
+    wins = safetensors.numpy.load_file(FILE)[table_name(players, deck)]
     # Multiples of 2⁻¹⁶, so that the other side's chance is exact in float32 too.
     chances[tuple(SCORES.T)] = np.rint(wins / DEALS * 2**16) / 2**16
     return chances

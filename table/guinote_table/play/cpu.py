@@ -15,8 +15,9 @@ from guinote_agents.analysis.verdicts import Verdict
 from guinote_agents.policy.agent import Policy
 from guinote_agents.policy.loading import load_policy
 from guinote_agents.policy.shipped import ShippedPolicy
-from guinote_env import ACTION_NAMES, Game, Record, Rules, View
+from guinote_env import ACTION_NAMES, Game, GuinoteError, Record, Rules, View
 from guinote_env.game.agent import CompiledAgent
+from guinote_env.game.rules import DECKS
 from guinote_env.lowlevel import state_of, views_from
 from guinote_table import limits
 from guinote_table.refusals import Refusal
@@ -51,6 +52,8 @@ class Cpu:
         self._agents: dict[str, Any] = {level: _agent_of(level) for level in LEVELS}
         self._custom = None if policy is None else load_policy(policy)
         if self._custom is not None:
+            if not set(DECKS) & set(self._custom.header.decks):
+                raise GuinoteError(f"{policy} is for the small game: serve another policy")
             self._agents[CUSTOM] = self._custom
         self._searches = SearchProcess()
         self._thinkers = Workers(_THINKERS)

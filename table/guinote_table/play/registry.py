@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from guinote_env import GuinoteError
-from guinote_env.game.rules import rules_from
+from guinote_env.game.rules import DECKS, rules_from
 from guinote_env.records.storage import line_of
 from guinote_table import limits
 from guinote_table.play.connection import Connection
@@ -58,6 +58,8 @@ class Registry:
         return [each.describe() for each in islice(waiting, _LOBBY_SIZE)]
 
     def _check_limits(self, player: Player, terms: Terms, is_over: bool = False) -> None:
+        if terms.rules.deck not in DECKS:
+            raise Refusal("bad_request", cause=f"the table has no {terms.rules.deck}-card deck")
         if terms.rules.garras * terms.rules.cotos > limits.MATCH_LENGTH:
             raise Refusal("too_long", most=limits.MATCH_LENGTH)
         unfinished = self._matches.unfinished(player).values()

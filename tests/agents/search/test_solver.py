@@ -7,7 +7,7 @@ from guinote_agents import load
 from guinote_agents.search import vuelta
 from guinote_agents.search.kernels.solver import new_solver, solve
 from guinote_env import Game, Rules
-from tests.support import SAMPLES, TABLES, table_id, with_every_option
+from tests.support import SAMPLES, SMALL, TABLES, positions, table_id, with_every_option
 
 HEURISTIC = load("heuristic")
 
@@ -63,6 +63,16 @@ def test_the_solver_agrees_with_brute_force(table, scale):
             assert solve(solver, game._state, 0, int(game.vuelta)) == expected
             met |= {expected if expected in (0, 1) else "vuelta"}
     assert met >= {0, 1, "vuelta", "sing", "declare"}
+
+
+def test_the_solver_plays_the_small_game_for_more_points(scale):
+    solver, values = new_solver(vuelta.vuelta_chances(2, 8)), set()
+    for seed in range(30 * scale):
+        for game in positions(SMALL, seed):
+            if game.stock == 0:
+                values.add(expected := brute_force(game, False, set()))
+                assert solve(solver, game._state, 0, 0) == expected
+    assert values == {0, 1}
 
 
 @pytest.mark.parametrize("spec", ["pimc", f"expert:policy={SAMPLES / 'policy-v1.safetensors'}"])

@@ -12,7 +12,7 @@ from guinote_env.batch.batch import _check_gpu
 from guinote_env.cuda import ptx
 from guinote_env.cuda.gpu import Gpu
 from guinote_env.engine import gpu_rows
-from tests.support import TABLES, same
+from tests.support import SMALL, TABLES, same
 
 
 def on_host(step):
@@ -28,7 +28,8 @@ def on_host(step):
     ],
 )
 def test_it_gives_the_cpus_results_bit_for_bit(gpu, options):
-    on_cpu, on_gpu = (Batch(TABLES, 70, 3, device=each, **options) for each in ("cpu", "cuda"))
+    tables = [*TABLES, SMALL]
+    on_cpu, on_gpu = (Batch(tables, 70, 3, device=each, **options) for each in ("cpu", "cuda"))
     for turn in range(130):
         expected, found = (each.step(each.random_actions()) for each in (on_cpu, on_gpu))
         assert isinstance(found.observation, gpu.ndarray)

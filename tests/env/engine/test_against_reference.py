@@ -5,7 +5,7 @@ import pytest
 
 from guinote_env import ACTION_NAMES, Game, IllegalAction, Match, Rules, observation_fields
 from tests.reference import ReferenceGame, ReferenceMatch, deck_of
-from tests.support import TABLES, lively_action, positions, table_id, with_every_option
+from tests.support import SMALL, TABLES, lively_action, positions, table_id, with_every_option
 
 POINTS = {1: 11, 3: 10, 12: 4, 10: 3, 11: 2}
 
@@ -22,7 +22,7 @@ def assert_agree(game, reference):
         assert {ACTION_NAMES[card] for card in row.nonzero()[0]} == reference.shown & set(hand)
 
 
-@pytest.mark.parametrize("table", TABLES, ids=table_id)
+@pytest.mark.parametrize("table", [*TABLES, SMALL], ids=table_id)
 def test_every_turn_agrees_under_every_option(table, scale):
     rng, seen = random.Random(table.deck + table.players), Counter()
     for rules in with_every_option(table):
@@ -36,11 +36,14 @@ def test_every_turn_agrees_under_every_option(table, scale):
                 game.apply(action)
                 reference.apply(action)
             assert_agree(game, reference)
-    assert seen.keys() >= {"sing", "exchange", "declare", "pass"}
+    assert seen.keys() >= {"sing", "exchange", "pass"}
+    assert ("declare" in seen) == (table != SMALL)
     assert ("ask" in seen) == (table.players == 4)
 
 
-@pytest.mark.parametrize("rules", [Rules(), Rules(players=2, garras=1, cotos=3), Rules(garras=2)])
+@pytest.mark.parametrize(
+    "rules", [Rules(), Rules(players=2, garras=1, cotos=3), Rules(garras=2), SMALL]
+)
 def test_matches_agree(rules, scale):
     for seed in range(4 * scale):
         rng, match, score = random.Random(seed), Match(rules, seed), ReferenceMatch(rules)
@@ -80,7 +83,7 @@ def test_cards_and_points_are_conserved(table, scale):
         assert won == 130 * deals or game.actions[-1] == "declare"
 
 
-@pytest.mark.parametrize("table", TABLES[1::3], ids=table_id)
+@pytest.mark.parametrize("table", [*TABLES[1::3], SMALL], ids=table_id)
 def test_every_other_action_is_refused_with_a_reason_and_changes_nothing(table):
     for seed, rules in list(enumerate(with_every_option(table)))[::5]:
         for game in positions(rules, seed):

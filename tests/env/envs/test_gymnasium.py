@@ -11,7 +11,7 @@ from gymnasium.vector import AutoresetMode
 import guinote_env
 from guinote_agents import load
 from guinote_env import Game, GuinoteError, IllegalAction, Rules, observation_fields
-from tests.support import TABLES, find, first_legal, same, table_id
+from tests.support import SMALL, TABLES, find, first_legal, same, table_id
 
 ID = "guinote_env:Guinote-v0"
 
@@ -47,7 +47,7 @@ class Spy:
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("table", TABLES, ids=table_id)
+@pytest.mark.parametrize("table", [*TABLES, SMALL], ids=table_id)
 @pytest.mark.parametrize("options", [{}, {"episode": "match", "history": True, "seat": 1}])
 def test_the_librarys_own_check(table, options):
     check_env(

@@ -12,7 +12,7 @@ from pettingzoo.utils.conversions import turn_based_aec_to_parallel
 import guinote_env
 from guinote_env import Game, GuinoteError, IllegalAction, Match, Rules
 from tests.reference import deck_of
-from tests.support import TABLES, find, first_legal, same, table_id
+from tests.support import SMALL, TABLES, find, first_legal, same, table_id
 
 
 def finish(env):
@@ -25,7 +25,7 @@ def finish(env):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("table", TABLES, ids=table_id)
+@pytest.mark.parametrize("table", [*TABLES, SMALL], ids=table_id)
 @pytest.mark.parametrize("options", [{}, {"episode": "match", "history": True, "reward": "points"}])
 def test_the_librarys_own_checks(table, options):
     make = functools.partial(

@@ -54,7 +54,8 @@ def test_anything_else_is_illegal(action):
     [
         (lambda: Rules(players=3), "players must be one of 2, 4"),
         (lambda: Rules(players=2.0), "players must be a whole number"),
-        (lambda: Rules(deck=52), "deck must be one of 36, 40, 48"),
+        (lambda: Rules(deck=52), "deck must be one of 8, 36, 40, 48"),
+        (lambda: Rules(deck=8), "8-card deck is for 2 players"),
         (lambda: Rules(garras=0), "garras must be a whole number from 1"),
         (lambda: Rules(open_cantes="no"), "open_cantes must be True or False"),
         (lambda: Game(4), "rules must be like"),

@@ -6,7 +6,7 @@ import pytest
 
 import guinote_env
 from guinote_env import Event, Game, GuinoteError, IllegalAction, Rules, View, Views
-from tests.support import TABLES, find, positions, replay, same, table_id, with_every_option
+from tests.support import SMALL, TABLES, find, positions, replay, same, table_id, with_every_option
 
 
 def all_that_is_given(game, seat):
@@ -47,7 +47,7 @@ def test_views_are_equal_exactly_when_the_same_things_were_seen(table, scale):
     assert min(verdicts[True], verdicts[False]) > 10
 
 
-@pytest.mark.parametrize("table", TABLES, ids=table_id)
+@pytest.mark.parametrize("table", [*TABLES, SMALL], ids=table_id)
 def test_a_sampled_world_replays_to_the_same_view(table, scale):
     rng = random.Random(1)
     for seed, rules in enumerate(list(with_every_option(table)) * scale):
@@ -92,7 +92,7 @@ def test_worlds_are_uniform_among_those_that_the_arrastre_allows():
         assert all(abs(count - expected) < 4.5 * expected**0.5 for count in counts.values())
 
 
-@pytest.mark.parametrize("table", TABLES, ids=table_id)
+@pytest.mark.parametrize("table", [*TABLES, SMALL], ids=table_id)
 def test_a_seats_events_alone_rebuild_its_view(table, scale):
     rng = random.Random(2)
     for seed, rules in enumerate(list(with_every_option(table)) * scale):

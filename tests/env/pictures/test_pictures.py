@@ -7,7 +7,7 @@ import pytest
 
 import guinote_env
 from guinote_env import ACTION_NAMES, Game, GuinoteError, Match, Rules, draw, draw_cards
-from tests.support import TABLES, positions, table_id
+from tests.support import SMALL, TABLES, positions, table_id
 
 CARDS = ACTION_NAMES[:48]
 
@@ -33,7 +33,7 @@ def test_the_breaks_in_the_frame_tell_the_suit(card, breaks):
     assert (is_ink[top, 1:] & ~is_ink[top, :-1]).sum() == breaks + 1
 
 
-@pytest.mark.parametrize("rules", TABLES, ids=table_id)
+@pytest.mark.parametrize("rules", [*TABLES, SMALL], ids=table_id)
 def test_a_view_draws_only_what_its_seat_knows(rules):
     for game in positions(rules, 5):
         view = game.view(1)

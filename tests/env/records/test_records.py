@@ -25,6 +25,7 @@ from guinote_env import (
 )
 from tests.support import (
     SAMPLES,
+    SMALL,
     TABLES,
     find,
     first_legal,
@@ -52,7 +53,7 @@ def parts(game):
     return game.rules, game.deals, game.leader, game.actions, game.points, game.winner
 
 
-@pytest.mark.parametrize("table", TABLES, ids=table_id)
+@pytest.mark.parametrize("table", [*TABLES, SMALL], ids=table_id)
 def test_a_full_record_replays_exactly_and_a_one_seat_record_gives_the_same_views(table, scale):
     for seed, rules in enumerate(list(with_every_option(table))[:: 3 if scale == 1 else 1]):
         games = [game.copy() for game in positions(rules, seed)]

@@ -85,6 +85,7 @@ def test_this_machine_is_free_of_limits_only_under_its_own_name(client):
         b'{"others": ["easy"]}',
         b'{"others": ["os:system", "easy", "easy"]}',
         b'{"clock": 0}',
+        b'{"rules": {"players": 2, "deck": 8}}',
         b'{"\\ud800": 1}',
         b" " * 5000,
     ],

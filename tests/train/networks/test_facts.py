@@ -10,7 +10,7 @@ from guinote_train import train
 from guinote_train.kernels.packing import pack_rows
 from guinote_train.networks.facts import Facts
 from guinote_train.networks.suit import TRUMP
-from tests.support import SAMPLES, TABLES, TINY, game_with, play, table_id, with_every_option
+from tests.support import SAMPLES, SMALL, TABLES, TINY, game_with, play, table_id, with_every_option
 
 
 def facts_of(view):
@@ -20,7 +20,7 @@ def facts_of(view):
     return dict(zip([*"OCEB", "table"], (set(np.flatnonzero(p)) for p in parts), strict=True))
 
 
-@pytest.mark.parametrize("table", TABLES, ids=table_id)
+@pytest.mark.parametrize("table", [*TABLES, SMALL], ids=table_id)
 def test_the_kernel_and_the_module_agree(table):
     batch = Batch(list(with_every_option(table)), 32, seed=0)
     agent, seen = load("heuristic"), []

@@ -18,6 +18,7 @@ from guinote_env.lowlevel import (
     PLAYING,
     POINTS,
     SCORING_CARDS,
+    SMALL_DECK,
     STRENGTH,
     SUIT_OF,
     SUITS,
@@ -132,7 +133,8 @@ def _position_key(state: State) -> int:
 def _known_bounds(solver: Solver, state: State, frame: Any) -> tuple[Any, Any]:
     """Between tricks, what the points at stake and earlier searches say of the value."""
     frame.key = 0
-    if state.trick_size or state.phase != PLAYING:
+    # The small game is won by more points, not by 101.
+    if state.trick_size or state.phase != PLAYING or state.deck == SMALL_DECK:
         return np.float32(0), np.float32(1)
     at_stake, scoring = LAST_TRICK_POINTS, cards_in_hands(state) & SCORING_CARDS
     while scoring:

@@ -13,6 +13,7 @@ from guinote_agents.arena.evaluation import Evaluation
 from guinote_agents.arena.round_robin import ladder
 from guinote_agents.arena.self_play import self_play
 from guinote_agents.arena.standings import Ladder
+from guinote_agents.exact.best_response import Exploitability, exploitability
 from guinote_agents.parallel.cluster import RayExecutor
 from guinote_agents.specs import load
 
@@ -21,6 +22,7 @@ __all__ = [
     "Appraisal",
     "Belief",
     "Evaluation",
+    "Exploitability",
     "Ladder",
     "RayExecutor",
     "Review",
@@ -31,6 +33,7 @@ __all__ = [
     "advise",
     "appraise",
     "evaluate",
+    "exploitability",
     "infer",
     "ladder",
     "load",

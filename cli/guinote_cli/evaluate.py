@@ -31,6 +31,13 @@ def evaluate(
     deals: Deals = 10_000,
     seed: Seed = 0,
     matches: Annotated[int, typer.Option(help="Also play this many matches, each twice.")] = 0,
+    sprt: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LOW,HIGH",
+            help="Stop once a test decides between two win rates, like 50,51. --deals is its cap.",
+        ),
+    ] = None,
     per_deal: Annotated[bool, typer.Option("--per-deal", help="List each deal's result.")] = False,
     as_json: AsJson = False,
     checkpoint: Annotated[
@@ -50,6 +57,7 @@ def evaluate(
         result = guinote_agents.evaluate(
             *(a, b, rules, deals, seed),
             matches=matches,
+            sprt=None if sprt is None else _win_rates(sprt),
             workers=workers,
             executor=executor,
             checkpoint=checkpoint,
@@ -63,6 +71,16 @@ def evaluate(
     if per_deal:
         _print_deals(result)
     _print_summary(result)
+
+
+def _win_rates(text: str) -> tuple[float, float]:
+    from guinote_env.support.errors import GuinoteError, brief
+
+    try:
+        low, high = map(float, text.replace("%", "").split(","))
+    except ValueError:
+        raise GuinoteError(f"--sprt takes two win rates, like 50,51, not {brief(text)}") from None
+    return low, high
 
 
 def _print_json(result: "Evaluation", per_deal: bool) -> None:
@@ -93,6 +111,10 @@ def _print_summary(result: "Evaluation") -> None:
     print(f"  {result.conditions}")
     _print_figure("hands won", result.win_rate, result.ci95, ".1%")
     _print_figure("point difference", result.point_difference, result.point_difference_ci95, "+.1f")
+    if result.sprt is not None:
+        print(f"  sequential test: {result.sprt}")
+        advice = "Stopping early skews these figures: for intervals, play without --sprt."
+        print(f"  {advice if result.sprt.decision else 'To decide, raise --deals.'}")
     if result.match_win_rate is not None:
         _print_figure("matches won", result.match_win_rate, result.match_ci95, ".1%")
         print(f"  {result.matches:,} matches of {rules.cotos} cotos, each of {rules.garras} garras")

@@ -2,9 +2,11 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
 
 from guinote_env.support.errors import printable
 from guinote_env.support.extras import require_extra
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Interval: TypeAlias = tuple[float, float] | None
+_MOST_NUMBERED = 14  # agents in a matrix whose cells have room for a number
 
 
 def check_csv_path(where: Where) -> Path:
@@ -54,6 +57,25 @@ def write_figure(where: Where, figure: "Figure") -> None:
     path, picture = check_plot_path(where), io.BytesIO()
     figure.savefig(picture, format=path.suffix[1:].lower(), dpi=150)
     write_atomically(path, picture.getvalue())
+
+
+def plot_cross_play(
+    axes: "Axes", agents: Sequence[str], win_rates: Mapping[tuple[str, str], float]
+) -> None:
+    """The share of hands that each row's agent won against each column's."""
+    rates = np.array([[win_rates.get((a, b), np.nan) for b in agents] for a in agents])
+    reach = max(0.01, np.nanmax(rates) - 0.5)
+    image = axes.imshow(rates, cmap="RdBu", vmin=0.5 - reach, vmax=0.5 + reach, aspect="auto")
+    axes.figure.colorbar(image, ax=axes, format="{x:.1%}")
+    if len(agents) <= _MOST_NUMBERED:
+        for row, column in np.argwhere(~np.isnan(rates)):
+            rate = rates[row, column]
+            colour = "white" if abs(rate - 0.5) > 0.6 * reach else "black"
+            axes.text(column, row, f"{100 * rate:.1f}", ha="center", va="center", color=colour)
+    places, labels = range(len(agents)), list(map(printable, agents))
+    axes.set_xticks(places, labels, parse_math=False, rotation=45, ha="right")
+    axes.set_yticks(places, labels, parse_math=False)
+    axes.set_title("hands that the row's agent won against the column's", fontsize="medium")
 
 
 def plot_intervals(

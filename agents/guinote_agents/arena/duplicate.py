@@ -3,14 +3,20 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from guinote_agents.arena.evaluation import BYTES_PER_DEAL, Evaluation, Outcomes
+from guinote_agents.arena.evaluation import (
+    BYTES_PER_DEAL,
+    Evaluation,
+    Outcomes,
+    SequentialEvaluation,
+)
 from guinote_agents.arena.saved_results import SavedResults
+from guinote_agents.arena.sequential import Sprt
 from guinote_agents.fingerprints.texts import fingerprint
 from guinote_agents.parallel.cluster import RayExecutor
 from guinote_agents.parallel.pools import in_order, pool_for, process_pool
@@ -70,6 +76,7 @@ def evaluate(
     seed: int = 0,
     *,
     matches: int = 0,
+    sprt: tuple[float, float] | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
@@ -89,6 +96,8 @@ def evaluate(
         deals: How many deals to play twice.
         seed: Decides the deals and the agents' random choices.
         matches: How many whole matches to play as well, each twice.
+        sprt: Two win rates, like `(0.50, 0.51)`. Play stops at the deal at which a sequential test
+            decides between them, and `deals` is its cap. The hands then have no intervals.
         workers: How many cores to use, by default all. Without it, an agent that is an object of
             yours stays in this process.
         executor: Where to play instead, such as a `RayExecutor`.
@@ -115,6 +124,7 @@ def evaluate(
     seed = key_from(seed)
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     matches = whole_number("matches", matches, 0, MAX_DEALS)
+    test = None if sprt is None else Sprt.between(sprt)
     is_kept = checkpoint is not None
     sides = entered("a", a, is_kept), entered("b", b, is_kept)
     rules = rules_for([each.agent for each in sides], rules)
@@ -125,6 +135,7 @@ def evaluate(
             deals,
             seed,
             matches=matches,
+            test=test,
             checkpoint=checkpoint,
             record=record,
             force=force,
@@ -166,6 +177,7 @@ class Arena(NamedTuple):
         seed: int,
         *,
         matches: int = 0,
+        test: Sprt | None = None,
         checkpoint: Where | None = None,
         record: Where | None = None,
         force: bool = False,
@@ -185,8 +197,10 @@ class Arena(NamedTuple):
         report = callback("progress", progress)
         members = tuple(seat_names(each, rules) for each in sides if record is not None)
 
-        def play(kind: str, total: int) -> Outcomes:
+        def play(kind: str, total: int, test: Sprt | None) -> tuple[Outcomes, Sprt | None]:
             done = min(saved.count(kind), total)
+            if test and (test := test.after(saved.first(kind, done).won.sum(axis=1))).decision:
+                done = total = test.deals
             size = min(_CHUNK if are_fast else _SLOW_CHUNK, -(-total // workers) or 1)
             size = max(size, total // _MAX_CHUNKS)
             common = a.agent, b.agent, rules, seed, kind == "matches"
@@ -196,12 +210,18 @@ class Arena(NamedTuple):
             )
             if done:
                 report(done)
-            for part, lines in in_order(pool, play_chunk, chunks, _AHEAD * workers):
-                if write is not None:
-                    write(lines)
-                saved.add(kind, part)
-                report(len(part.won))
-            return saved.first(kind, total)
+            with closing(in_order(pool, play_chunk, chunks, _AHEAD * workers)) as results:
+                for part, lines in results:
+                    test = test and test.after(part.won.sum(axis=1))
+                    count = test.deals - done if test else len(part.won)
+                    if write is not None:
+                        write(b"".join(lines[:count]))
+                    saved.add(kind, part.first(count))
+                    report(count)
+                    done += count
+                    if test and test.decision:
+                        break
+            return saved.first(kind, done), test
 
         with ExitStack() as stack:
             if kept is not None:
@@ -211,14 +231,16 @@ class Arena(NamedTuple):
             write = None if record is None else stack.enter_context(records_writer(record, force))
             pool = stack.enter_context(pool_for(seated, workers, self.executor, self.processes))
             try:
-                hands, whole_matches = play("hands", deals), play("matches", matches)
+                hands, test = play("hands", deals, test)
+                whole_matches = play("matches", matches, None)[0] if matches else None
             finally:
                 saved.save()
-        return Evaluation(names, files, rules, seed, hands, whole_matches if matches else None)
+        figures = names, files, rules, seed, hands, whole_matches
+        return SequentialEvaluation(*figures, test) if test else Evaluation(*figures)
 
 
-def play_chunk(chunk: Chunk) -> tuple[Outcomes, bytes]:
-    """The results, and the lines of any records."""
+def play_chunk(chunk: Chunk) -> tuple[Outcomes, list[bytes]]:
+    """The results, and for each deal the lines of any records."""
     stream = derive(chunk.seed, _MATCH_STREAM if chunk.matches else _HAND_STREAM)
     keys = derive_range(derive(stream, 0), chunk.start, chunk.stop)
     won, margins, records = [], [], []
@@ -243,7 +265,7 @@ def play_chunk(chunk: Chunk) -> tuple[Outcomes, bytes]:
             records.append([episodes.record(row, players, each) for row, each in enumerate(notes)])
     # Against itself, an agent that takes no chances plays the same game twice. It is written once.
     pairs = (dict.fromkeys(map(line_of, pair)) for pair in zip(*records, strict=True))
-    lines = b"".join(line for pair in pairs for line in pair)
+    lines = [b"".join(pair) for pair in pairs]
     return Outcomes(keys, leaders, np.stack(won, axis=1), np.stack(margins, axis=1)), lines
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from guinote_agents.arena.intervals import interval_from_sums, mean_interval
+from guinote_agents.arena.sequential import Sprt
 from guinote_agents.policy.tensor_file import release
 from guinote_env import Rules
 from guinote_env.lowlevel import Ints
@@ -40,6 +41,9 @@ class Outcomes(NamedTuple):
         """To loop over: mypy finds no steady common type for the fields themselves."""
         return self
 
+    def first(self, count: int) -> Self:
+        return type(self)(*(column[:count] for column in self.columns()))
+
     def interval(self) -> tuple[float, float]:
         """Of the share that A won. A row is worth 0, a half or 1."""
         wins, doubles = (np.count_nonzero(each) for each in (self.won, self.won.all(axis=1)))
@@ -55,6 +59,8 @@ class Evaluation:
         files: The SHA-256 of each file that decided their play.
         rules: The rules that they played by.
         seed: The seed of the deals.
+        sprt: The sequential test, if there was one. Its `decision` is `"H0"`, `"H1"` or None, and
+            `llr` is its log-likelihood ratio.
     """
 
     agents: tuple[str, str]
@@ -63,6 +69,7 @@ class Evaluation:
     seed: int
     _hands: Outcomes = field(repr=False)
     _matches: Outcomes | None = field(repr=False)
+    sprt: Sprt | None = None
 
     @property
     def deals(self) -> int:
@@ -163,3 +170,25 @@ class Evaluation:
             f"{self.agents[0]} wins {self.win_rate:.1%} of hands against {self.agents[1]}"
             f" (95% interval {low:.1%} to {high:.1%}, {self.deals:,} duplicate deals)"
         )
+
+
+@dataclass(frozen=True, eq=False)
+class SequentialEvaluation(Evaluation):
+    """The results decided when it stopped, so intervals for a fixed number of deals do not hold."""
+
+    sprt: Sprt
+
+    @property
+    def ci95(self) -> None:  # type: ignore[override]
+        return None
+
+    @property
+    def point_difference_ci95(self) -> None:
+        return None
+
+    def to_dict(self, *, per_deal: bool = False) -> dict[str, Any]:
+        return {"sprt": self.sprt.to_dict()} | super().to_dict(per_deal=per_deal)
+
+    def __str__(self) -> str:
+        pairing = " against ".join(self.agents)
+        return printable(f"{pairing}, after {self.deals:,} duplicate deals: {self.sprt}")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from guinote_agents.arena.charts import new_figure, write_figure
+from guinote_agents.arena.charts import write_figure
 from guinote_agents.arena.kept_actors import KeptActor
 from guinote_agents.arena.standings import Ladder, Standing, rating_columns
 from guinote_env.support.errors import printable
@@ -46,10 +46,11 @@ class LadderOverTime(Ladder):
         return super()._columns(standing) | self._origin(standing.agent)
 
     def write_plot(self, path: Where) -> None:
-        figure = new_figure(9, 5)  # first, since it explains a missing matplotlib
+        names = [*self.actors, *(each.agent for each in self._baselines)]
+        figure, top = self._above_cross_play(5, names)  # first: it explains a missing matplotlib
         from matplotlib.ticker import EngFormatter
 
-        axes, curves, baselines = figure.subplots(), self.curves, self._baselines
+        axes, curves, baselines = top.subplots(), self.curves, self._baselines
         lines = [_plot_curve(axes, points) for points in curves.values()]
         for index, each in enumerate(baselines):
             dashes = _DASHES[index % len(_DASHES)]
@@ -61,7 +62,6 @@ class LadderOverTime(Ladder):
         labels = list(map(printable, [*curves, *(each.agent for each in baselines)]))
         for text in axes.legend(lines, labels, loc="best").get_texts():
             text.set_parse_math(False)
-        figure.suptitle(self.pairings[0].conditions, fontsize="medium")
         write_figure(path, figure)
 
     def __str__(self) -> str:

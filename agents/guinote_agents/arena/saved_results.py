@@ -83,7 +83,7 @@ class SavedResults:
         self._counts[kind] += len(part.won)
 
     def first(self, kind: str, count: int) -> Outcomes:
-        return Outcomes(*(column[:count] for column in self._outcomes[kind].columns()))
+        return self._outcomes[kind].first(count)
 
     def save(self) -> None:
         if self._path is not None:

@@ -1,12 +1,21 @@
 """A ladder's result, as text, JSON, CSV and a plot."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from guinote_agents.arena.charts import new_figure, plot_intervals, write_csv, write_figure
+from guinote_agents.arena.charts import (
+    new_figure,
+    plot_cross_play,
+    plot_intervals,
+    write_csv,
+    write_figure,
+)
 from guinote_agents.arena.evaluation import Evaluation
 from guinote_env.support.errors import printable
 from guinote_env.support.files import Where
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure, SubFigure
 
 
 @dataclass(frozen=True)
@@ -66,21 +75,30 @@ class Ladder:
         return {"agent": standing.agent, **strength, **cost}
 
     def write_plot(self, path: Where) -> None:
-        """Plot the ratings beside the time for a move. It needs the extra `analysis`.
+        """Plot ratings, times for a move and the cross-play matrix. It needs the extra `analysis`.
 
         Args:
             path: The file to write, ending in `.png`, `.svg` or `.pdf`.
         """
-        figure = new_figure(9, 1.4 + 0.4 * len(self.standings))
-        strength, cost = figure.subplots(1, 2, sharey=True, width_ratios=(2, 1))
+        names = [each.agent for each in self.standings]
+        figure, top = self._above_cross_play(1.2 + 0.4 * len(names), names)
+        strength, cost = top.subplots(1, 2, sharey=True, width_ratios=(2, 1))
         rows = [(each.agent, each.rating, each.ci95) for each in self.standings]
         plot_intervals(strength, *zip(*rows, strict=True))
         strength.set(xlabel="rating, with its 95% interval")
         cost.plot([each.ms_mean for each in self.standings], range(len(rows)), "o", color="C1")
         cost.set(xlabel="milliseconds a move", xscale="log")
         cost.grid(alpha=0.3)
-        figure.suptitle(self.pairings[0].conditions, fontsize="medium")
         write_figure(path, figure)
+
+    def _above_cross_play(self, height: float, agents: list[str]) -> tuple["Figure", "SubFigure"]:
+        """A figure with the cross-play matrix, and an empty part of that height above it."""
+        heights = height, 2.2 + 0.25 * len(agents)
+        figure = new_figure(max(9, 0.25 * len(agents)), sum(heights))
+        top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=heights)[:, 0]
+        plot_cross_play(bottom.subplots(), agents, self._win_rates())
+        figure.suptitle(self.pairings[0].conditions, fontsize="medium")
+        return figure, top
 
     def _win_rates(self) -> dict[tuple[str, str], float]:
         rates = {each.agents: each.win_rate for each in self.pairings}

@@ -3,7 +3,7 @@
 import os
 import signal
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 
 def in_order(
     pool: Executor | None, work: Callable[[Piece], Result], pieces: Iterable[Piece], ahead: int
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Like `pool.map`, but results that wait for their turn cannot fill the memory."""
     if pool is None:
         for piece in pieces:  # `map` would take a StopIteration from the work for its own end

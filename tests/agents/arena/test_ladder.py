@@ -66,7 +66,8 @@ def test_a_ladder_orders_its_agents_and_agrees_with_evaluate(tmp_path):
     assert rows.keys() == {"heuristic-v1", "random-v1", "'=1+1"}
     assert float(rows["random-v1"]["against heuristic-v1"]) == 1 - direct.win_rate
     result.write_plot(tmp_path / "ladder.SVG")
-    assert "heuristic-v1" in (tmp_path / "ladder.SVG").read_text()
+    assert "heuristic-v1" in (picture := (tmp_path / "ladder.SVG").read_text())
+    assert f"<!-- {100 * direct.win_rate:.1f} -->" in picture  # a cell of the cross-play matrix
     with pytest.raises(GuinoteError, match=r"end its name in \.csv"):
         result.write_csv(tmp_path / "cpu.safetensors")
     with pytest.raises(GuinoteError, match=r"end its name in \.png"):

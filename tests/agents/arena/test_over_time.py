@@ -47,7 +47,7 @@ def test_runs_share_one_picture_of_their_ratings_and_intervals(tmp_path, monkeyp
     assert (tmp_path / "rating.png").read_bytes().startswith(b"\x89PNG")
     monkeypatch.setattr(learning_curves, "write_figure", lambda _, figure: figures.append(figure))
     result.write_plot("rating.png")
-    (axes,), standings = figures[0].axes, {each.agent: each for each in result.standings}
+    (axes,), standings = figures[0].subfigs[0].axes, {each.agent: each for each in result.standings}
     assert [each.get_text() for each in axes.get_legend().get_texts()] == [
         "a",
         "_b$^$",

@@ -23,6 +23,7 @@ nav:
   - Evaluate:
       - docs/agents.md
       - docs/strength.md
+      - docs/exploitability.md
       - docs/search.md
       - docs/records.md
       - docs/notation.md

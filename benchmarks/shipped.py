@@ -16,7 +16,7 @@ from guinote_agents.policy.runs import is_run
 from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_configs.rules import HOUSE_RULES
 from guinote_env import Rules
-from guinote_train import exploit, export, train
+from guinote_train import export, train
 
 KEPT = Path("runs/shipped")
 PLAYERS = (2, 4)
@@ -103,21 +103,6 @@ def partners() -> str:
     return table(["partners", "hands won against `heuristic` (95% interval)"], rows)
 
 
-def responses() -> str:
-    rows = []
-    for players in PLAYERS:
-        for name, frozen, folder in (
-            (f"quick-{players}p", quick_policy(players, 1), KEPT),
-            (ShippedPolicy.name, "policy", results_folder()),
-        ):
-            run = folder / f"response-to-{name}-{players}"
-            result = exploit(
-                frozen, run, Rules(players=players), seed=FINAL_SEED, resume=is_run(run)
-            )
-            rows.append([f"`{name}`", str(players), won(result)])
-    return table(["frozen agent", "players", "the response wins (95% interval)"], rows)
-
-
 def ratings() -> str:
     rows = []
     for players in PLAYERS:
@@ -129,7 +114,7 @@ def ratings() -> str:
     return f"{table(header, rows)}\n\n{machine('numba')}"
 
 
-_MEASURES = policy, search, deep_search, outside, variants, partners, expert, ratings, responses
+_MEASURES = policy, search, deep_search, outside, variants, partners, expert, ratings
 SECTIONS: dict[str, Callable[[], str]] = {each.__name__: each for each in _MEASURES}
 
 if __name__ == "__main__":

@@ -4,7 +4,10 @@ import pytest
 
 from tests.support import ROOT
 
-NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+NOTEBOOKS = [
+    pytest.param(path, marks=[pytest.mark.full] * ("small-game" in path.stem), id=path.stem)
+    for path in sorted((ROOT / "notebooks").glob("*.ipynb"))
+]
 
 
 def pictures(notebook):
@@ -12,7 +15,7 @@ def pictures(notebook):
     return sum(any(kind.startswith("image/") for kind in each.get("data", {})) for each in outputs)
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", NOTEBOOKS)
 def test_a_notebook_has_its_pictures_and_runs_from_top_to_bottom(path, tmp_path, monkeypatch):
     notebook = nbformat.read(path, 4)
     committed = pictures(notebook)

@@ -87,15 +87,22 @@ class TrainingDisplay(ExitStack):
         self._how_to_go_on = how_to_go_on
         self._tenths = 0
         self._has_started = False
+        self._exploitability: float | None = None
 
     def show(self, progress: "Progress", fraction: float) -> None:
+        from guinote_env.support.errors import printable
+
         if not self._has_started:
             self._has_started = True
             self.push(self._advise)
             self.enter_context(self._bar).start_task(self._task)
         note = f"{progress.steps / 1e6:.1f}M steps"
-        if "heuristic" in progress.win_rates:
-            note += f", {progress.win_rates['heuristic']:.0%} against heuristic"
+        self._exploitability = progress.figures.get("exploitability", self._exploitability)
+        if self._exploitability is not None:
+            note += f", a best response wins {self._exploitability:.2%}"
+        elif progress.win_rates:
+            opponent, rate = list(progress.win_rates.items())[-1]
+            note += f", {rate:.0%} against {printable(opponent)}"
         self._bar.update(self._task, completed=fraction, note=note)
         if not self._bar.console.is_terminal and self._tenths < int(10 * fraction) < 10:
             self._tenths = int(10 * fraction)

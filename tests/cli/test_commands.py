@@ -38,10 +38,30 @@ def test_ladder_prints_json_and_writes_its_files(tmp_path):
 @pytest.mark.full
 def test_exploit_reports_what_its_exported_response_wins(tmp_path):
     done = guinote(
-        "exploit", "heuristic", "--out", tmp_path, "--deck=36", "--deals=30", "--json", *flags(TINY)
+        *("exploit", "heuristic", "--out", tmp_path, "--deck=36", "--deals=30", "--json"),
+        *("--search-deals=0", *flags(TINY)),
     )
-    again = evaluate(tmp_path / "response.safetensors", "heuristic", Rules(deck=36), 30)
-    assert json.loads(done.stdout)["point_difference"] == again.point_difference
+    trial, response = (
+        json.loads(done.stdout)["trials"]["response"],
+        tmp_path / "response.safetensors",
+    )
+    again = evaluate(response, "heuristic", Rules(deck=36), trial["deals"], trial["seed"])
+    assert trial["point_difference"] == again.point_difference
+
+
+@pytest.mark.full
+def test_exploit_is_exact_in_the_small_game_and_needs_no_torch():
+    arguments = "exploit", "mine:FirstInBulk", "--players=2", "--json"
+    report = json.loads(guinote(*arguments, "--deck=8", without=["torch"]).stdout)
+    assert (report["exact"], round(report["win_rate"], 8)) == (True, 0.82857143)
+    assert "--out" in guinote(*arguments).stderr
+
+
+@pytest.mark.full
+def test_a_sequential_test_prints_its_decision_and_no_interval():
+    text = guinote("eval", "heuristic", "random", "--sprt", "50%, 55%").stdout
+    assert "H1, 55% rather than 50%" in text
+    assert "95%" not in text
 
 
 def test_train_export_eval(tmp_path):

@@ -14,9 +14,9 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor
 
-from guinote_agents import load
+from guinote_agents import exploitability
 from guinote_agents.policy.tensor_file import Arrays
-from guinote_env.lowlevel import derive
+from guinote_env.lowlevel import SMALL_DECK, derive
 from guinote_env.support.stopping import thread_pool
 from guinote_train.algorithms.algorithm import Algorithm
 from guinote_train.algorithms.calls import checked_loss, decide, with_targets
@@ -33,12 +33,16 @@ from guinote_train.networks.devices import Device
 from guinote_train.networks.interface import Tensors, arrays_of, blaming, load_into
 from guinote_train.runs.checkpoint import Checkpoint, Report, with_prefix
 from guinote_train.selfplay.env import SelfPlay
-from guinote_train.selfplay.evaluation import agreement, teachers_decisions, win_rate
+from guinote_train.selfplay.evaluation import (
+    agreement,
+    logged_opponents,
+    teachers_decisions,
+    win_rate,
+)
 from guinote_train.selfplay.past import PastSelves
 from guinote_train.selfplay.records import RecordedPlay
 from guinote_train.selfplay.shares import Environment, environments, joined
 
-_BOTS = ("random", "heuristic")
 _PLAY_STREAM = 1
 
 Value = TypeVar("Value")
@@ -65,6 +69,7 @@ class Trainer:
             if algorithm.uses_critic or role != "critic"
         ]
         self._past = PastSelves(run.actor_header(), algorithm.actor, run.part("past."))
+        self._opponents = logged_opponents(run)
         needs = {name for network in algorithm.networks() for name in network.needs}
         self.envs = environments(run, device, needs, self._past, self._ranks, workers)
         self._buffers = [Tensors() for _ in self.envs]  # reused, as fresh memory is slow
@@ -95,8 +100,7 @@ class Trainer:
             while (before := progress.fraction(recipe)) < 1 and not self._agreed(should_stop()):
                 figures = self.update()
                 if is_due(recipe.log.evaluations):
-                    progress.win_rates = self._win_rates()
-                    figures |= with_prefix("win_rate/", progress.win_rates)
+                    figures |= self._evaluate()
                 if recipe.teacher and is_due(recipe.log.evaluations or 1):
                     progress.agreement = figures["imitation/agreement"] = self._agreement()
                 writer.log(figures)
@@ -194,11 +198,17 @@ class Trainer:
     def _replayed(self, work: Work) -> Work:
         return Replayed(work, self._device.networks) if self._device.compiles else work
 
-    def _win_rates(self) -> dict[str, float]:
+    def _evaluate(self) -> dict[str, float]:
+        rules, progress = self.checkpoint.recipe.rules, self.checkpoint.progress
         actor = NetworkPolicy(self.checkpoint.actor_header(), self.algorithm.actor, "the actor")
         device = self._device._replace(compiles=False)  # it would take longer than playing does
         play = partial(win_rate, self.checkpoint, actor, device=device)
-        return dict(zip(_BOTS, self._map(play, map(load, _BOTS)), strict=True))
+        rates = self._map(play, self._opponents.values())
+        progress.win_rates = dict(zip(self._opponents, rates, strict=True))
+        figures = with_prefix("win_rate/", progress.win_rates)
+        if rules.deck == SMALL_DECK:
+            figures["exploitability"] = exploitability(actor, rules).win_rate
+        return figures
 
     def _agreement(self) -> float:
         actor, env = self.algorithm.actor.eval(), self.envs[0]

@@ -1,12 +1,13 @@
 """Starting and resuming a run."""
 
+import logging
 import os
 from collections.abc import Mapping
 from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from guinote_env import GuinoteError
+from guinote_env import GuinoteError, Rules
 from guinote_env.support.errors import callback
 from guinote_env.support.extras import require_extra
 from guinote_env.support.files import typed_path
@@ -93,6 +94,10 @@ def train(
     from guinote_train.trainer import Trainer
 
     resolve(run, folder)
+    if (run.recipe.rules.garras, run.recipe.rules.cotos) != (Rules.garras, Rules.cotos):
+        logging.getLogger(__name__).warning(
+            "note: rules.garras and rules.cotos change nothing, as training plays single hands"
+        )
     device, threads = CPU if ray else find_device(run.recipe.device, run.recipe.network.compiled), 1
     if device == CPU and not ray:
         check_minibatch_memory(run.recipe)

@@ -86,6 +86,20 @@ def test_curves_leave_out_what_a_killed_run_logged_after_its_checkpoint(tmp_path
         plot_curves(tmp_path, names=["policy/kll"])
 
 
+def test_a_sweeps_curves_are_each_settings_mean_in_a_band_over_its_seeds(tmp_path):
+    settings = TINY | {"steps": 512, "log.opponents": ["heuristic+random"]}
+    with ThreadPoolExecutor(1) as executor:
+        how = {"deals": 1, "settings": settings, "executor": executor}
+        sweep("quick-4p", tmp_path, {"ppo.lr": [0.01, 0.02]}, 2, **how)
+    assert plot_curves(tmp_path).axes[0].get_title() == "win_rate/heuristic+random"
+    figure = plot_curves(tmp_path, names=["loss/value"])
+    assert [each.get_text() for each in figure.legends[0].texts] == ["ppo.lr=0.01", "ppo.lr=0.02"]
+    first, second = (read_curves(run)["loss/value"] for run in tmp_path.glob("ppo.lr=0.02,*"))
+    line, band = figure.axes[0].lines[1], figure.axes[0].collections[1]
+    assert line.get_ydata().tolist() == ((first + second) / 2).tolist()
+    assert set(band.get_paths()[0].vertices[:, 1]) == {*first, *second}
+
+
 def test_a_sweep_goes_on_past_a_run_that_diverges(tmp_path, monkeypatch):
     def touchy(recipe, folder, settings, **how):
         if settings["ppo.lr"] == 1 or (settings["ppo.lr"], settings["seed"]) == (0.1, 0):

@@ -77,7 +77,9 @@ class NetworkSettings(Section):
 
 
 class MixSettings(Section):
-    decks: Annotated[tuple[Literal[36, 40, 48], ...], _Listed] = Field(default=(), max_length=100)
+    decks: Annotated[tuple[Literal[8, 36, 40, 48], ...], _Listed] = Field(
+        default=(), max_length=100
+    )
     opponents: _Agents = ()
     opponent_weights: _Weights = ()
     opponent_share: Real = Field(default=0.0, ge=0, le=1)
@@ -154,6 +156,7 @@ class LogSettings(Section):
     checkpoint_seconds: Real = Field(default=30, ge=0)
     evaluations: Whole = Field(default=10, ge=0, le=10_000)
     evaluation_deals: Whole = Field(default=500, ge=1, le=10**6)
+    opponents: _Agents = ("random", "heuristic")
 
 
 class Recipe(Section):

@@ -19,7 +19,7 @@ _BUDGETS = {"steps", "minutes"}
 # Specs and paths, even where they look like numbers.
 _TEXTS = {
     *("algorithm", "start", "teacher", "teacher_name"),
-    *("network.actor", "network.critic", "mix.opponents", "mix.partners"),
+    *("network.actor", "network.critic", "mix.opponents", "mix.partners", "log.opponents"),
 }
 _FROM_SCRATCH = "from_scratch."  # a section of `ppo` settings for a run that has no `start`
 # A policy that plays well is undone by the steps that teach a new one.

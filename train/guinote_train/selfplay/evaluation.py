@@ -6,6 +6,7 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
+from guinote_agents.arena.duplicate import by_seat
 from guinote_env import Agent, Rules, Snapshot
 from guinote_env.lowlevel import derive
 from guinote_env.support.stopping import in_parts
@@ -22,12 +23,17 @@ _EVALUATION_STREAM, _HELD_OUT_STREAM = 2, 3
 _ROWS_AT_ONCE, _ROWS_AT_ONCE_ON_A_GPU = 1024, 2**14
 
 
-def win_rate(run: Checkpoint, actor: Agent, opponent: Agent, device: Device) -> float:
+def logged_opponents(run: Checkpoint) -> dict[str, tuple[Agent, ...]]:
+    """By spec, who sits in the other side's seats."""
+    return {spec: seated(run, "log.opponents", spec) for spec in run.recipe.log.opponents}
+
+
+def win_rate(run: Checkpoint, actor: Agent, opponents: tuple[Agent, ...], device: Device) -> float:
     """Each deal is played twice, with the sides swapped."""
-    rules, outcomes = run.recipe.rules, list[float]()
+    rules, outcomes, ours = run.recipe.rules, list[float](), (actor,) * len(opponents)
     for key, start in _deals(run, [rules], _EVALUATION_STREAM, device):
-        for sign, sides in ((1, (actor, opponent)), (-1, (opponent, actor))):
-            lineups = [Lineup(sides * (rules.players // 2))] * len(start)
+        for sign, sides in ((1, (ours, opponents)), (-1, (opponents, ours))):
+            lineups = [Lineup(tuple(by_seat(sides)))] * len(start)
             env = SelfPlay(start, lineups, device, autoreset=False)
             env.begin(key)  # with no seat for the learner, that plays them to the end
             outcomes += (sign * env.hands.rewards[:, 0]).tolist()

@@ -42,7 +42,7 @@ def seated(run: Checkpoint, setting: str, spec: str) -> tuple[Agent, ...]:
     except GuinoteError as error:
         also = f"; the pool may also hold {PAST!r}" if setting.startswith("mix.") else ""
         raise GuinoteError(f"{setting}: {error}{also}") from None
-    if isinstance(agent, Team) and setting != "mix.opponents":
+    if isinstance(agent, Team) and not setting.endswith(".opponents"):
         raise GuinoteError(f"an agent of {setting} takes one seat, and {spec} takes two: split it")
     members = members_of(agent, run.recipe.rules)
     for rules in dict.fromkeys(run.recipe.tables()):

@@ -21,8 +21,8 @@ def public_objects(module):
 
 
 def listed(doc, section):
-    found = re.search(rf"^{section}:\n((?: .*\n?)+)", doc, re.MULTILINE)
-    return set(re.findall(r"^    \**(\w+): \S", found[1], re.MULTILINE)) if found else set()
+    found = "".join(re.findall(rf"^{section}:\n((?: .*\n?)+)", doc, re.MULTILINE))
+    return set(re.findall(r"^    \**(\w+): \S", found, re.MULTILINE))
 
 
 def public(names):

@@ -4,8 +4,8 @@ from typing import Any
 
 from guinote_env.engine.jit import kernel
 from guinote_env.engine.play import allows
-from guinote_env.engine.rows import random_action, step_row
-from guinote_env.engine.state import NONE, Ints
+from guinote_env.engine.rows import random_action, step_block
+from guinote_env.engine.state import Ints
 
 # After an illegal action no hand moves, until the host has reported it and cleared these flags.
 _FOUND, _STOPPED = range(2)
@@ -31,7 +31,7 @@ def check_row(
 def step_checked_row(row: int, actions: Ints, flags: Ints, *arguments: Any) -> None:
     if flags[_FOUND]:
         flags[_STOPPED] = 1
-    step_row(row, actions[row] if len(actions) and not flags[_FOUND] else NONE, *arguments)
+    step_block(row, row + 1, len(actions) > 0 and not flags[_FOUND], actions, *arguments)
 
 
 @kernel

@@ -56,9 +56,11 @@ def deal_next(state: State, keys: Ints, row: int) -> None:
 
 
 @kernel.inline
-def step_row(
-    row: int,
-    action: int,
+def step_block(
+    start: int,
+    stop: int,
+    moves: bool,
+    actions: Ints,
     states: States,
     keys: Ints,
     legal: Ints,
@@ -74,44 +76,47 @@ def step_row(
     full_state: Bytes,
     history: Bytes,
 ) -> None:
-    """Apply a checked action and write the results. NONE and an empty array stand for "none"."""
-    state = states[row]
-    ended = False
-    if action != NONE and state.phase != OVER:
-        apply(state, action)
-        if skip_forced:
-            skip_forced_turns(state)
-        ended = state.phase == OVER
-    payoff = 0
-    if ended:
-        payoff = state.points[0] - state.points[1] if reward_points else 1 - 2 * state.winner
-    reward[row, 0], reward[row, 1] = payoff, -payoff
-    points[row, 0], points[row, 1] = state.points[0], state.points[1]
-    done[row] = state.phase == OVER
-    if ended and autoreset:
-        deal_next(state, keys, row)
+    """Apply checked actions and write the results. NONE and an empty array stand for "none".
 
-    legal[row] = state.legal
-    to_move[row] = state.mover
-    seat = seat_in_focus(state)
-    write_observation(state, seat, observation[row])
-    write_mask(state, seat, mask[row])
-    if len(full_state):
-        write_full_state(state, full_state[row])
-    if len(history):
-        write_history(state, seat, history[row])
+    The loop is in here, since Numba counts a reference to each array at every call.
+    """
+    for row in range(start, stop):
+        state = states[row]
+        ended = False
+        if moves and actions[row] != NONE and state.phase != OVER:
+            apply(state, actions[row])
+            if skip_forced:
+                skip_forced_turns(state)
+            ended = state.phase == OVER
+        payoff = 0
+        if ended:
+            payoff = state.points[0] - state.points[1] if reward_points else 1 - 2 * state.winner
+        reward[row, 0], reward[row, 1] = payoff, -payoff
+        points[row, 0], points[row, 1] = state.points[0], state.points[1]
+        done[row] = state.phase == OVER
+        if ended and autoreset:
+            deal_next(state, keys, row)
+
+        legal[row] = state.legal
+        to_move[row] = state.mover
+        seat = seat_in_focus(state)
+        write_observation(state, seat, observation[row])
+        write_mask(state, seat, mask[row])
+        if len(full_state):
+            write_full_state(state, full_state[row])
+        if len(history):
+            write_history(state, seat, history[row])
 
 
 @kernel
 def step_rows(counters: Ints, waits: bool, actions: Ints, states: States, *arguments: Any) -> None:
-    row = stop = stepped = 0
+    stepped = 0
     while True:
-        if row == stop:
-            row, stop = claim(counters, len(states))
-            if row == stop:
-                break
-        step_row(row, actions[row] if len(actions) else NONE, states, *arguments)
-        row, stepped = row + 1, stepped + 1
+        start, stop = claim(counters, len(states))
+        if start == stop:
+            break
+        step_block(start, stop, len(actions) > 0, actions, states, *arguments)
+        stepped += stop - start
     finish(counters, stepped, len(states), waits)
 
 

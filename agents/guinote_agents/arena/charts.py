@@ -72,8 +72,9 @@ def plot_cross_play(
             rate = rates[row, column]
             colour = "white" if abs(rate - 0.5) > 0.6 * reach else "black"
             axes.text(column, row, f"{100 * rate:.1f}", ha="center", va="center", color=colour)
-    places, labels = range(len(agents)), list(map(printable, agents))
-    axes.set_xticks(places, labels, parse_math=False, rotation=45, ha="right")
+    places = range(len(agents))  # columns go by number, since a spec can be long
+    axes.set_xticks(places, [str(place + 1) for place in places])
+    labels = [f"{printable(agent)} ({number})" for number, agent in enumerate(agents, 1)]
     axes.set_yticks(places, labels, parse_math=False)
     axes.set_title("hands that the row's agent won against the column's", fontsize="medium")
 

@@ -93,8 +93,8 @@ class Ladder:
 
     def _above_cross_play(self, height: float, agents: list[str]) -> tuple["Figure", "SubFigure"]:
         """A figure with the cross-play matrix, and an empty part of that height above it."""
-        heights = height, 2.2 + 0.25 * len(agents)
-        figure = new_figure(max(9, 0.25 * len(agents)), sum(heights))
+        heights = height, 1.6 + 0.25 * len(agents)
+        figure = new_figure(max(9, 4 + 0.25 * len(agents)), sum(heights))
         top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=heights)[:, 0]
         plot_cross_play(bottom.subplots(), agents, self._win_rates())
         figure.suptitle(self.pairings[0].conditions, fontsize="medium")

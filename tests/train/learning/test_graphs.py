@@ -16,7 +16,10 @@ from tests.train.trainers import trainer_of
 
 LIKE_A_GPU = Device(is_gpu=True)
 SHORT = {"ppo.turns": 2, "ppo.minibatch": 16, "steps": 320}
-POOL = {"mix.opponents": ["past", "heuristic", "policy:level=2", "policy"], "mix.opponent_share": 0.75}
+POOL = {
+    "mix.opponents": ["past", "heuristic", "policy:level=2", "policy"],
+    "mix.opponent_share": 0.75,
+}
 OWN = {"network.actor": "tests.train.nets:Everything"}
 KINDS = [
     pytest.param({}, id="ppo"),

@@ -115,10 +115,10 @@ def test_a_module_object_is_trained_in_place_and_resumes(tmp_path):
 
 @pytest.mark.full
 def test_exploit_starts_from_a_runs_network_and_imports_nothing_that_a_model_names(run, tmp_path):
-    exploit(run, tmp_path / "warm", TWO, 5, settings=TINY)
+    exploit(run, tmp_path / "warm", TWO, 5, search_deals=0, settings=TINY)
     assert Checkpoint.read(tmp_path / "warm").recipe.start == str(run)
     assert (tmp_path / "warm/response.onnx").exists()
-    exploit(run / "actors/0.onnx", tmp_path / "scratch", TWO, 5, settings=TINY)
+    exploit(run / "actors/0.onnx", tmp_path / "scratch", TWO, 5, search_deals=0, settings=TINY)
     assert Checkpoint.read(tmp_path / "scratch").recipe.network.actor is None
 
 

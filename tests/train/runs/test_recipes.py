@@ -126,7 +126,9 @@ def test_the_docs_list_every_setting_with_its_default():
     defaults = Recipe(steps=1).settings() | {"steps": None}
     for name in SETTING_NAMES:
         if not name.startswith("rules."):
-            assert listed[name] == ("none" if defaults[name] in (None, ()) else str(defaults[name]))
+            values = defaults[name] if isinstance(defaults[name], tuple) else [defaults[name]]
+            text = ", ".join(str(each) for each in values if each is not None)
+            assert listed[name] == (text or "none")
 
 
 @pytest.mark.parametrize(

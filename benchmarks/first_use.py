@@ -22,7 +22,7 @@ def seconds(code: str, cache: str) -> float:
     return float(subprocess.check_output(command, env=os.environ | {"NUMBA_CACHE_DIR": cache}))
 
 
-def main() -> None:
+if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as cache:
         rows = [
             [use, f"{seconds(code, cache):.0f} s", f"{seconds(code, cache):.1f} s"]
@@ -30,7 +30,3 @@ def main() -> None:
         ]
     header = ["use", "the first time", "afterwards"]
     publish("first use", f"{table(header, rows)}\n\n{machine('numba')}")
-
-
-if __name__ == "__main__":
-    main()

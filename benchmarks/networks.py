@@ -14,6 +14,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import VecEnv
 
 from benchmarks.page import DOCS, machine, publish, table
+from benchmarks.strength import won
 from guinote_agents import evaluate, load
 from guinote_env import Rules, View, Views
 from guinote_env.lowlevel import ACTIONS, OBSERVATION_SIZE
@@ -123,8 +124,7 @@ def row(name: str, points: Iterator[Point]) -> list[str]:
         if result.win_rate >= 0.5:
             break
     minutes = f"{'' if result.win_rate >= 0.5 else 'over '}{point.seconds / 60:.1f}"
-    won = "{:.1%} ({:.1%} to {:.1%})".format(result.win_rate, *result.ci95)
-    return [name, f"{point.steps / point.seconds:,.0f}", minutes, f"{point.steps:,}", won]
+    return [name, f"{point.steps / point.seconds:,.0f}", minutes, f"{point.steps:,}", won(result)]
 
 
 if __name__ == "__main__":

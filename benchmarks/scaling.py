@@ -1,6 +1,5 @@
 """One Ray worker against two: `python -m benchmarks.scaling [--write]`."""
 
-import json
 import subprocess
 import sys
 import tempfile
@@ -29,7 +28,7 @@ def deals_a_second(address: str, workers: int) -> float:
 
 def evaluation_rate(cluster: LocalCluster, workers: int) -> float:
     line = [sys.executable, "-m", "benchmarks.scaling", "inside", cluster.address, str(workers)]
-    return json.loads(subprocess.check_output([*cluster.inside, *line]).splitlines()[-1])
+    return float(subprocess.check_output([*cluster.inside, *line]).splitlines()[-1])
 
 
 def training_rate(cluster: LocalCluster, workers: int) -> float:

@@ -1,6 +1,5 @@
 """Speed and memory, beside the peers': `python -m benchmarks.speed [--write]`. Linux only."""
 
-import json
 import os
 import statistics
 import subprocess
@@ -25,7 +24,7 @@ def run_on(cores: int, *command: str) -> str:
 
 def measure(workload: str, *arguments: object, cores: int = 1) -> float:
     command = sys.executable, "-m", "benchmarks.workloads", workload, *map(str, arguments)
-    result = json.loads(run_on(cores, *command).splitlines()[-1])
+    result = float(run_on(cores, *command).splitlines()[-1])
     print(workload, *arguments, f"{result:,.0f}", file=sys.stderr)
     return result
 

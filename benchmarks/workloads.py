@@ -3,15 +3,18 @@
 Play is random and legal throughout. Rates are steps a second.
 """
 
-import json
 import random
 import sys
 import time
 from collections.abc import Callable
 from typing import Any
 
+import gymnasium
 import numpy as np
+import pettingzoo
 import psutil
+
+from guinote_env import Batch
 
 WARM_UP_SECONDS, ROUNDS, ROUND_SECONDS = 0.5, 20, 0.2
 
@@ -40,8 +43,6 @@ def timed(work: Callable[[], int]) -> Callable[[], tuple[int, float]]:
 
 
 def batch(size: int, threads: int) -> float:
-    from guinote_env import Batch
-
     hands = Batch(size=size, seed=0, threads=threads)
     out = hands.observe()
 
@@ -56,7 +57,6 @@ def batch(size: int, threads: int) -> float:
 
 def batch_memory(size: int) -> float:
     """Resident bytes for each hand, with every array of a step but observation and mask."""
-    from guinote_env import Batch
 
     def played(size: int) -> tuple[Batch, Any]:
         hands = Batch(size=size, seed=0, threads=1)
@@ -118,8 +118,6 @@ def pgx_leduc(size: int) -> float:
 
 
 def gymnasium_vector(mode: str, size: int) -> float:
-    import gymnasium
-
     envs = gymnasium.make_vec("guinote_env:Guinote-v0", size, mode)
     observation, _ = envs.reset(seed=0)
     rng = np.random.default_rng(0)
@@ -138,10 +136,6 @@ def gymnasium_vector(mode: str, size: int) -> float:
 
 def pettingzoo_loop(name: str) -> float:
     """Episodes are chosen first, then replayed under the clock, resets included."""
-    import pettingzoo
-
-    import guinote_env  # noqa: F401 (it registers the environment)
-
     env = pettingzoo.make("aec", name)
     episodes: list[list[int | None]] = [[] for _ in range(100)]
     for seed, actions in enumerate(episodes):
@@ -166,8 +160,4 @@ def pettingzoo_loop(name: str) -> float:
 if __name__ == "__main__":
     random.seed(0)
     workload, *arguments = sys.argv[1:]
-    print(
-        json.dumps(
-            globals()[workload](*(int(each) if each.isdigit() else each for each in arguments))
-        )
-    )
+    print(globals()[workload](*(int(each) if each.isdigit() else each for each in arguments)))

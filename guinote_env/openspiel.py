@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable, Sequence
-from functools import cache
 from itertools import repeat
 from typing import Any
 
@@ -10,17 +9,17 @@ import numpy as np
 
 from guinote_configs.rules import DEFAULTS, HOUSE_RULES
 from guinote_env.engine.bits import bit_indices
-from guinote_env.engine.cards import ACTIONS, CARDS, deck_cards
+from guinote_env.engine.cards import ACTIONS, CARDS
 from guinote_env.engine.knowledge import EVENT_KINDS, MAX_EVENTS
 from guinote_env.engine.state import MAX_SEATS, side_of
 from guinote_env.game.events import Event
-from guinote_env.game.hand import Deals, Game, View
+from guinote_env.game.hand import Game, View, replayed
 from guinote_env.game.observations import observation_fields
 from guinote_env.game.rules import PLAYERS, Rules
 from guinote_env.game.views import Views
 from guinote_env.support.errors import GuinoteError, IllegalAction, brief, whole_number
 from guinote_env.support.extras import require_extra
-from guinote_env.text.names import ACTION_NAMES, CARD_NAMES, action_number
+from guinote_env.text.names import ACTION_NAMES, CARD_NAMES, action_number, cards_in_deck
 
 require_extra("openspiel", "guinote_env.openspiel", "pyspiel")
 
@@ -97,7 +96,7 @@ class GuinoteState(pyspiel.State):  # type: ignore[misc]
         self._player = _CHANCE
         self._leader: int | None = None
         self._dealt = b""  # the cards of both deals so far
-        self._undealt = _whole_deck(game.rules.deck)
+        self._undealt = cards_in_deck(game.rules.deck)
         self._hand: Game | None = None  # while chance orders the vuelta, with a stand-in for it
 
     def view(self, seat: int) -> View:
@@ -133,7 +132,8 @@ class GuinoteState(pyspiel.State):  # type: ignore[misc]
         else:
             world = self._hand.view(player).sample_world(seed)
         if self._hand is not None and self._player == _CHANCE:
-            world = _replayed(world, [world.deals[0], Game(game.rules, seed).deals[1]])
+            deals = [world.deals[0], Game(game.rules, seed).deals[1]]
+            world = replayed(game.rules, deals, world.leader, world.actions)
         return _state_at(game, world, self.move_number())
 
     def _legal_actions(self, _player: int) -> list[int]:
@@ -162,9 +162,10 @@ class GuinoteState(pyspiel.State):  # type: ignore[misc]
         rules, cards = self.get_game().rules, [CARD_NAMES[card] for card in self._dealt]
         if self._hand is None:
             self._hand = Game(rules, 0, deals=[cards], leader=leader)
-            self._undealt = _whole_deck(rules.deck)
+            self._undealt = cards_in_deck(rules.deck)
         else:
-            self._hand = _replayed(self._hand, [cards[: rules.deck], cards[rules.deck :]])
+            deals = [cards[: rules.deck], cards[rules.deck :]]
+            self._hand = replayed(rules, deals, leader, self._hand.actions)
         self._player = _player_of(self._hand)
 
     def _action_to_string(self, player: int, action: int) -> str:
@@ -240,18 +241,6 @@ def _state_at(game: GuinoteGame, hand: Game, moves: int) -> GuinoteState:
         is_chance = state.current_player() == _CHANCE
         state.apply_action(next(outcomes) if is_chance else action_number(next(actions)))
     return state
-
-
-def _replayed(hand: Game, deals: Deals) -> Game:
-    replayed = Game(hand.rules, 0, deals=deals, leader=hand.leader)
-    for action in hand.actions:
-        replayed.apply(action)
-    return replayed
-
-
-@cache
-def _whole_deck(deck: int) -> bytes:
-    return bytes(bit_indices(deck_cards(deck)))
 
 
 def _player_of(hand: Game) -> int:

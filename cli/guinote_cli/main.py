@@ -32,19 +32,19 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command("train")(train.train)
-app.command("imitate")(imitate.imitate)
-app.command("export")(export.export)
-app.command("eval")(evaluate.evaluate)
-app.command("ladder")(ladder.ladder)
-app.command("exploit")(exploit.exploit)
-app.command("sweep")(sweep.sweep)
-app.command("serve")(serve.serve)
-app.command("reset-password")(reset_password.reset_password)
-app.command("play")(play.play)
-app.command("advise")(advise.advise)
-app.command("analyze")(analyze.analyze)
-app.command("convert")(convert.convert)
+app.command("train", cls=Command)(train.train)
+app.command("imitate", cls=Command)(imitate.imitate)
+app.command("export", cls=Command)(export.export)
+app.command("eval", cls=Command)(evaluate.evaluate)
+app.command("ladder", cls=Command)(ladder.ladder)
+app.command("exploit", cls=Command)(exploit.exploit)
+app.command("sweep", cls=Command)(sweep.sweep)
+app.command("serve", cls=Command)(serve.serve)
+app.command("reset-password", cls=Command)(reset_password.reset_password)
+app.command("play", cls=Command)(play.play)
+app.command("advise", cls=Command)(advise.advise)
+app.command("analyze", cls=Command)(analyze.analyze)
+app.command("convert", cls=Command)(convert.convert)
 
 
 def _show_version(wanted: bool) -> None:
@@ -62,10 +62,6 @@ def _options(
     ] = False,
 ) -> None:
     pass
-
-
-for _command in app.registered_commands:
-    _command.cls = Command
 
 
 def main() -> None:

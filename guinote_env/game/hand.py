@@ -3,7 +3,7 @@
 Each makes the other, by erasing cards or by sampling them, so they share this module.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -159,6 +159,13 @@ class Game(Position):
 
     def __repr__(self) -> str:
         return f"<Game to_move={self.to_move} points={self.points} winner={self.winner}>"
+
+
+def replayed(rules: Rules, deals: Deals, leader: int, actions: Iterable[str | int]) -> Game:
+    game = Game(rules, 0, deals=deals, leader=leader)
+    for action in actions:
+        game.apply(action)
+    return game
 
 
 class View(Position):

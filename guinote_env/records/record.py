@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from guinote_env.engine.chance import derive
-from guinote_env.game.hand import Game, View
+from guinote_env.game.hand import Game, View, replayed
 from guinote_env.game.match import Match, match_of
 from guinote_env.records.contents import Contents, Notes
 from guinote_env.records.decoding import TOO_LONG, decode
@@ -99,9 +99,8 @@ class Record(Contents):
             A `Game`, or in a one-seat record a `View`.
         """
         whole = self._games[whole_number("hand", hand, 0, len(self._games) - 1)]
-        game, actions = Game(whole.rules, deals=whole.deals, leader=whole.leader), whole.actions
-        for action in actions[: whole_number("turn", turn, 0, len(actions))]:
-            game.apply(action)
+        actions = whole.actions[: whole_number("turn", turn, 0, len(whole.actions))]
+        game = replayed(whole.rules, whole.deals, whole.leader, actions)
         return game if self.seat is None else game.view(self.seat)
 
     def one_seat(self, seat: int) -> "Record":

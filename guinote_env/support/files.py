@@ -16,6 +16,7 @@ from guinote_env.support.locks import locked
 
 Where: TypeAlias = str | os.PathLike[str]
 
+FOLDER_LOCK = ".lock"
 _WAIT_SECONDS = 10.0  # for another program to let go of a file
 _ENCODINGS = ("utf-8", "windows-1252", "latin-1")
 _TAKEN = "another process is writing it: wait for that, or choose another file"
@@ -47,6 +48,21 @@ def sole_writer(path: Path, wait_seconds: float = 0.1) -> Iterator[Path]:
             except TimeoutError:
                 raise OSError(_TAKEN) from None
         yield draft
+
+
+@contextmanager
+def sole_user(folder: Path, if_taken: str, mode: int = 0o777) -> Iterator[None]:
+    """Make a folder, and hold a lock on it that the system frees however this process ends."""
+    import filelock
+
+    with ExitStack() as stack:
+        with blaming("write in", folder):
+            folder.mkdir(mode, parents=True, exist_ok=True)
+            try:
+                stack.enter_context(filelock.FileLock(folder / FOLDER_LOCK, blocking=False))
+            except filelock.Timeout:
+                raise GuinoteError(if_taken) from None
+        yield
 
 
 @contextmanager

@@ -17,20 +17,20 @@ def stop_requests() -> Iterator[threading.Event]:
             raise KeyboardInterrupt
         stop.set()
 
-    with _handled_by(request):
+    with handled_by(request, signal.SIGINT, signal.SIGTERM):
         yield stop
 
 
 def interruptible() -> AbstractContextManager[None]:
     """Around long work that nothing is lost by leaving: the first one acts at once."""
-    return _handled_by(signal.default_int_handler)
+    return handled_by(signal.default_int_handler, signal.SIGINT, signal.SIGTERM)
 
 
 @contextmanager
-def _handled_by(handler: Callable[[int, Any], object]) -> Iterator[None]:
+def handled_by(handler: Callable[[int, Any], object], *numbers: int) -> Iterator[None]:
+    """Outside the main thread it does nothing, since only that one gets signals."""
     is_main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
-    earlier = {number: signal.signal(number, handler) for number in numbers}
+    earlier = {number: signal.signal(number, handler) for number in numbers if is_main}
     try:
         yield
     finally:

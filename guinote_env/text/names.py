@@ -65,8 +65,9 @@ def names_in(members: int) -> list[str]:
 
 
 @cache
-def _cards_of(deck: int) -> list[int]:
-    return bit_indices(deck_cards(deck))
+def cards_in_deck(deck: int) -> bytes:
+    """Their numbers, in order."""
+    return bytes(bit_indices(deck_cards(deck)))
 
 
 def read_deal(deal: Sequence[str], deck: int) -> list[int]:
@@ -75,7 +76,7 @@ def read_deal(deal: Sequence[str], deck: int) -> list[int]:
         raise GuinoteError(f"a deal is a list of cards like ['1O', '12E', ...], not {brief(deal)}")
     if len(deal) != deck:
         raise GuinoteError(f"a deal must list all {deck} cards of the deck, not {len(deal)}")
-    missing = set(_cards_of(deck))
+    missing = set(cards_in_deck(deck))
     cards: list[int] = []
     for name in deal:
         card = _number_of(name) if isinstance(name, str) else None

@@ -7,15 +7,15 @@ import secrets
 import signal
 import socket
 import sys
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 
 from guinote_agents.specs import stored_source
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief, whole_number
 from guinote_env.support.extras import require_extra
 from guinote_env.support.files import Where, typed_path
+from guinote_env.support.signals import handled_by
 from guinote_table import limits
 
 DATA = "~/.guinote"
@@ -112,18 +112,11 @@ def _require_libraries() -> None:
     require_extra("table", "the table", "fastapi", "uvicorn", "websockets", "argon2", "openskill")
 
 
-@contextmanager
-def _exit_on_sigterm() -> Iterator[None]:
+def _exit_on_sigterm() -> AbstractContextManager[None]:
     """Uvicorn stops and then raises the signal again, which by default would close nothing."""
-    is_main = threading.current_thread() is threading.main_thread()
-    if not is_main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
-        yield
-        return
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        return nullcontext()
+    return handled_by(lambda *_: sys.exit(), signal.SIGTERM)
 
 
 def _origin(text: str) -> str:

@@ -12,6 +12,7 @@ from guinote_agents.analysis.kernels.annealing import (
 )
 from guinote_agents.analysis.situation import ParsedSituation, Situation
 from guinote_env import ACTION_NAMES, Game, GuinoteError, View
+from guinote_env.game.hand import replayed
 from guinote_env.lowlevel import (
     CARDS,
     EXCHANGE,
@@ -138,7 +139,5 @@ def _as_vuelta(second: Game, carried: tuple[int, int], key: int) -> Game:
     if not find_first_deal(state_of(first), points, key, _FIRST_DEAL_TRIES):
         message = "found no first deal that ends with these carried points: check them"
         raise GuinoteError(tr(message))
-    world = Game(second.rules, deals=[first.deals[0], second.deals[0]], leader=first.leader)
-    for action in first.actions + second.actions:
-        world.apply(action)
-    return world
+    deals = [first.deals[0], second.deals[0]]
+    return replayed(second.rules, deals, first.leader, first.actions + second.actions)

@@ -10,7 +10,7 @@ from guinote_env.engine.bits import bit_indices
 from guinote_env.engine.cards import ASK, CARDS, EXCHANGE, PASS, SING, SUITS, exchange_card
 from guinote_env.engine.state import ASKING, BEFORE_LAST_DRAW, NONE, OVER
 from guinote_env.game.events import read_events
-from guinote_env.game.hand import Game, View
+from guinote_env.game.hand import Game, View, replayed
 from guinote_env.game.rebuild import cards_needed
 from guinote_env.game.rules import Rules, blank_states
 from guinote_env.records.notation.lines import blaming_line
@@ -75,15 +75,13 @@ class HandReplay:
                 history = read_events(self._hand, self._me)
                 return View(self._rules, self._me, history).sample_world(0)
             deals = [[CARD_NAMES[card] for card in deal] for deal in self._deals]
-            game = Game(self._rules, 0, deals=deals, leader=int(self.state["first_leader"]))
-            for action in single.chosen_actions(self._hand):
-                game.apply(action)
+            leader = int(self.state["first_leader"])
+            return replayed(self._rules, deals, leader, single.chosen_actions(self._hand))
         except GuinoteError:
             message = (
                 "no deal fits this hand: check its cantes, and who played what in the arrastre"
             )
             raise GuinoteError(tr(message)) from None
-        return game
 
     def _wrong_size(self, trick: Trick) -> GuinoteError:
         message = "a trick has {players} cards, not {count}: {cards}"

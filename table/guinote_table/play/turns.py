@@ -55,7 +55,7 @@ class Turns:
         self._away: set[int] = set()  # people for whom a CPU plays until they are back
         self._ready: set[int] = set()  # people who have read the count
         self._reviewing: set[int] = set()  # people who have opened the hand's review
-        self._missing: dict[int, float] = {}  # people who are not present, and since when
+        self.missing: dict[int, float] = {}  # people who are not present, and since when
         self._declined = _ROUTINE
 
     # What happens.
@@ -63,7 +63,7 @@ class Turns:
     def take_attendance(self, present: set[int]) -> None:
         """After any change of seats or connections."""
         now, missing = time.monotonic(), self._match.people.keys() - present
-        self._missing = {seat: self._missing.get(seat, now) for seat in missing}
+        self.missing = {seat: self.missing.get(seat, now) for seat in missing}
         self._present = present
 
     def mark_away(self, seat: int) -> None:
@@ -112,7 +112,7 @@ class Turns:
         if self.is_everybody_here and OPEN not in self._match.seats:
             return Due(0, Step.DEAL)
         pace, dues = self._pace, [_NEVER]
-        for seat, since in self._missing.items():
+        for seat, since in self.missing.items():
             kept = pace.hosts_seat_kept if seat == self._match.host else pace.seat_kept
             dues.append(Due(since + kept - self._began, Step.FREE_SEAT, seat=seat))
         return min(dues, key=lambda due: due.seconds)
@@ -148,9 +148,9 @@ class Turns:
 
     def _wait_for(self, seat: int, longest: float) -> float:
         """From the start of the turn. It is less for somebody who is not there."""
-        if seat not in self._missing:
+        if seat not in self.missing:
             return longest
-        spent_here = max(0, self._missing[seat] - self._began)
+        spent_here = max(0, self.missing[seat] - self._began)
         return min(longest, round(spent_here + self._pace.absent, 1))
 
     # How things stand.
@@ -167,10 +167,6 @@ class Turns:
     @property
     def is_everybody_here(self) -> bool:
         return self._present.issuperset(self._match.people)
-
-    @property
-    def missing(self) -> set[int]:
-        return set(self._missing)
 
     @property
     def reviewers(self) -> set[int]:

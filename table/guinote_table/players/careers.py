@@ -65,7 +65,7 @@ class Careers:
         experience = sum(ACHIEVEMENTS[name].experience for name in earned)
         level = level_at(experience)
         standing = self._ratings.standing(player)
-        return player.to_dict() | {
+        return player._asdict() | {
             "tallies": tallies,
             "experience": experience,
             "level": level,

@@ -10,12 +10,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-import filelock
-
 from guinote_configs.rules import OPTIONS
 from guinote_env import GuinoteError
 from guinote_env.support.errors import brief
-from guinote_env.support.files import blaming
+from guinote_env.support.files import blaming, sole_user
 from guinote_table.store.schema import MIGRATIONS
 
 FILE_NAME = "guinote.sqlite3"
@@ -32,19 +30,11 @@ def opened(folder: Path) -> Iterator[sqlite3.Connection]:
             f"the table needs SQLite {'.'.join(map(str, _OLDEST_SQLITE))} or newer, and this Python"
             f" has {sqlite3.sqlite_version}: use one from python.org, conda-forge or uv"
         )
-    path, lock = folder / FILE_NAME, filelock.FileLock(folder / ".lock", blocking=False)
-    with blaming("write in", folder):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        try:
-            lock.acquire()
-        except filelock.Timeout:
-            raise GuinoteError(f"another server uses {folder}: stop it, or change --data") from None
-        path.touch(mode=0o600)
-    try:
-        with closing(_connect(path)) as database:
+    with sole_user(folder, f"another server uses {folder}: stop it, or change --data", 0o700):
+        with blaming("write in", folder):
+            (folder / FILE_NAME).touch(mode=0o600)
+        with closing(_connect(folder / FILE_NAME)) as database:
             yield database
-    finally:
-        lock.release()
 
 
 @contextmanager

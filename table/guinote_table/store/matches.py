@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple, Self
 
 from guinote_env import Game, Rules
+from guinote_env.game.hand import replayed
 from guinote_env.game.match import match_of
 from guinote_table import limits
 
@@ -41,9 +42,6 @@ class Player(NamedTuple):
     id: int
     name: str | None  # None for a guest
 
-    def to_dict(self) -> dict[str, Any]:
-        return self._asdict()
-
 
 class Seat(NamedTuple):
     """A person's, a CPU's, or with neither an open one."""
@@ -53,7 +51,7 @@ class Seat(NamedTuple):
     alias: str | None = None  # who sat here, by the record of a finished match that was loaded
 
     def to_dict(self) -> dict[str, Any]:
-        return self._asdict() | {"player": self.player and self.player.to_dict()}
+        return self._asdict() | {"player": self.player and self.player._asdict()}
 
 
 OPEN = Seat()
@@ -215,12 +213,11 @@ class Matches:
         return row and RatingChange(*row)
 
     def games(self, code: str, rules: Rules) -> list[Game]:
-        query, games = "SELECT leader, deals, actions FROM hands WHERE code = ? ORDER BY number", []
-        for leader, deals, actions in self._run(query, [code]):
-            games.append(Game(rules, 0, deals=json.loads(deals), leader=leader))
-            for action in actions.split(",")[:-1]:
-                games[-1].apply(action)
-        return games
+        query = "SELECT leader, deals, actions FROM hands WHERE code = ? ORDER BY number"
+        return [
+            replayed(rules, json.loads(deals), leader, actions.split(",")[:-1])
+            for leader, deals, actions in self._run(query, [code])
+        ]
 
     def unfinished(self, player: Player) -> dict[str, Terms]:
         rows = self._run(

@@ -10,6 +10,7 @@ from typing import Any
 
 from guinote_agents.policy.runs import CHECKPOINT_NAME
 from guinote_env import GuinoteError
+from guinote_env.support.files import FOLDER_LOCK, sole_user
 from guinote_train.runs.checkpoint import Checkpoint, Progress
 from guinote_train.runs.objects import is_label
 from guinote_train.runs.recipe import Recipe
@@ -23,7 +24,6 @@ from guinote_train.runs.recipe_file import (
 )
 
 RAY_PREFIX = ".ray-"  # of a folder that Ray Train needs while it runs
-_LOCK_NAME = ".lock"
 _MAY_CHANGE_ON_RESUME = (
     "steps",
     "minutes",
@@ -75,25 +75,13 @@ def resumed_run(
 
 
 def _leftovers(folder: Path) -> set[Path]:
-    return {folder / _LOCK_NAME, *folder.glob(f".{CHECKPOINT_NAME}.*")}
+    return {folder / FOLDER_LOCK, *folder.glob(f".{CHECKPOINT_NAME}.*")}
 
 
 @contextmanager
 def claimed(folder: Path) -> Iterator[None]:
-    """Hold a lock that the system frees however this process ends."""
-    import filelock
-
-    lock = filelock.FileLock(folder / _LOCK_NAME, blocking=False)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except filelock.Timeout:
-        raise GuinoteError(f"another process is training in {folder}: stop it first") from None
-    except OSError as error:
-        raise GuinoteError(f"cannot write in {folder}: {error.strerror}") from None
-    try:
+    """Sole use of a run's folder, cleared of what a killed Ray Train left there."""
+    with sole_user(folder, f"another process is training in {folder}: stop it first"):
         for storage in folder.glob(f"{RAY_PREFIX}*"):
             shutil.rmtree(storage, ignore_errors=True)
         yield
-    finally:
-        lock.release()

@@ -1,7 +1,5 @@
 """An agent that does not learn, in many hands: as a network on the device, or asked on the host."""
 
-from typing import Protocol
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -22,23 +20,6 @@ from guinote_train.networks.interface import Network, Tensors
 from guinote_train.selfplay.hands import Hands
 
 
-class Player(Protocol):
-    needs: set[str]
-
-    def policy(self, hands: Hands, rows: slice, is_asked: Tensor) -> Tensor:
-        """For each of these rows, the chance of each action. Only those that are asked count."""
-
-
-def player_for(agent: Agent, players: int, device: Device, teaches: bool = False) -> Player:
-    """A policy that `teaches` gives its probabilities, even if it plays only the best action."""
-    agent = agent.for_players(players) if isinstance(agent, AnyPolicy) else agent
-    is_greedy = isinstance(agent, Policy) and agent.header.plays == "best" and not teaches
-    if device.is_gpu and isinstance(agent, CompiledPolicy | NetworkPolicy):
-        actor = agent.actor if isinstance(agent, NetworkPolicy) else actor_of(agent)
-        return NetworkPlayer(actor, agent.header, is_greedy, device)
-    return HostPlayer(agent, is_greedy)
-
-
 class NetworkPlayer:
     """It answers for every row, so that no shape depends on whose turn it is."""
 
@@ -49,6 +30,7 @@ class NetworkPlayer:
         self.needs, self._policy = set(actor.inputs.values()), device.compiled(self._policy_of)
 
     def policy(self, hands: Hands, rows: slice, is_asked: Tensor) -> Tensor:
+        """For each of these rows, the chance of each action. Only those that are asked count."""
         return self._policy(hands.seen(rows))
 
     def _policy_of(self, seen: Tensors) -> Tensor:
@@ -91,3 +73,16 @@ class HostPlayer:
                 self._copies[place] = deal, fresh_copy(self._agent, seed)
             actions.append(action_number(choice_of(self._copies[place][1], view)))
         return np.array(actions, np.int64)
+
+
+Player = NetworkPlayer | HostPlayer
+
+
+def player_for(agent: Agent, players: int, device: Device, teaches: bool = False) -> Player:
+    """A policy that `teaches` gives its probabilities, even if it plays only the best action."""
+    agent = agent.for_players(players) if isinstance(agent, AnyPolicy) else agent
+    is_greedy = isinstance(agent, Policy) and agent.header.plays == "best" and not teaches
+    if device.is_gpu and isinstance(agent, CompiledPolicy | NetworkPolicy):
+        actor = agent.actor if isinstance(agent, NetworkPolicy) else actor_of(agent)
+        return NetworkPlayer(actor, agent.header, is_greedy, device)
+    return HostPlayer(agent, is_greedy)

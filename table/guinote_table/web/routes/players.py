@@ -23,7 +23,7 @@ def _end_session(request: Request) -> None:
 def _begin_session(request: Request, response: Response, player: Player) -> dict[str, Any]:
     _end_session(request)
     _set_cookie(request, response, services(request).accounts.open_session(player))
-    return player.to_dict()
+    return player._asdict()
 
 
 def _set_cookie(request: Request, response: Response, token: str) -> None:
@@ -44,7 +44,7 @@ async def enter(request: Request, response: Response) -> dict[str, Any]:
     if player := visitor(request):
         accounts.extend_session(token)
         _set_cookie(request, response, token)
-        return player.to_dict()
+        return player._asdict()
     if player := accounts.player_of(token, revoked=True):  # until he logs in, or out
         raise Refusal("logged_out", 401, name=player.name)
     address = remote_address(request)

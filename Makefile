@@ -63,13 +63,12 @@ bench: packages browser
 	$(BIN)/python -m benchmarks.speed --write
 	$(BIN)/python -m benchmarks.first_use --write
 	$(BIN)/python -m benchmarks.strength --write
-	$(BIN)/python -m benchmarks.networks --write
 	$(BIN)/python -m benchmarks.imitation --write
 	$(BIN)/python -m benchmarks.shipped search --write
 	$(BIN)/python -m benchmarks.marks --write
 	$(BIN)/python -m benchmarks.records --write
 	$(BIN)/python -m benchmarks.scaling --write
-	$(BIN)/python -m benchmarks.tables --write
+	$(BIN)/python -m benchmarks.tables --seconds=20 --write
 	$(BIN)/python -m benchmarks.javascript --write
 	$(BIN)/python -m benchmarks.levels --write
 	$(BIN)/python -m benchmarks.positions --write

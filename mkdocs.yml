@@ -2,7 +2,7 @@ site_name: Guiñote
 strict: true
 use_directory_urls: false
 hooks: [docs/hooks.py]
-watch: [README.md]
+watch: [README.md, CHANGELOG.md]
 dev_addr: 127.0.0.1:8001 # the table has 8000
 
 # Paths are the repository's. A page in docs/ that is not listed here fails the build.
@@ -11,7 +11,10 @@ nav:
       - Overview: README.md
       - docs/installing.md
       - docs/rules.md
+      - docs/measurements.md
+      - CHANGELOG.md
   - Train:
+      - docs/start/train.md
       - docs/training.md
       - docs/environments.md
       - docs/observation.md
@@ -21,23 +24,25 @@ nav:
       - docs/gpu.md
       - docs/cluster.md
   - Evaluate:
+      - docs/start/evaluate.md
       - docs/agents.md
       - docs/strength.md
       - docs/exploitability.md
       - docs/search.md
       - docs/records.md
-      - docs/notation.md
       - docs/analysis.md
-      - docs/performance.md
   - Embed:
+      - docs/start/embed.md
       - docs/positions.md
       - docs/javascript.md
       - docs/game.md
       - docs/policy-format.md
       - docs/levels.md
   - Play:
+      - docs/start/play.md
       - docs/table.md
       - docs/playing.md
+      - docs/notation.md
       - docs/hosting.md
   # Each of these is written from the `__all__` of the module that it names.
   - Reference:

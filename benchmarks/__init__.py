@@ -1,1 +1,1 @@
-"""Measurements behind docs/performance.md. Run them on an idle machine."""
+"""Measurements behind docs/measurements.md. Run them on an idle machine."""

@@ -12,7 +12,7 @@ from guinote_train import imitate, train
 
 def row(players: int, folder: Path) -> list[str]:
     copy, tuned = folder / f"copy-{players}", folder / f"tuned-{players}"
-    agreement = imitate("policy-v1", copy, players=players).agreement
+    agreement = imitate("policy", copy, players=players).agreement
     train(f"fine-tune-{players}p", tuned, settings={"start": str(copy)})
     pairings: list[tuple[Path, Path | str]] = [
         (copy, "heuristic"),

@@ -15,7 +15,7 @@ from typing import Any
 
 from playwright.sync_api import Browser, sync_playwright
 
-from benchmarks.page import DOCS, machine, publish, table
+from benchmarks.page import ROOT, machine, publish, table
 from guinote_agents import load
 from guinote_env import ACTION_NAMES, Game, Rules
 from guinote_train import export
@@ -66,7 +66,7 @@ def row(runtime: str, browser: Browser, url: str, site: Path) -> list[str]:
 def measure(site: Path) -> str:
     for name in ("cpu.safetensors", "cpu.onnx"):
         export("policy", site / name)
-    for source in (DOCS.parent / "js" / "index.js", Path(__file__).with_suffix(".html")):
+    for source in (ROOT / "js" / "index.js", Path(__file__).with_suffix(".html")):
         shutil.copy(source, site)
     install = "npm", "install", "--silent", "--prefix", site, f"onnxruntime-web@{ONNXRUNTIME_WEB}"
     subprocess.run(install, check=True)

@@ -1,6 +1,6 @@
 """What the shipped players win: `python -m benchmarks.shipped [SECTION…] [--write]`.
 
-It takes hours, so results and runs are kept in runs/shipped, and a second call goes on from them.
+It takes hours, so results are kept in runs/shipped, and a second call goes on from them.
 """
 
 import hashlib
@@ -12,11 +12,9 @@ from pathlib import Path
 from benchmarks.page import machine, publish, table
 from benchmarks.strength import FINAL_SEED, rated, won
 from guinote_agents import Evaluation, evaluate, ladder
-from guinote_agents.policy.runs import is_run
 from guinote_agents.policy.shipped import ShippedPolicy
 from guinote_configs.rules import HOUSE_RULES
 from guinote_env import Rules
-from guinote_train import export, train
 
 KEPT = Path("runs/shipped")
 PLAYERS = (2, 4)
@@ -85,24 +83,6 @@ def variants() -> str:
     return table(["rules", "2 players", "4 players"], rows)
 
 
-def quick_policy(players: int, seed: int) -> str:
-    run = KEPT / f"quick-{players}p-{seed}"
-    train(f"quick-{players}p", run, resume=is_run(run), settings={"seed": seed})
-    return str(export(run, run / "policy.safetensors", force=True))
-
-
-def partners() -> str:
-    first, second = quick_policy(4, 1), quick_policy(4, 2)
-    teams = {
-        "`quick-4p`, seed 1 twice": first,
-        "`quick-4p`, seed 2 twice": second,
-        "`quick-4p`, seeds 1 and 2": f"{first}+{second}",
-        "`policy-v1` and `quick-4p`, seed 1": f"policy-v1+{first}",
-    }
-    rows = [[name, won(played(team, "heuristic", Rules(), 10_000))] for name, team in teams.items()]
-    return table(["partners", "hands won against `heuristic` (95% interval)"], rows)
-
-
 def ratings() -> str:
     rows = []
     for players in PLAYERS:
@@ -114,7 +94,7 @@ def ratings() -> str:
     return f"{table(header, rows)}\n\n{machine('numba')}"
 
 
-_MEASURES = policy, search, deep_search, outside, variants, partners, expert, ratings
+_MEASURES = policy, search, deep_search, outside, variants, expert, ratings
 SECTIONS: dict[str, Callable[[], str]] = {each.__name__: each for each in _MEASURES}
 
 if __name__ == "__main__":

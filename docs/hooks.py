@@ -24,7 +24,8 @@ class SourcePage(File):
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
     site = Files(file for file in files if file.src_dir != config.docs_dir or file.is_css())
-    for path in [ROOT / "README.md", *sorted(Path(config.docs_dir).rglob("*.md"))]:
+    pages = sorted(Path(config.docs_dir).rglob("*.md"))
+    for path in [ROOT / "README.md", ROOT / "CHANGELOG.md", *pages]:
         _add(path.relative_to(ROOT).as_posix(), site, config, InclusionLevel.INCLUDED)
     for module in re.findall(r"reference/([\w.]+)\.md", str(config.nav)):
         site.append(File.generated(config, f"reference/{module}.md", content=_reference(module)))

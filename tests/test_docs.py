@@ -1,10 +1,13 @@
 import re
+from pathlib import Path
+from shutil import copy
 
 import pytest
 
+from benchmarks import page as measurements
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def examples(page):
@@ -17,3 +20,18 @@ def examples(page):
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(examples(page)), {"__name__": "example"})
+
+
+def test_the_readme_has_the_measured_headlines():
+    headlines = measurements.headlines(measurements.PAGE.read_text("utf-8"))
+    assert f"-->\n{headlines}\n<!--" in measurements.README.read_text("utf-8")
+
+
+def test_writing_a_section_renews_its_headline(tmp_path, monkeypatch):
+    for name in ("PAGE", "README"):
+        monkeypatch.setattr(measurements, name, Path(copy(getattr(measurements, name), tmp_path)))
+    monkeypatch.setattr("sys.argv", ["shipped", "--write"])
+    rows = "| `expert-v2` | `policy-v2` | 2 | 7 | two |\n| `expert-v2` | `policy-v2` | 4 | 7 | four |"
+    measurements.publish("expert", rows)
+    assert rows in measurements.PAGE.read_text("utf-8")
+    assert "| `expert` | `policy` | 7 | two | four |" in measurements.README.read_text("utf-8")

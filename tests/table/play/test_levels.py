@@ -44,7 +44,7 @@ def test_a_loaded_record_keeps_its_level(spec, level):
 
 
 def test_the_ratings_are_the_published_ladders():
-    page = (ROOT / "docs" / "levels.md").read_text().split("<!-- level_ratings -->")[1]
+    page = (ROOT / "docs" / "measurements.md").read_text().split("<!-- level_ratings -->")[1]
     rows = re.findall(r"level=(\d)` \| (-?\d+) .*? \| (-?\d+) ", page)
     names = {"5": "hard"}
     published = {names.get(n, f"level{n}"): {2: int(two), 4: int(four)} for n, two, four in rows}

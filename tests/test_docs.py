@@ -31,7 +31,9 @@ def test_writing_a_section_renews_its_headline(tmp_path, monkeypatch):
     for name in ("PAGE", "README"):
         monkeypatch.setattr(measurements, name, Path(copy(getattr(measurements, name), tmp_path)))
     monkeypatch.setattr("sys.argv", ["shipped", "--write"])
-    rows = "| `expert-v2` | `policy-v2` | 2 | 7 | two |\n| `expert-v2` | `policy-v2` | 4 | 7 | four |"
+    rows = (
+        "| `expert-v2` | `policy-v2` | 2 | 7 | two |\n| `expert-v2` | `policy-v2` | 4 | 7 | four |"
+    )
     measurements.publish("expert", rows)
     assert rows in measurements.PAGE.read_text("utf-8")
     assert "| `expert` | `policy` | 7 | two | four |" in measurements.README.read_text("utf-8")

@@ -31,9 +31,7 @@ def test_writing_a_section_renews_its_headline(tmp_path, monkeypatch):
     for name in ("PAGE", "README"):
         monkeypatch.setattr(measurements, name, Path(copy(getattr(measurements, name), tmp_path)))
     monkeypatch.setattr("sys.argv", ["shipped", "--write"])
-    rows = (
-        "| `expert-v2` | `policy-v2` | 2 | 7 | two |\n| `expert-v2` | `policy-v2` | 4 | 7 | four |"
-    )
+    rows = "\n".join(f"| `expert-v2` | `policy-v2` | {n} | 7 | {n}% |" for n in (2, 4))
     measurements.publish("expert", rows)
     assert rows in measurements.PAGE.read_text("utf-8")
-    assert "| `expert` | `policy` | 7 | two | four |" in measurements.README.read_text("utf-8")
+    assert "| `expert` | `policy` | 7 | 2% | 4% |" in measurements.README.read_text("utf-8")

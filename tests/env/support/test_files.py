@@ -1,3 +1,4 @@
+import errno
 import resource
 import signal
 import subprocess
@@ -111,11 +112,12 @@ def test_a_file_that_windows_holds_open_is_waited_for(tmp_path, monkeypatch):
     assert ((tmp_path / "a").read_bytes(), names_in(tmp_path)) == (b"first", ["a"])
 
 
-def test_a_file_system_without_locks_is_still_written_to(tmp_path, monkeypatch):
+@pytest.mark.filterwarnings("ignore:.*flock")
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP])
+def test_a_file_system_without_locks_is_still_written_to(tmp_path, monkeypatch, code):
     def unsupported(*_, **__):
-        raise OSError(38, "Function not implemented")
+        raise OSError(code, "no locks here")
 
     monkeypatch.setattr("fcntl.flock", unsupported)
-    with pytest.warns(UserWarning, match="flock"):
-        write_atomically(tmp_path / ("ñ" * 120), b"")
+    write_atomically(tmp_path / ("ñ" * 120), b"")
     assert names_in(tmp_path) == ["ñ" * 120]

@@ -58,7 +58,7 @@ from guinote_env.game.hand import Game
 from guinote_env.game.position import Position
 from guinote_env.game.views import Views
 from guinote_env.pictures.picture import Drawing, Picture
-from guinote_env.records.contents import Notes
+from guinote_env.records.contents import Contents, Notes
 from guinote_env.records.record import Record
 # fmt: on
 
@@ -95,7 +95,7 @@ def by_table(views: Views) -> Iterator[tuple[int, int, Ints, States]]:
 
 def match_record(games: Sequence[Game], players: Sequence[str], notes: Notes) -> Record:
     """The record of a match from its hands, which are neither copied nor checked."""
-    return Record._of(games, True, None, players, notes)
+    return Record._of(Contents(games, True, None, players, notes))
 
 
 def drawing_of(picture: Picture) -> Drawing:

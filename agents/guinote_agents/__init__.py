@@ -3,7 +3,8 @@
 from guinote_agents.analysis.advice import Advice, advise
 from guinote_agents.analysis.appraisal import Appraisal, appraise
 from guinote_agents.analysis.inference import Belief, infer
-from guinote_agents.analysis.reviewing import Review, review, review_player
+from guinote_agents.analysis.report import Review
+from guinote_agents.analysis.reviewing import review, review_player
 from guinote_agents.analysis.situation import Situation
 from guinote_agents.analysis.study import Study
 from guinote_agents.analysis.totals import Totals

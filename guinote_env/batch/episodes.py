@@ -20,7 +20,7 @@ from guinote_env.game.agent import Agent
 from guinote_env.game.hand import Game, View
 from guinote_env.game.rules import Rules, blank_states
 from guinote_env.game.views import Views
-from guinote_env.records.contents import Notes
+from guinote_env.records.contents import Contents, Notes
 from guinote_env.records.record import Record
 from guinote_env.support.folders import public_name
 from guinote_env.support.stopping import stop_if_asked
@@ -88,7 +88,7 @@ class Episodes:
         current = Game._of(self.states, row, self._rules)
         games = self._kept[row] + ([] if current.to_move is None else [current])
         names = list(map(public_name, players))
-        return Record._of(games, bool(self.results["is_match"][row]), None, names, notes)
+        return Record._of(Contents(games, bool(self.results["is_match"][row]), None, names, notes))
 
     def check(self, rows: Ints, actions: Ints, culprit: str) -> None:
         """Raise if any action is illegal. `culprit` starts the message, and may name the {row}."""

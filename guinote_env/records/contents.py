@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Self, TypeAlias
+from typing import TypeAlias
 
 from guinote_env.game.hand import Game
 from guinote_env.game.match import match_of
@@ -17,27 +17,7 @@ MAX_NAME_LENGTH = 4096
 class Contents:
     """What a `Record` holds."""
 
-    # A one-seat record holds worlds that are sampled from its views, and gives out only the views.
-    _games: tuple[Game, ...]
-    is_match: bool
-    seat: int | None
-    players: tuple[str, ...]
-    notes: Notes
-
-    @classmethod
-    def _of(
-        cls,
-        games: Sequence[Game],
-        is_match: bool,
-        seat: int | None,
-        players: Sequence[str] | None,
-        notes: Notes | None,
-    ) -> Self:
-        record = cls.__new__(cls)
-        record._fill(games, is_match, seat, players, notes)
-        return record
-
-    def _fill(
+    def __init__(
         self,
         games: Sequence[Game],
         is_match: bool,
@@ -45,6 +25,7 @@ class Contents:
         players: Sequence[str] | None,
         notes: Notes | None,
     ) -> None:
+        # A one-seat record holds worlds that are sampled from its views, and shows only the views.
         self._games, self.is_match, self.seat = tuple(games), is_match, seat
         self.players = _checked_players(players, self.rules.players)
         self.notes = _checked_notes({} if notes is None else notes)

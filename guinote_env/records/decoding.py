@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from inspect import getfullargspec
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ArgsKwargs
@@ -14,8 +14,6 @@ from guinote_env.game.rules import OPTIONS, Rules
 from guinote_env.records.contents import Contents
 from guinote_env.records.encoding import FORMAT, FORMAT_VERSION, MAX_LINE_LENGTH
 from guinote_env.support.errors import GuinoteError, IllegalAction, brief, nearest, whole_number
-
-Kind = TypeVar("Kind", bound=Contents)
 
 TOO_LONG = f"it is over the limit of {MAX_LINE_LENGTH:,} characters for a record"
 _OTHER_KEYS = ("rules", "players", "seat", "notes", "points", "winner")
@@ -29,7 +27,7 @@ class NoRecord(GuinoteError):
         self.fields = fields or {}
 
 
-def decode(line: str, kind: type[Kind]) -> Kind:
+def decode(line: str) -> Contents:
     fields = _object("a record", _parse(line))
     _check_format(fields)
     rules, seat = _rules(fields.pop("rules", None)), fields.pop("seat", None)
@@ -37,7 +35,7 @@ def decode(line: str, kind: type[Kind]) -> Kind:
         seat = whole_number("seat", seat, 0, rules.players - 1)
     about, is_match = (fields.pop("players", None), fields.pop("notes", None)), "hands" in fields
     games = _read(_hands, fields, rules, seat) if is_match else [_hand(fields, rules, seat)]
-    record = kind._of(games, is_match, seat, *about)
+    record = Contents(games, is_match, seat, *about)
     if is_match:
         _check_result(fields, "winner", record.winner)
     return record

@@ -4,7 +4,7 @@ import io
 import json
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -73,13 +73,19 @@ class Record(Contents):
         notes: Notes | None = None,
     ) -> None:
         if isinstance(source, View):
-            self._fill([source.sample_world(0)], False, source.seat, players, notes)
+            super().__init__([source.sample_world(0)], False, source.seat, players, notes)
         elif isinstance(source, Game):
-            self._fill([source.copy()], False, None, players, notes)
+            super().__init__([source.copy()], False, None, players, notes)
         elif isinstance(source, Match):
-            self._fill(source.games, True, None, players, notes)
+            super().__init__(source.games, True, None, players, notes)
         else:
             raise GuinoteError(f"a record is made of a Game, Match or View, not {brief(source)}")
+
+    @classmethod
+    def _of(cls, contents: Contents) -> Self:
+        record = cls.__new__(cls)
+        vars(record).update(vars(contents))
+        return record
 
     @property
     def hands(self) -> list[Game] | list[View]:
@@ -114,7 +120,7 @@ class Record(Contents):
         """
         seat = self._known_seat(seat)
         worlds = [game.view(seat).sample_world(0) for game in self._games]
-        return Record._of(worlds, self.is_match, seat, self.players, None)
+        return Record._of(Contents(worlds, self.is_match, seat, self.players, None))
 
     def decisions(self, seat: int | None = None) -> Iterator[Decision]:
         """Go through the actions in order, forced ones included.
@@ -165,7 +171,7 @@ class Record(Contents):
         Raises:
             GuinoteError: The line is not a record, or its play breaks the rules.
         """
-        return decode(line, Record)
+        return Record._of(decode(line))
 
     def to_text(self, language: str = "en") -> str:
         """Write it as a player would, with a line for each trick.
@@ -198,7 +204,7 @@ class Record(Contents):
             for number, block in found:
                 if not isinstance(block, list):
                     raise BadLine(str(stray_line()) if block else TOO_LONG, number)
-            records = [read_written(block, Record) for _, block in found if isinstance(block, list)]
+            records = [read_written(block) for _, block in found if isinstance(block, list)]
         except BadLine as error:
             fault = tr("line {number}: {cause}", number=error.number, cause=error)
             raise GuinoteError(fault) from None
@@ -206,7 +212,7 @@ class Record(Contents):
             raise GuinoteError(
                 "the text must hold one record: read_records reads a file of several"
             )
-        return records[0]
+        return Record._of(records[0])
 
     def _canonical(self) -> str:
         """The order of the notes means nothing, and tools that rewrite JSON change it."""

@@ -73,7 +73,7 @@ def read_stream(
 def _record_or_fault(line: str | list[Line] | None) -> Record | GuinoteError:
     try:
         if isinstance(line, list):
-            return read_written(line, Record)
+            return Record._of(read_written(line))
         if line and not line.startswith(("{", "[")):
             return stray_line()
         return GuinoteError(TOO_LONG) if line is None else Record.from_json(line)

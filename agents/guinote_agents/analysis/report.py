@@ -1,39 +1,98 @@
-"""Reviews as one HTML page that needs no other file."""
+"""A review as it is shown: as text, as JSON, and as one HTML page that needs no other file."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
 from html import escape
 from pathlib import Path
 from string import Template
-from typing import Protocol
+from typing import Any
 
 from guinote_agents.analysis.graph import chance_graph
 from guinote_agents.analysis.totals import Totals, cost_of, heading_of, tables_of
 from guinote_agents.analysis.verdicts import MARKS, HandReview, Verdict
-from guinote_env import Record
+from guinote_agents.policy.tensor_file import release
+from guinote_env import Picture, Record
 from guinote_env.lowlevel import drawing_of
 from guinote_env.pictures.deck import definitions
-from guinote_env.support.errors import printable
+from guinote_env.support.errors import printable, whole_number
 from guinote_env.support.files import Where, atomic_writer, check_writable, typed_path
-from guinote_env.text.language import present_language, tr
+from guinote_env.text.language import present_language, speaking, tr
 from guinote_env.text.names import spoken
 
 BYTES_PER_DECISION = 8_600  # of the page, about
 _PAGE = Path(__file__).with_name("report.html")
 
 
-class Reportable(Protocol):
-    """What a report reads of a `Review`, whose module imports this one."""
+@dataclass(frozen=True, eq=False)
+class Review:
+    """The result of `review`. `print` lists each seat's marks and each hand's mistakes.
 
-    @property
-    def record(self) -> Record: ...
-    @property
-    def hands(self) -> tuple[HandReview, ...]: ...
-    @property
-    def policy(self) -> str: ...
-    @property
-    def worlds(self) -> int: ...
-    def marks(self) -> dict[int, dict[str, int]]: ...
+    Attributes:
+        record: The record that was reviewed.
+        hands: The review of each hand. Its `verdicts` have each decision's `view`, `action`,
+            `appraisal` and `mark`, and its `mistakes` are those with a mark.
+        side: The side whose chances are shown: the reviewed seat's, or else 0.
+        policy: The name of the policy that judged.
+        worlds: How many guesses at the hidden cards were played out for a decision.
+        seed: The seed of those guesses.
+    """
+
+    record: Record
+    hands: tuple[HandReview, ...]
+    side: int
+    policy: str
+    worlds: int
+    seed: int
+
+    def graph(self, hand: int = 0) -> Picture:
+        """Draw the side's chance of winning through a hand, as each seat could judge it.
+
+        Args:
+            hand: The hand's place in the record, from 0.
+        """
+        reviewed = self.hands[whole_number("hand", hand, 0, len(self.hands) - 1)]
+        return Picture(chance_graph(reviewed))
+
+    def marks(self) -> dict[int, dict[str, int]]:
+        """By seat, the counts of "decisions", and of "blunder", "mistake" and "inaccuracy"."""
+        verdicts = [verdict for hand in self.hands for verdict in hand.verdicts]
+        seats = Counter(each.view.seat for each in verdicts)
+        marked = Counter((each.view.seat, each.mark) for each in verdicts)
+        return {
+            seat: {"decisions": seats[seat]} | {mark: marked[seat, mark] for mark in MARKS}
+            for seat in sorted(seats)
+        }
+
+    def write_html(self, path: Where, language: str = "en") -> None:
+        """Write the review as one web page.
+
+        Args:
+            path: The file to write, like "review.html".
+            language: "en" or "es".
+        """
+        with speaking(language):
+            write_report(path, [self])
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every verdict, and all that is needed to repeat the review, ready for JSON."""
+        fields = {name: getattr(self, name) for name in ("side", "policy", "worlds", "seed")}
+        fields |= {"release": release(), "rules": asdict(self.record.rules)}
+        hands = [hand.to_dict() for hand in self.hands]
+        return fields | {"players": self.record.players, "hands": hands}
+
+    def __str__(self) -> str:
+        lines, names = [], names_shown(self.record)
+        for seat, counts in self.marks().items():
+            tally = ", ".join(f"{tr(name)} {count}" for name, count in counts.items())
+            who = ", ".join(dict.fromkeys([tr("seat {seat}", seat=seat), names[seat]]))
+            lines.append(f"{who}: {tally}")
+        for number, hand in enumerate(self.hands, 1):
+            title, account = hand.summary(number)
+            lines += [title, f"  {account}"]
+            lines += [f"  {line}" for verdict in hand.mistakes for line in verdict.lines()]
+        return "\n".join(lines)
 
 
 def check_report_path(where: Where) -> Path:
@@ -42,7 +101,7 @@ def check_report_path(where: Where) -> Path:
     return path
 
 
-def write_report(where: Where, reviews: Iterable[Reportable], totals: Totals | None = None) -> None:
+def write_report(where: Where, reviews: Iterable[Review], totals: Totals | None = None) -> None:
     """It holds one review at a time, so they may be made as they are asked for.
 
     `totals` are read after the last of them.
@@ -66,7 +125,7 @@ def write_report(where: Where, reviews: Iterable[Reportable], totals: Totals | N
         write(closing.substitute(definitions=definitions("".join(sorted(pictured)))).encode())
 
 
-def _method(review: Reportable) -> str:
+def _method(review: Review) -> str:
     message = (
         "Each action was played out by {policy} in {worlds:,} worlds that agree with"
         " what its seat knew. A figure on a card is that side's chance of winning the hand, and ±"
@@ -93,7 +152,7 @@ def _totals(totals: Totals) -> Iterator[str]:
         yield f"<p>{_text(cost_of(hand))}</p>{_verdict(hand.worst)}\n"
 
 
-def _review(review: Reportable) -> Iterator[str]:
+def _review(review: Review) -> Iterator[str]:
     players = names_shown(review.record)
     first, second = (tr(" and ").join(dict.fromkeys(players[side::2])) for side in (0, 1))
     rows = [_row([tr("player"), tr("seat"), tr("side"), tr("decisions"), *map(tr, MARKS)], "th")]

@@ -1,105 +1,30 @@
 """Going through a record, decision by decision."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
 from guinote_agents.analysis.appraisal import WORLDS
 from guinote_agents.analysis.dealt import chance_of_deal
-from guinote_agents.analysis.graph import chance_graph
 from guinote_agents.analysis.marking import fresh_loss, verdict_on
-from guinote_agents.analysis.report import names_shown, write_report
+from guinote_agents.analysis.report import Review
 from guinote_agents.analysis.totals import Totals, seats_of
-from guinote_agents.analysis.verdicts import MARKS, HandReview, Verdict
+from guinote_agents.analysis.verdicts import HandReview, Verdict
 from guinote_agents.parallel.pools import in_order
 from guinote_agents.policy.shipped import AnyPolicy
-from guinote_agents.policy.tensor_file import release
 from guinote_agents.search.baselines import MAX_BUDGET
 from guinote_agents.specs import PolicySource, policy_from
-from guinote_env import Decision, Game, GuinoteError, Match, Picture, Record, View
+from guinote_env import Decision, Game, GuinoteError, Match, Record, View
 from guinote_env.lowlevel import derive
 from guinote_env.records.storage import Source, records_in
 from guinote_env.support.errors import brief, callback, of_type, whole_number
-from guinote_env.support.files import Where
 from guinote_env.support.folders import public_name
 from guinote_env.support.seeds import key_from
 from guinote_env.support.stopping import thread_pool
 from guinote_env.support.threads import thread_count
-from guinote_env.text.language import speaking, tr
+from guinote_env.text.language import tr
 
 _MOST_NAMES = 20  # that a hint lists
-
-
-@dataclass(frozen=True, eq=False)
-class Review:
-    """The result of `review`. `print` lists each seat's marks and each hand's mistakes.
-
-    Attributes:
-        record: The record that was reviewed.
-        hands: The review of each hand. Its `verdicts` have each decision's `view`, `action`,
-            `appraisal` and `mark`, and its `mistakes` are those with a mark.
-        side: The side whose chances are shown: the reviewed seat's, or else 0.
-        policy: The name of the policy that judged.
-        worlds: How many guesses at the hidden cards were played out for a decision.
-        seed: The seed of those guesses.
-    """
-
-    record: Record
-    hands: tuple[HandReview, ...]
-    side: int
-    policy: str
-    worlds: int
-    seed: int
-
-    def graph(self, hand: int = 0) -> Picture:
-        """Draw the side's chance of winning through a hand, as each seat could judge it.
-
-        Args:
-            hand: The hand's place in the record, from 0.
-        """
-        reviewed = self.hands[whole_number("hand", hand, 0, len(self.hands) - 1)]
-        return Picture(chance_graph(reviewed))
-
-    def marks(self) -> dict[int, dict[str, int]]:
-        """By seat, the counts of "decisions", and of "blunder", "mistake" and "inaccuracy"."""
-        verdicts = [verdict for hand in self.hands for verdict in hand.verdicts]
-        seats = Counter(each.view.seat for each in verdicts)
-        marked = Counter((each.view.seat, each.mark) for each in verdicts)
-        return {
-            seat: {"decisions": seats[seat]} | {mark: marked[seat, mark] for mark in MARKS}
-            for seat in sorted(seats)
-        }
-
-    def write_html(self, path: Where, language: str = "en") -> None:
-        """Write the review as one web page.
-
-        Args:
-            path: The file to write, like "review.html".
-            language: "en" or "es".
-        """
-        with speaking(language):
-            write_report(path, [self])
-
-    def to_dict(self) -> dict[str, Any]:
-        """Every verdict, and all that is needed to repeat the review, ready for JSON."""
-        fields = {name: getattr(self, name) for name in ("side", "policy", "worlds", "seed")}
-        fields |= {"release": release(), "rules": asdict(self.record.rules)}
-        hands = [hand.to_dict() for hand in self.hands]
-        return fields | {"players": self.record.players, "hands": hands}
-
-    def __str__(self) -> str:
-        lines, names = [], names_shown(self.record)
-        for seat, counts in self.marks().items():
-            tally = ", ".join(f"{tr(name)} {count}" for name, count in counts.items())
-            who = ", ".join(dict.fromkeys([tr("seat {seat}", seat=seat), names[seat]]))
-            lines.append(f"{who}: {tally}")
-        for number, hand in enumerate(self.hands, 1):
-            title, account = hand.summary(number)
-            lines += [title, f"  {account}"]
-            lines += [f"  {line}" for verdict in hand.mistakes for line in verdict.lines()]
-        return "\n".join(lines)
 
 
 def choices_in(record: Record, seat: int | None) -> list[Decision]:

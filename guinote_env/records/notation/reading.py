@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from guinote_configs.rules import HOUSE_RULES
 from guinote_env.engine import single
@@ -36,8 +36,6 @@ from guinote_env.text.names import CARD_NAMES, action_number
 from guinote_env.text.speech import PLACE_WORDS, read_players, read_score
 from guinote_env.text.spelling import MAX_TEXT, QUOTE_MARKS, plain
 
-Kind = TypeVar("Kind", bound=Contents)
-
 _BETWEEN_NAMES = re.compile(r"[,;]|\s(?:y|and)\s", re.IGNORECASE)
 _OTHERS = {*PLACES[2], *PLACES[4], "stock"} - {"me"}
 
@@ -49,7 +47,7 @@ class _Deal:
     plays: list[Line] = field(default_factory=list)
 
 
-def read_written(lines: Sequence[Line], kind: type[Kind]) -> Kind:
+def read_written(lines: Sequence[Line]) -> Contents:
     """Raises `BadLine`."""
     first = lines[0]
     if first.key == "version":
@@ -73,7 +71,7 @@ def read_written(lines: Sequence[Line], kind: type[Kind]) -> Kind:
         _check_match(games, hands)
     line = heads.get("notes", Line(first.number, "notes", "{}"))
     try:
-        return kind._of(games, is_match, None if is_full else me, names, _json(line.text))
+        return Contents(games, is_match, None if is_full else me, names, _json(line.text))
     except GuinoteError:
         message = "notes are a JSON object of texts and numbers: put # before a comment"
         raise BadLine(tr(message), line.number) from None

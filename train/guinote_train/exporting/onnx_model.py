@@ -96,18 +96,14 @@ def model_of(policy: Policy, adds_encoder: bool) -> bytes:
 def _styled_model(policy: Policy) -> onnx.ModelProto:
     header = policy.header
     if not isinstance(policy, OnnxPolicy):
-        return _with_style(_built_in_model(policy), header)
+        assert isinstance(policy, CompiledPolicy)
+        return _with_style(_traced(actor_of(policy), header, optimize=True), header)
     model, stored = onnx.load_model_from_string(policy.model), policy.model_header
     if not stored.has_style:
         return _with_style(model, header)
     if (stored.temperature, stored.beginner) != (header.temperature, header.beginner):
         raise GuinoteError(f"{policy.name} has its own style built in: export from its source")
     return model
-
-
-def _built_in_model(policy: Policy) -> onnx.ModelProto:
-    assert isinstance(policy, CompiledPolicy)
-    return _traced(actor_of(policy), policy.header, optimize=True)
 
 
 def _with_style(model: onnx.ModelProto, header: PolicyHeader) -> onnx.ModelProto:

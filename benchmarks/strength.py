@@ -1,18 +1,18 @@
 """What the bots and the quick recipes win: `python -m benchmarks.strength [--write]`."""
 
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.page import GUINOTE, machine, publish, table
+from benchmarks.page import GUINOTE, ROOT, machine, publish, table
 from guinote_agents import Evaluation, evaluate
 from guinote_agents.arena.standings import Standing
 from guinote_env import Rules
-from guinote_train import export
 
 TRAINING_SEEDS = (0, 1, 2)
-DEALS = 10_000
+DEALS, RIVALS = 10_000, ("heuristic", "policy-v1")
 FINAL_SEED = 20_261_225  # tune on any other
 
 
@@ -30,36 +30,30 @@ def heuristic_row(players: int) -> list[str]:
     return ["`heuristic`", "`random`", str(players), won(result), "", ""]
 
 
-def quick_rows(players: int, folder: Path) -> list[list[str]]:
-    recipe, runs = f"quick-{players}p", []
-    for seed in TRAINING_SEEDS:
-        run, start = folder / f"{recipe}-{seed}", time.perf_counter()
-        subprocess.run([GUINOTE, "train", recipe, f"--out={run}", f"--seed={seed}"], check=True)
-        seconds = time.perf_counter() - start
-        policy = export(run, run / "policy.safetensors")
-        result, against_shipped = (
-            evaluate(policy, rival, Rules(players=players), DEALS, FINAL_SEED)
-            for rival in ("heuristic", "policy-v1")
-        )
-        runs.append((result, seed, against_shipped, seconds))
-    median = sorted(runs, key=lambda run: run[0].win_rate)[len(runs) // 2][1]
-    return [
-        [
-            f"`{recipe}`, seed {seed}" + (" (the median)" if seed == median else ""),
-            "`heuristic`",
-            str(players),
-            won(result),
-            won(against_shipped),
-            f"{seconds:.0f} s",
-        ]
-        for result, seed, against_shipped, seconds in runs
+def trained(recipe: str, players: int, seed: int, folder: Path = ROOT) -> list[str]:
+    """A row without its first cell."""
+    with tempfile.TemporaryDirectory() as run:
+        command, start = [GUINOTE, "train", recipe, f"--out={run}"], time.perf_counter()
+        subprocess.run([*command, f"--seed={seed}"], cwd=folder, check=True)
+        seconds, rules = time.perf_counter() - start, Rules(players=players)
+        wins = [won(evaluate(run, each, rules, DEALS, FINAL_SEED)) for each in RIVALS]
+    print(recipe, seed, *wins, f"{seconds:.0f} s", file=sys.stderr)
+    return ["`heuristic`", str(players), *wins, f"{seconds:.0f} s"]
+
+
+def quick_rows(players: int) -> list[list[str]]:
+    recipe = f"quick-{players}p"
+    rows = [
+        [f"`{recipe}`, seed {seed}", *trained(recipe, players, seed)] for seed in TRAINING_SEEDS
     ]
+    sorted(rows, key=lambda row: row[3])[len(rows) // 2][0] += " (the median)"
+    return rows
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        rows = [heuristic_row(2), heuristic_row(4)]
-        rows += quick_rows(2, Path(scratch)) + quick_rows(4, Path(scratch))
+    rows = [heuristic_row(2), heuristic_row(4), *quick_rows(2), *quick_rows(4)]
+    example = trained("deep_monte_carlo.toml", 2, 0, ROOT / "examples" / "algorithms")
+    rows.append(["Deep Monte Carlo, seed 0", *example])
     header = ["agent", "against", "players", "hands won (95% interval)"]
     header += ["and against `policy-v1`", "training"]
     method = f"Default rules, {DEALS:,} duplicate deals from seed {FINAL_SEED}. {machine('torch')}"

@@ -111,6 +111,12 @@ def test_a_start_gets_small_steps_unless_they_are_set(tmp_path):
     assert steps(start="policy", **{"ppo.lr": 1e-3}) == (1e-3, 0.1)
 
 
+@pytest.mark.parametrize(("hands", "minibatch"), [(128, 4096), (256, 8192)])
+def test_a_recipes_minibatch_gives_way_to_a_smaller_rollout(hands, minibatch, tmp_path):
+    recipe = new_run("quick-2p", {"ppo.hands": hands}, tmp_path).recipe
+    assert recipe.ppo.minibatch == minibatch
+
+
 def test_a_new_budget_replaces_the_old(tmp_path):
     recipe = new_run("quick-2p", {"minutes": 30}, tmp_path).recipe
     assert (recipe.steps, recipe.minutes) == (None, 30)

@@ -3,6 +3,7 @@
 import os
 import tomllib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from importlib import resources
 from typing import Any
 
@@ -11,7 +12,7 @@ from guinote_env import GuinoteError
 from guinote_env.game.rules import PLAYERS
 from guinote_env.support.errors import brief, nearest, of_type
 from guinote_env.support.files import decoded, typed_path
-from guinote_train.runs.recipe import flatten
+from guinote_train.runs.recipe import PPOSettings, flatten
 
 MAX_BYTES = 2**16
 _FOR_ANY_TABLE = ("quick", "strong", "fine-tune")  # also named with their players, like quick-2p
@@ -98,8 +99,13 @@ def _read_value(name: str, text: str) -> Any:
 
 
 def overridden(settings: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
-    """A new budget replaces the old one, be that in steps or in minutes."""
+    """A new budget replaces the old one, and a rollout that is too small drops the minibatch."""
     replaced = _BUDGETS if _BUDGETS & overrides.keys() else set()
+    if {"ppo.hands", "ppo.turns"} & overrides.keys():
+        sizes = flatten({"ppo": PPOSettings().model_dump()}) | dict(settings) | dict(overrides)
+        with suppress(TypeError, ArithmeticError):  # a bad size is refused later, by its name
+            if sizes["ppo.minibatch"] / sizes["ppo.hands"] > sizes["ppo.turns"]:
+                replaced = replaced | {"ppo.minibatch"}
     return {name: settings[name] for name in settings if name not in replaced} | dict(overrides)
 
 

@@ -5,7 +5,6 @@ import onnxruntime
 import pytest
 
 from guinote_agents import load
-from guinote_agents.policy.onnx import FORMAT_VERSION
 from guinote_env import ACTION_NAMES, Batch, Event, GuinoteError, Rules, View
 from guinote_train import export, train
 from tests.support import ROOT, SAMPLES, TINY, with_every_option
@@ -60,7 +59,7 @@ def test_the_vectors_hold_for_the_encoder_and_the_model(exported):
 def test_the_model_is_one_file_that_names_its_table_and_no_path(exported):
     agent, session, path = exported
     header = json.loads(session.get_modelmeta().custom_metadata_map["guinote"])
-    assert (header["format_version"], header["players"]) == (FORMAT_VERSION, agent.header.players)
+    assert (header["format_version"], header["players"]) == (2, agent.header.players)
     assert str(ROOT).encode() not in path.read_bytes()
     assert not list(path.parent.glob("*.data"))
 

@@ -17,7 +17,7 @@ from guinote_agents.policy.file import PolicyHeader
 from guinote_agents.policy.tensor_file import release
 from guinote_env import ACTION_NAMES, GuinoteError, View, Views
 from guinote_env.batch.asking import blaming_agent, fresh_copy, turn_of
-from guinote_env.game.rules import ALL_DECKS, PLAYERS
+from guinote_env.game.rules import ALL_DECKS, DECKS
 from guinote_env.lowlevel import Floats, state_of
 from guinote_env.support.errors import brief, one_of
 from guinote_env.text.names import action_number
@@ -50,11 +50,13 @@ class UsersPolicy(AnyTablePolicy):
         """`make` gives the policy that asks `source` at one table. `kind` is for its header."""
         super().__init__(0)
         self._source, self.name = source, name
-        fields: dict[str, Any] = {"architecture": kind, "decks": list(ALL_DECKS), "plays": "best"}
+        fields: dict[str, Any] = {"architecture": kind, "plays": "best"}
         fields |= {"origin": {"release": release()}}
         self._policies = {
-            players: make(PolicyHeader.model_validate(fields | {"players": players}))
-            for players in PLAYERS
+            players: make(
+                PolicyHeader.model_validate(fields | {"players": players, "decks": decks})
+            )
+            for players, decks in ((2, [*ALL_DECKS]), (4, [*DECKS]))
         }
 
     def for_players(self, players: int) -> Policy:

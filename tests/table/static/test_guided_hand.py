@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.table.pages import PHONE, SIDEWAYS, click_after_a_look, play_out, step
+from tests.table.pages import CHOICES, PHONE, SIDEWAYS, STEP, click_after_a_look, play_out
 
 pytestmark = pytest.mark.full
 
@@ -45,8 +45,10 @@ def test_going_back_during_the_last_tip_opens_no_count(visit):
     page = visit(PHONE, "en-GB")
     page.get_by_role("button", name="guided hand").click()
     page.wait_for_selector(".lesson")
-    while not page.locator("[data-lesson=count]").count():
-        step(page)
+    # In one call, or the tip could come between the look and the step that dismisses it.
+    is_shown = "document.querySelector('[data-lesson=count]')"
+    until_shown = f"(choices) => {is_shown} || void ({STEP})(choices)"
+    page.wait_for_function(until_shown, arg=CHOICES, polling=25, timeout=120_000)
     page.go_back()
     page.wait_for_selector(".home")
     expect(page.locator("dialog")).to_have_count(0)

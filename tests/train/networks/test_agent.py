@@ -146,6 +146,8 @@ def test_a_module_and_a_kept_actor_are_exported(tmp_path):
     assert warm.probabilities(view) == pytest.approx(expected, abs=1e-5)
     kept, _ = run_without_onnx(tmp_path / "run", NETS + "Linear")
     assert_plays_as(load(export(f"{tmp_path / 'run'}@0.5", tmp_path / "c.onnx")), kept)
+    for_apps = export(module, tmp_path / "d.onnx", players=2, inputs="position")
+    assert load(for_apps).metadata["decks"] == [36, 40, 48]
     for name in "abc":
         content = (tmp_path / f"{name}.onnx").read_bytes()
         assert b"nets.py" not in content

@@ -1,5 +1,6 @@
 """From a run, a policy file or a torch module to a policy file or an ONNX model."""
 
+import copy
 import os
 import shlex
 from collections.abc import Callable
@@ -212,10 +213,13 @@ def _write_onnx(path: Path, policy: Policy, inputs: str | None, force: bool) -> 
         raise GuinoteError(
             f"{policy.name} reads the history, which a position lacks: drop --inputs"
         )
-    if inputs == "position" and not set(policy.header.decks) <= set(DECKS):
-        raise GuinoteError(
-            f"a position has a deck of 36, 40 or 48, unlike {policy.name}: drop --inputs"
-        )
+    if inputs == "position":
+        if not (decks := [each for each in policy.header.decks if each in DECKS]):
+            raise GuinoteError(
+                f"a position has a deck of 36, 40 or 48, unlike {policy.name}: drop --inputs"
+            )
+        policy = copy.copy(policy)
+        policy.header = policy.header.model_copy(update={"decks": decks})
     takes_position = has_encoder or inputs == "position"
     vectors = path.with_suffix(VECTORS_SUFFIX)
     with sole_writer(path):

@@ -17,7 +17,7 @@ from guinote_agents.policy.file import PolicyHeader
 from guinote_agents.policy.tensor_file import release
 from guinote_env import ACTION_NAMES, GuinoteError, View, Views
 from guinote_env.batch.asking import blaming_agent, fresh_copy, turn_of
-from guinote_env.game.rules import ALL_DECKS, DECKS
+from guinote_env.game.rules import ALL_DECKS, DECKS, PLAYERS
 from guinote_env.lowlevel import Floats, state_of
 from guinote_env.support.errors import brief, one_of
 from guinote_env.text.names import action_number
@@ -52,11 +52,9 @@ class UsersPolicy(AnyTablePolicy):
         self._source, self.name = source, name
         fields: dict[str, Any] = {"architecture": kind, "plays": "best"}
         fields |= {"origin": {"release": release()}}
+        decks: dict[int, Any] = {2: list(ALL_DECKS), 4: list(DECKS)}
         self._policies = {
-            players: make(
-                PolicyHeader.model_validate(fields | {"players": players, "decks": decks})
-            )
-            for players, decks in ((2, [*ALL_DECKS]), (4, [*DECKS]))
+            each: make(PolicyHeader(**fields, players=each, decks=decks[each])) for each in PLAYERS
         }
 
     def for_players(self, players: int) -> Policy:

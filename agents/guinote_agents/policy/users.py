@@ -52,10 +52,9 @@ class UsersPolicy(AnyTablePolicy):
         self._source, self.name = source, name
         fields: dict[str, Any] = {"architecture": kind, "plays": "best"}
         fields |= {"origin": {"release": release()}}
-        decks: dict[int, Any] = {2: list(ALL_DECKS), 4: list(DECKS)}
-        self._policies = {
-            each: make(PolicyHeader(**fields, players=each, decks=decks[each])) for each in PLAYERS
-        }
+        tables = [{"players": 2, "decks": list(ALL_DECKS)}, {"players": 4, "decks": list(DECKS)}]
+        headers = [PolicyHeader.model_validate(fields | each) for each in tables]
+        self._policies: dict[int, Policy] = {each.players: make(each) for each in headers}
 
     def for_players(self, players: int) -> Policy:
         return self._policies[one_of("players", players, PLAYERS)]

@@ -1,5 +1,7 @@
 """Waiting rooms, the count among people, and playing again."""
 
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -59,7 +61,9 @@ def test_the_end_is_news_until_it_is_shown_and_a_rematch_has_the_same_seats(visi
 def test_the_count_says_who_is_reviewing_and_outlasts_a_reload(visit, ana, blas):
     code = ana.open_with(blas, SHORT | {"garras": 2})
     pages = hers, his = [visit(PHONE, "en-GB", each, f"table/{code}") for each in (ana, blas)]
+    deadline = time.monotonic() + 120
     while not all(page.get_by_role("button", name="Review").count() for page in pages):
+        assert time.monotonic() < deadline, "the hand is stuck"
         for page in pages:
             page.evaluate("document.querySelector('.counting:has(.lacks) #go-on')?.click()")
             page.evaluate(

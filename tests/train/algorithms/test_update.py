@@ -104,6 +104,7 @@ def test_mmd_without_its_two_terms_is_ppo():
     assert mmd["loss/total"] == pytest.approx(ppo["loss/total"], rel=1e-4)
 
 
+@pytest.mark.full
 def test_the_magnet_pulls_the_policy():
     specs = (f"mmd:magnet={weight},magnet_rate=0" for weight in (10, 0))
     pulled, free = (last_figures({"algorithm": each})["policy/kl_to_magnet"] for each in specs)
